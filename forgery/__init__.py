@@ -1,0 +1,1 @@
+"""Decides which decoys to post, and when."""

@@ -1,0 +1,1 @@
+"""Offline experiments on data files. Nothing here contacts a site."""

@@ -1,0 +1,1 @@
+"""Posts, tag categories, profiles and risk."""

@@ -1,0 +1,1 @@
+"""The proxy: watches switched-on sites, keeps the store and sends decoys."""

@@ -1,0 +1,3 @@
+from tagveil.cli import main
+
+main()
