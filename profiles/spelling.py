@@ -1,0 +1,39 @@
+"""Reduces the many spellings of a tag to its words."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Mapping
+
+# Trailing signs tell C, C++ and C# apart. Any other punctuation only separates words.
+_WORD = re.compile(r"\b[cf](?:\+\+|#)|[^\W_]+")
+_PLAIN_LETTERS = str.maketrans(
+    {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "'": "", "\u2019": ""}
+)
+_LONGEST_WORD = 20
+
+
+def words_of(tag: str) -> list[str]:
+    """Lower-case words without accents: `#Café_Culture` gives `cafe` and `culture`."""
+    letters = unicodedata.normalize("NFKD", tag).casefold().translate(_PLAIN_LETTERS)
+    plain = "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
+    return _WORD.findall(plain.replace("_", " "))
+
+
+def compact(tag: str) -> str:
+    """The form that `web_design`, `Web Design` and `webdesign` share."""
+    return "".join(words_of(tag))
+
+
+def unglue(word: str, costs: Mapping[str, float]) -> list[str]:
+    """Split a run-together word into the cheapest sequence of known words, or leave it whole."""
+    best: list[tuple[float, list[str]]] = [(0.0, [])]
+    for end in range(1, len(word) + 1):
+        best.append(
+            min(
+                (best[start][0] + costs.get(word[start:end], math.inf), [*best[start][1], word[start:end]])
+                for start in range(max(0, end - _LONGEST_WORD), end)
+            )
+        )
+    cost, parts = best[-1]
+    return parts if cost < math.inf else [word]
