@@ -1,0 +1,1 @@
+"""Changes a database so that chosen patterns fall below a threshold."""
