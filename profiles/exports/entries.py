@@ -1,0 +1,58 @@
+"""What every format's reader yields, and the field parsing that they share."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from profiles.posts import Post
+
+
+class Edit(NamedTuple):
+    """Replace the characters from `start` up to `end` with `text`."""
+
+    start: int
+    end: int
+    text: str
+
+
+type Retag = Callable[[Sequence[str]], Edit]
+"""Gives the edit that leaves an entry with just these of its tags."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    post: Post
+    written_date: str
+    retag: Retag | None  # None where the entry has no tags field
+    folders: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    format: str
+    entries: Iterator[Entry]
+    remark: str = ""  # a choice made in reading it that the user should know of
+
+
+# Each entry carries its folder path, so unbounded nesting would take quadratic time.
+MAX_FOLDER_DEPTH = 32
+
+_YES = frozenset({"1", "1.0", "true", "yes", "y", "on", "x"})
+
+
+def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, tags)))
+
+
+def is_public(field: Callable[[str], str | None], *, unstated: bool) -> bool:
+    """Read whichever of the usual visibility fields an entry has."""
+    for name, means_public in (("private", False), ("shared", True), ("public", True)):
+        if value := (field(name) or "").strip().lower():
+            return (value in _YES or value == name) == means_public
+    return unstated
+
+
+def split_words(text: str) -> tuple[str, ...]:
+    """Split as Pinboard does, where no tag holds a space or a comma."""
+    return clean_tags(re.split(r"[\s,]", text))
