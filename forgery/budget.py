@@ -1,0 +1,94 @@
+"""How many decoy tags an account owes, and in which categories they would do good."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forgery.account import Account, Policy
+from forgery.strategies import plan
+from profiles.categories import CATEGORIES, Vector
+from profiles.errors import TagveilError
+from profiles.risk import risk_bits
+
+type Table = NDArray[np.float64]
+
+LEAST_GAIN_BITS = 1e-9
+
+
+def owed_tags(account: Account, policy: Policy) -> int:
+    if not 0 <= policy.rate < 1:
+        raise TagveilError(f"The rate must be at least 0 and below 1, such as 0.2, and not {policy.rate}.")
+    allowance = policy.rate / (1 - policy.rate) * account.real_counts.sum()
+    return max(0, math.floor(allowance - account.decoy_counts.sum() + 1e-9))
+
+
+def useful_tags(account: Account, policy: Policy) -> int:
+    """The tags that are owed, less those that the optimised strategy would find no use for."""
+    owed = owed_tags(account, policy)
+    if policy.strategy != "optimised" or not owed:
+        return owed
+    apparent = account.real_counts + account.decoy_counts
+    amounts = np.unique(np.linspace(0, owed, 101).round())
+    risks = np.array([_least_risk(apparent, amount, account, policy) for amount in amounts])
+    return int(amounts[np.argmax(risks <= risks.min() + LEAST_GAIN_BITS)])
+
+
+def _least_risk(counts: Vector, tags: float, account: Account, policy: Policy) -> float:
+    rate = tags / (counts.sum() + tags)
+    return plan(counts, account.population, rate, "optimised", policy.exclude).risk_bits
+
+
+class Aim:
+    """Judges tags and whole decoys against the strategy, from what has really been posted."""
+
+    def __init__(self, account: Account, policy: Policy) -> None:
+        self._account = account
+        self._policy = policy
+        self._apparent = account.real_counts + account.decoy_counts
+        self._risk = risk_bits(self._apparent, account.population)
+        self.owed = owed_tags(account, policy)
+        self.allowed = np.array([name not in policy.exclude for name in CATEGORIES])
+        rate = self.owed / (self._apparent.sum() + self.owed)
+        self._plan = plan(self._apparent, account.population, rate, policy.strategy, policy.exclude)
+
+    def can_gain(self) -> bool:
+        """Whether even one ideal tag would be of use."""
+        return bool(self.acceptable(np.eye(len(CATEGORIES))[self.allowed]).any())
+
+    def waste(self) -> Vector:
+        """For one more tag of each category: 0 where it is wanted, 1 where it is useless, 2 if harmful."""
+        if self._policy.strategy != "optimised":
+            decoys = self._account.decoy_counts
+            short = self._plan.shares * (decoys.sum() + self.owed) - decoys
+            return np.clip(1 - 2 * short / short.max(), 0, 2)
+        ratio = np.log2((self._apparent + 0.5) / self._apparent.sum() / self._account.population)
+        lowest = ratio[self.allowed].min()
+        return np.clip((ratio - lowest) / max(self._risk - lowest, 1e-6), 0, 2)
+
+    def acceptable(self, added: Table) -> NDArray[np.bool_]:
+        """Which decoys, given as rows of category counts, keep to the rules."""
+        sizes = added.sum(axis=1)
+        fine: NDArray[np.bool_] = (sizes > 0) & (sizes <= self.owed) & ~added[:, ~self.allowed].any(axis=1)
+        if self._policy.strategy == "optimised":
+            fine &= self._risks(added) < self._risk - LEAST_GAIN_BITS
+        return fine
+
+    def efficiency(self, added: Table) -> Vector:
+        """For each decoy, how much of the strategy's promise all the decoys with it would then keep."""
+        account = self._account
+        decoys = account.decoy_counts + added
+        totals = decoys.sum(axis=1)
+        if self._policy.strategy != "optimised":
+            overlap: Vector = np.minimum(decoys / totals[:, None], self._plan.shares).sum(axis=1)
+            return overlap
+        before = risk_bits(account.real_counts, account.population)
+        amounts, which = np.unique(totals, return_inverse=True)
+        best = np.array([_least_risk(account.real_counts, n, account, self._policy) for n in amounts])
+        return (before - self._risks(added)) / np.maximum(before - best[which], LEAST_GAIN_BITS)
+
+    def _risks(self, added: Table) -> Vector:
+        counts = self._apparent + added
+        own = counts / counts.sum(axis=1, keepdims=True)
+        risks: Vector = (own * np.log2(np.where(own > 0, own / self._account.population, 1))).sum(axis=1)
+        return risks

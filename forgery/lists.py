@@ -1,0 +1,36 @@
+"""Reads the bundled lists."""
+
+from functools import cache
+from pathlib import Path
+
+from profiles.posts import Post
+
+DATA = Path(__file__).parent / "data"
+
+
+def lines(name: str) -> list[str]:
+    """A list's lines without its comments. A missing list is empty, which stops all decoys."""
+    try:
+        text = (DATA / name).read_text(encoding="utf-8")
+    except (OSError, UnicodeError):
+        return []
+    return [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
+
+
+@cache
+def starter_list() -> dict[str, tuple[Post, ...]]:
+    """The starter pages by category. A page has its own tags, then those of its interest."""
+    pages: dict[str, list[Post]] = {}
+    category, shared = "", ""
+    for line in lines("starter.txt"):
+        if line.startswith("="):
+            category, shared = line[1:].strip().split(":")
+        else:
+            url, title, own = line.split(" | ")
+            tags = tuple(dict.fromkeys(f"{own} {shared}".split()))
+            pages.setdefault(category, []).append(Post(url, title, tags))
+    return {category: tuple(posts) for category, posts in pages.items()}
+
+
+def starter_posts() -> list[Post]:
+    return [post for posts in starter_list().values() for post in posts]

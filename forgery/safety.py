@@ -1,0 +1,129 @@
+"""Keeps decoys from doing harm: a decoy is posted in the user's name, and others may read it.
+
+The allow-list does most of the work, since it names only places with one harmless subject. The
+blocklist catches the odd page there, and the words that strangers put in titles and tags. It reads
+English and a few words of other languages, and cannot judge meaning. Without either list nothing passes.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+from forgery.lists import lines, starter_posts
+from profiles.posts import Post, page_key
+
+LONGEST_URL = 300
+LONGEST_TITLE = 200
+LONGEST_NOTES = 400
+LONGEST_TAG = 40
+
+_NO_LISTS = "the safety lists are missing or empty; reinstall Tagveil"
+
+# No userinfo, port, query, fragment or escape: each can carry a token, or lead somewhere else.
+_PLAIN_URL = re.compile(r"https?://((?:[a-z0-9-]+\.)+[a-z]{2,})((?:/[A-Za-z0-9_.,~()+-]+)*/?)")
+_TOKEN = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{20,}")
+_ACTION = re.compile(
+    r"/(?:\.+|log-?(?:in|out)|sign-?(?:in|out|up)|account|cart|checkout|unsubscribe|redirect|out|go|search"
+    r"|users?|profiles?|members?|people|forums?|community|comments?)(?:[/.]|$)",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile(r"://|www\.|@|[<>]|\]\(|\d{3}[ .-]?\d{3}[ .-]?\d{4}", re.IGNORECASE)
+_TAG = re.compile(r"#?[^\W_][\w+&'., -]*")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_DIGITS_AS_LETTERS = str.maketrans("013457$", "oieasts")
+_PUNCTUATION = frozenset("\u2018\u2019\u201c\u201d\u2013\u2014\u00b7\u00bb\u00b0\u00a3\u20ac")
+
+
+@dataclass(frozen=True, slots=True)
+class _Lists:
+    places: dict[str, list[str]]  # the allowed path prefixes of each host
+    pages: frozenset[str]
+    words: dict[str, str]  # the topic of each blocked word
+    stems: dict[str, str]
+    stem_pattern: re.Pattern[str]
+
+
+@cache
+def _lists() -> _Lists | None:
+    places: dict[str, list[str]] = {}
+    for line in lines("hosts.txt"):
+        for place in line.split():
+            host, _, path = place.partition("/")
+            places.setdefault(host, []).append(f"/{path}/" if path else "/")
+    words: dict[str, str] = {}
+    stems: dict[str, str] = {}
+    for line in lines("blocked.txt"):
+        topic, _, entries = line.partition(":")
+        for entry in entries.split():
+            if entry.endswith("*"):
+                stems[entry[:-1]] = topic
+            else:
+                for spelling in (entry, entry.replace("_", "")):
+                    words[spelling] = words[spelling + "s"] = topic
+    if not (places and words and stems):
+        return None
+    pages = frozenset(page_key(post.url) for post in starter_posts())
+    return _Lists(places, pages, words, stems, re.compile("|".join(map(re.escape, stems))))
+
+
+def objection(post: Post) -> str | None:
+    """Why this page, title, notes or tags may not be posted as a decoy, or None if they may."""
+    if not post.title.strip():
+        return "it has no title"
+    if len(post.title) > LONGEST_TITLE or len(post.notes) > LONGEST_NOTES:
+        return "its title or notes are too long"
+    return (
+        _url_objection(post.url)
+        or text_objection(post.title)
+        or text_objection(post.notes)
+        or next(filter(None, map(tag_objection, post.tags)), None)
+    )
+
+
+def tag_objection(tag: str) -> str | None:
+    # Sites give a leading dot or dash, a colon and so on a meaning: hidden, negated, sent to someone.
+    if len(tag) > LONGEST_TAG or not _TAG.fullmatch(tag):
+        return f"the tag {tag[:LONGEST_TAG]!r} is not a plain word"
+    return text_objection(tag)
+
+
+def text_objection(text: str) -> str | None:
+    if _ADDRESS.search(text):
+        return "its text holds an address, a number to ring or markup"
+    return _blocked(text)
+
+
+def _url_objection(url: str) -> str | None:
+    lists = _lists()
+    if lists is None:
+        return _NO_LISTS
+    match = _PLAIN_URL.fullmatch(url) if len(url) <= LONGEST_URL else None
+    if match is None:
+        return "its address is more than a plain host and path"
+    host, path = match.groups()
+    if page_key(url) not in lists.pages:
+        if not (path + "/").startswith(tuple(lists.places.get(host.removeprefix("www."), ()))):
+            return f"this part of {host} is not on the allow-list"
+        if _TOKEN.search(path) or _ACTION.search(path):
+            return "its address may be personal, or may do something when opened"
+    return _blocked(path)
+
+
+def _blocked(text: str) -> str | None:
+    lists = _lists()
+    if lists is None:
+        return _NO_LISTS
+    bare = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+    if not all(" " <= char <= "~" or char in _PUNCTUATION for char in bare):
+        return "its text has characters that the blocklist cannot read"
+    for spelling in dict.fromkeys((bare, _CAMEL.sub(" ", bare), bare.translate(_DIGITS_AS_LETTERS))):
+        words = re.findall(r"[a-z]+", spelling.lower())
+        pairs = [first + "_" + second for first, second in pairwise(words)]
+        for word in (*words, *pairs):
+            if word in lists.words:
+                return f"{word.replace('_', ' ')!r} is blocked ({lists.words[word]})"
+        if stem := lists.stem_pattern.search(" ".join(words)):
+            return f"{stem[0]!r} is blocked ({lists.stems[stem[0]]})"
+    return None
