@@ -39,20 +39,24 @@ class Part:
     data: bytes
     member: zipfile.ZipInfo | None = None
 
-    def open(self) -> tuple[str, Document] | None:
-        """The text, without any byte order mark, and its entries. None for a ZIP's other members."""
+    def open(self) -> Document | None:
+        """None for a member of a ZIP that holds no bookmarks."""
         name = self.member.filename.lower() if self.member else ""
         if self.member and (name.startswith("__macosx/") or not name.endswith(_EXPORT_SUFFIXES)):
             return None
-        text = _decode(self.data)
-        if document := _recognise(text):
-            return text, document
+        if document := _recognise(self.text()):
+            return document
         if self.member and not name.endswith(".csv"):  # such as Pocket's annotations
             return None
         raise TagveilError(UNKNOWN_FORMAT)
 
-    def encode(self, text: str) -> bytes:
-        return text.encode("utf-8-sig" if self.data.startswith(codecs.BOM_UTF8) else "utf-8")
+    def text(self) -> str:
+        return _decode(self.data)
+
+    def with_text(self, text: str) -> "Part":
+        return Part(
+            text.encode("utf-8-sig" if self.data.startswith(codecs.BOM_UTF8) else "utf-8"), self.member
+        )
 
 
 @contextmanager
@@ -74,7 +78,7 @@ def read_parts(path: Path) -> list[Part]:
         except OSError as error:
             raise TagveilError(f"{error.strerror}. Give the path of an export file.") from None
         _check_size(len(data), "the file is")
-        return _unpack(data) if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) else [Part(data)]
+        return unpack(data)
 
 
 def _check_size(size: int, subject: str) -> None:
@@ -85,7 +89,9 @@ def _check_size(size: int, subject: str) -> None:
         )
 
 
-def _unpack(data: bytes) -> list[Part]:
+def unpack(data: bytes) -> list[Part]:
+    if not data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return [Part(data)]
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = archive.infolist()

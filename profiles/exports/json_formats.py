@@ -109,20 +109,23 @@ def _listed_entry(text: str, item: Item) -> Entry:
 
 
 def _firefox_entries(text: str, root: Item) -> Iterator[Entry]:
-    waiting: list[tuple[Item, tuple[str, ...]]] = [(root, ())]
+    waiting: list[tuple[Item, tuple[str, ...], bool]] = [(root, (), False)]
     while waiting:
-        node, folders = waiting.pop()
+        node, folders, are_tags = waiting.pop()
         if "uri" in node or node.get("type") == "text/x-moz-place":
             date = _text(node, "dateadded")
             post = Post(
                 url=_text(node, "uri"),
                 title=_text(node, "title"),
-                tags=_tags(node, ","),
+                tags=folders if are_tags else _tags(node, ","),
                 public=False,
                 saved_at=parse_date(date),
             )
-            yield Entry(post, date, _retagger(text, node, ","), folders)
+            yield Entry(post, date, None if are_tags else _retagger(text, node, ","), folders)
         elif isinstance(children := node.get("children"), list):
             if "root" not in node:  # the menu, the toolbar and the like are not the user's own folders
                 folders = clean_tags((*folders, _text(node, "title")))[-MAX_FOLDER_DEPTH:]
-            waiting.extend((child, folders) for child in reversed(children) if isinstance(child, dict))
+            are_tags |= node.get("root") == "tagsFolder"  # older backups keep a folder for each tag
+            waiting.extend(
+                (child, folders, are_tags) for child in reversed(children) if isinstance(child, dict)
+            )

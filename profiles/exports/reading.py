@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from profiles.errors import TagveilError
 from profiles.exports.entries import Entry
-from profiles.exports.files import UNKNOWN_FORMAT, naming, read_parts
+from profiles.exports.files import UNKNOWN_FORMAT, Part, naming, read_parts
 from profiles.posts import Post, tag_key
+
+type Progress = Callable[[int, int], None]
 
 MAX_ENTRIES = 500_000
 
@@ -31,67 +34,93 @@ class Export:
         return sum(self.skip_reasons.values())
 
 
-def read_export(
-    path: Path, *, progress: Callable[[int, int], None] | None = None, folder_tags: bool = False
-) -> Export:
-    """Read any known format. With `folder_tags`, each folder's name is a tag of the bookmarks within it."""
-    copies: dict[str, list[Post]] = {}
-    skipped: Counter[str] = Counter()
-    formats: list[str] = []
-    remarks: list[str] = []
-    bad_dates: list[str] = []
-    for entry in _entries(path, formats, remarks, progress or (lambda done, total: None)):
-        post = _tidy(entry, folder_tags)
-        if post.url.startswith("place:"):
-            skipped["a browser's saved search"] += 1
-        elif not _LIKE_A_URL.search(post.url):
-            skipped["no URL"] += 1
-        else:
-            copies.setdefault(post.url, []).append(post)
-            if post.saved_at is None and entry.written_date.strip() not in ("", "0"):
-                bad_dates.append(entry.written_date[:40])
-    if not copies:
-        why = "".join(f" Skipped {count}: {reason}." for reason, count in skipped.items())
-        raise TagveilError(f"{path}: no bookmarks found ({formats[0]}).{why} Export your bookmarks again.")
-    if bad_dates:
-        remarks.append(
-            f"Dates left out as unreadable or ambiguous: {len(bad_dates):,}, such as {bad_dates[0]!r}. "
-            "Write them as 2024-01-31."
+@dataclass(frozen=True, slots=True)
+class Source:
+    """An export's entries as they stand, before any are merged or skipped."""
+
+    path: Path
+    parts: list[tuple[Part, list[Entry]]]
+    format: str
+    remarks: list[str]
+
+    @classmethod
+    def parse(cls, path: Path, parts: Sequence[Part], progress: Progress | None = None) -> Self:
+        # Counting the entries first would mean reading twice, so the bar runs on the URLs in sight.
+        expected = sum(part.data.count(b"http") for part in parts)
+        parsed: list[tuple[Part, list[Entry]]] = []
+        formats, remarks, count = [], [], 0
+        for part in parts:
+            parsed.append((part, entries := []))
+            with naming(path, part):
+                document = part.open()
+                if document is None:
+                    continue
+                formats.append(document.format + (" in a ZIP" if part.member else ""))
+                remarks.append(document.remark)
+                for entry in document.entries:
+                    entries.append(entry)
+                    count += 1
+                    if count > MAX_ENTRIES:
+                        raise TagveilError(
+                            f"over the limit of {MAX_ENTRIES:,} entries. Export fewer bookmarks."
+                        )
+                    if progress and count % 1000 == 0:
+                        progress(count, max(count + 1, expected))
+        if not formats:
+            raise TagveilError(f"{path}: {UNKNOWN_FORMAT}")
+        if progress:
+            progress(count, count)
+        return cls(
+            path, parsed, " and ".join(dict.fromkeys(formats)), list(filter(None, dict.fromkeys(remarks)))
         )
-    return Export(
-        posts=[_unite(posts) for posts in copies.values()],
-        format=" and ".join(dict.fromkeys(formats)),
-        skip_reasons=dict(skipped),
-        merged=sum(len(posts) - 1 for posts in copies.values()),
-        remarks=list(dict.fromkeys(remarks)),
-    )
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for _, entries in self.parts for entry in entries]
+
+    def export(self, *, folder_tags: bool = False) -> Export:
+        copies: dict[str, list[Post]] = {}
+        skipped: Counter[str] = Counter()
+        for entry in self.entries:
+            post = _tidy(entry, folder_tags)
+            if post.url.startswith("place:"):
+                skipped["a browser's saved search"] += 1
+            elif not _LIKE_A_URL.search(post.url):
+                skipped["no URL"] += 1
+            else:
+                copies.setdefault(post.url, []).append(post)
+        if not copies:
+            why = "".join(f" Skipped {count:,}: {reason}." for reason, count in skipped.items())
+            raise TagveilError(f"{self.path}: no bookmarks found ({self.format}).{why} Export them again.")
+        return Export(
+            posts=[_unite(posts) for posts in copies.values()],
+            format=self.format,
+            skip_reasons=dict(skipped),
+            merged=sum(len(posts) - 1 for posts in copies.values()),
+            remarks=[*self.remarks, *self._doubts()],
+        )
+
+    def _doubts(self) -> Iterator[str]:
+        entries = self.entries
+        undated = [entry.written_date.strip() for entry in entries if entry.post.saved_at is None]
+        if bad := [date for date in undated if date not in ("", "0")]:
+            yield (
+                f"Dates left out as unreadable or ambiguous: {len(bad):,}, such as {bad[0][:40]!r}. "
+                "Write them as 2024-01-31."
+            )
+        tagged = [entry.post.tags for entry in entries if entry.post.tags]
+        spaced = [tags[0] for tags in tagged if " " in tags[0]]
+        if self.format == "Netscape HTML" and len(spaced) > 1 and all(len(tags) == 1 for tags in tagged):
+            yield f"{spaced[0][:40]!r} and the like count as one tag each: this format splits at commas."
 
 
-def _entries(
-    path: Path, formats: list[str], remarks: list[str], progress: Callable[[int, int], None]
-) -> Iterator[Entry]:
-    parts = read_parts(path)
-    # Counting the entries first would mean reading twice, so the bar runs on the URLs in sight.
-    expected = sum(part.data.count(b"http") for part in parts)
-    count = 0
-    for part in parts:
-        with naming(path, part):
-            opened = part.open()
-            if opened is None:
-                continue
-            _, document = opened
-            formats.append(document.format + (" in a ZIP" if part.member else ""))
-            remarks.extend(filter(None, [document.remark]))
-            for entry in document.entries:
-                count += 1
-                if count > MAX_ENTRIES:
-                    raise TagveilError(f"over the limit of {MAX_ENTRIES:,} entries. Export fewer bookmarks.")
-                if count % 1000 == 0:
-                    progress(count, max(count + 1, expected))
-                yield entry
-    if not formats:
-        raise TagveilError(f"{path}: {UNKNOWN_FORMAT}")
-    progress(count, count)
+def read_source(path: Path, *, progress: Progress | None = None) -> Source:
+    return Source.parse(path, read_parts(path), progress)
+
+
+def read_export(path: Path, *, progress: Progress | None = None, folder_tags: bool = False) -> Export:
+    """Read any known format. With `folder_tags`, each folder's name is a tag of the bookmarks within it."""
+    return read_source(path, progress=progress).export(folder_tags=folder_tags)
 
 
 def _tidy(entry: Entry, folder_tags: bool) -> Post:

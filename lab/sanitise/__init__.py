@@ -1,0 +1,1 @@
+"""Finds the tag combinations that single out an export's owner, and hides them in a copy."""

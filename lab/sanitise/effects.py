@@ -1,0 +1,65 @@
+"""What a removal did besides hiding, and what an observer of the copy can still see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from lab.sanitise.history import Combination, History
+from lab.sanitise.ranking import Finding, measure, most_identifying
+from profiles.exports.entries import Entry
+from profiles.spelling import compact, words_of
+
+WATCHED = 100  # how many of the highest-scoring pairs are checked for side effects
+
+
+@dataclass(frozen=True, slots=True)
+class Effects:
+    targets: list[tuple[Finding, Finding]]  # before and after
+    others_watched: int
+    others_weakened: list[tuple[Finding, Finding]]
+    untagged_bookmarks: int  # that had tags before
+    lost_tags: list[str]  # that no bookmark has any more
+    remaining_uses: dict[str, int]
+    other_spellings: list[str]
+    mentions: dict[Combination, list[str]]  # URLs whose tags and text together still show the combination
+    highest: list[Finding]
+
+
+def assess(
+    before: History, after: History, entries: Sequence[Entry], targets: Sequence[Combination]
+) -> Effects:
+    """`after` and `entries` are read back from the copy."""
+    others = [found for found in most_identifying(before, WATCHED) if found.tags not in targets]
+    compared = [(found, measure(after, found.tags)) for found in others]
+    tags = sorted({tag for target in targets for tag in target})
+    spellings = set(map(compact, tags)) - {""}
+    return Effects(
+        targets=[(measure(before, target), measure(after, target)) for target in targets],
+        others_watched=len(others),
+        others_weakened=[(old, new) for old, new in compared if new.score < old.score],
+        untagged_bookmarks=sum(
+            bool(old) and not new for old, new in zip(before.tags, after.tags, strict=True)
+        ),
+        lost_tags=sorted(before.entries_with.keys() - after.entries_with.keys()),
+        remaining_uses={tag: after.bookmark_count((tag,)) for tag in tags},
+        other_spellings=[tag for tag in after.entries_with if tag not in tags and compact(tag) in spellings],
+        mentions=_mentions(entries, targets),
+        highest=most_identifying(after, 3),
+    )
+
+
+def _mentions(entries: Sequence[Entry], targets: Sequence[Combination]) -> dict[Combination, list[str]]:
+    words = {target: {word for tag in target for word in words_of(tag)} for target in targets}
+    found: dict[Combination, list[str]] = {target: [] for target in targets}
+    for entry in entries:
+        post = entry.post
+        text = " ".join((unquote(post.url), post.title, post.notes, *post.tags, *entry.folders)).casefold()
+        # Splitting into words is slow, so plain text is first searched for them as it stands.
+        likely = [
+            target for target in targets if not text.isascii() or all(word in text for word in words[target])
+        ]
+        present = set(words_of(text)) if likely else set()
+        for target in likely:
+            if words[target] and words[target] <= present:
+                found[target].append(post.url)
+    return found

@@ -1,0 +1,72 @@
+"""Makes the sanitised copy, and checks it by reading it back."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.sanitise.effects import Effects, assess
+from lab.sanitise.hiding import choose_removals
+from lab.sanitise.history import Combination, History
+from profiles.errors import TagveilError
+from profiles.exports.copying import without_tags
+from profiles.exports.reading import Source
+from profiles.posts import Post, tag_key
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    post: Post
+    removed: list[str]
+    kept: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Sanitised:
+    data: bytes
+    threshold: int
+    changes: list[Change]
+    fewest: bool
+    effects: Effects
+    unread_members: list[str]  # of a ZIP, copied as they are
+
+
+def sanitise_copy(
+    source: Source, before: History, targets: Sequence[Combination], threshold: int
+) -> Sanitised:
+    choice = choose_removals(before, targets, threshold)
+    data, copy = without_tags(source, choice.removals)
+    after = History([entry.post for entry in copy.entries], before.period)
+    for target in targets:
+        if after.score(target) >= threshold:
+            raise TagveilError(
+                f"{'+'.join(target)} would still show, so no copy was written. Lower --threshold."
+            )
+    changes = [
+        Change(
+            before.posts[entry],
+            removed=[tag for tag in before.posts[entry].tags if tag_key(tag) in keys],
+            kept=list(after.posts[entry].tags),
+        )
+        for entry, keys in choice.removals.items()
+    ]
+    unread = [
+        part.member.filename for part, entries in copy.parts if part.member and part.data and not entries
+    ]
+    return Sanitised(
+        data, threshold, changes, choice.fewest, assess(before, after, copy.entries, targets), unread
+    )
+
+
+def write_copy(path: Path, data: bytes) -> None:
+    """Leave the whole file or none of it, readable by its owner only."""
+    if path.exists() and not path.is_file():  # a pipe or device must not be replaced
+        path.write_bytes(data)
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".tagveil-") as folder:
+        draft = Path(folder, path.name)
+        draft.touch(mode=0o600)
+        draft.write_bytes(data)
+        draft.replace(path)

@@ -1,0 +1,87 @@
+"""`tagveil report`: the risk of an export, with no proxy and no account."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from profiles.errors import TagveilError
+from tagveil.lab_output import check_destination
+from tagveil.terminal import JsonFlag, print_json, progress_bar, warn
+
+app = typer.Typer()
+
+
+@app.command()
+def report(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Bookmarks exported from a site or a browser.")
+    ],
+    rate: Annotated[
+        str, typer.Option(metavar="SHARE", help="The share of decoys among all tags, as 0.2 or 20%.")
+    ] = "0.1",
+    strategy: Annotated[
+        Literal["optimised", "tmn", "uniform"],
+        typer.Option(case_sensitive=False, help="How decoys are spread over the categories."),
+    ] = "optimised",
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CATEGORY", help="A category to get no decoys. Repeat it, or use commas."),
+    ] = None,
+    population: Annotated[
+        str, typer.Option(metavar="NAME", help="The crowd: delicious, bibsonomy, lastfm or uniform.")
+    ] = "delicious",
+    audience: Annotated[
+        Literal["operator", "public"],
+        typer.Option(case_sensitive=False, help="Count every bookmark, or only the public ones."),
+    ] = "operator",
+    folder_tags: Annotated[bool, typer.Option("--folder-tags", help="Count folder names as tags.")] = False,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with charts.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show how unusual an export's tags are, and what decoys would achieve."""
+    from profiles.categories import category_named
+    from profiles.exports import read_export
+    from profiles.user import count_tags
+    from proxy import config_file
+    from proxy.home import Home
+    from tagveil.report import wording
+    from tagveil.report.analysis import Analysis, Choices
+    from tagveil.report.text import print_report
+    from tagveil.tagging import load_categoriser
+
+    excluded = tuple(dict.fromkeys(map(category_named, " ".join(exclude or ()).replace(",", " ").split())))
+    threshold = config_file.load(Home()).risk.threshold_bits
+    choices = Choices(_share(rate), strategy, excluded, population.strip().lower(), audience, threshold)
+    choices.check()
+    if html:
+        check_destination(html, [file])
+    with progress_bar("Reading") as progress:
+        export = read_export(file, progress=progress, folder_tags=folder_tags)
+    tag_counts = count_tags(export.posts, audience)
+    with progress_bar("Categorising tags") as progress:
+        categories = load_categoriser()(tag_counts, progress=progress)
+    analysis = Analysis(export, tag_counts, categories, choices)
+
+    if as_json:
+        print_json(analysis.as_json())
+        if not analysis.enough_tags:
+            warn(wording.verdict(analysis))
+    else:
+        print_report(analysis)
+    for line in filter(None, [*export.remarks, wording.warning(analysis)]):
+        warn(line)
+    if html:
+        from lab.report import write_text
+        from tagveil.report.page import report_page
+
+        write_text(html, report_page(analysis, file.name))
+        warn(f"Wrote {html}")
+
+
+def _share(text: str) -> float:
+    number = text.strip().replace(",", ".")
+    try:
+        return float(number[:-1]) / 100 if number.endswith("%") else float(number)
+    except ValueError:
+        raise TagveilError(f"--rate takes one share, such as 0.2 or 20%, and not {text!r}.") from None

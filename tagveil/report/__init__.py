@@ -1,0 +1,1 @@
+"""The figures and wording of `tagveil report`, and what `tagveil sanitise` prints."""

@@ -1,0 +1,137 @@
+"""Works out every figure of a report."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from forgery import strategies
+from forgery.strategies import STRATEGIES, Plan, Strategy
+from forgery.utility import recommendation_loss
+from profiles.categories import Vector, shares, to_mapping
+from profiles.exports import Export
+from profiles.population import bundled_profile, more_unusual_than
+from profiles.posts import Audience
+from profiles.rarity import share_of_users
+from profiles.risk import ENOUGH_TAGS, leading_categories, risk_bits, risk_terms
+from profiles.user import count_categories
+
+RATES = (0.05, 0.1, 0.2, 0.3, 0.5)
+RARE_SHARE = 0.01  # of people who use the tag
+RARE_TAGS_SHOWN = 10
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    rate: float
+    strategy: Strategy
+    exclude: tuple[str, ...]
+    population: str
+    audience: Audience
+    threshold_bits: float
+
+    def check(self) -> None:
+        """Refuse bad choices before the slow work starts."""
+        crowd = bundled_profile(self.population)
+        strategies.plan(crowd, crowd, self.rate, self.strategy, self.exclude)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    strategy: Strategy
+    rate: float
+    plan: Plan
+    raises_risk: bool
+    recommendation_loss: float
+    decoy_tags: int | None  # None at a rate of 1, which no number of decoys reaches
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "strategy": self.strategy,
+            "rate": self.rate,
+            "risk_bits": self.plan.risk_bits,
+            "raises_risk": self.raises_risk,
+            "recommendation_loss": self.recommendation_loss,
+            "decoy_tags": self.decoy_tags,
+        }
+
+
+class Analysis:
+    def __init__(
+        self, export: Export, tag_counts: Counter[str], categories: Mapping[str, str | None], choices: Choices
+    ) -> None:
+        self.export, self.tag_counts, self.categories, self.choices = export, tag_counts, categories, choices
+        self.counts: Vector = count_categories(tag_counts, lambda _: categories)
+        self.profile = shares(self.counts)
+        self.population = bundled_profile(choices.population)
+        self.real_tags = int(self.counts.sum())
+        self.enough_tags = self.real_tags >= ENOUGH_TAGS
+        self.uncategorised_share = 1 - self.real_tags / tag_counts.total() if tag_counts else 0.0
+        self.risk_bits = risk_bits(self.counts, self.population)
+        self.terms = risk_terms(self.counts, self.population)
+        self.leading = leading_categories(self.counts, self.population)
+        self.chosen = self.outcome(choices.strategy, choices.rate)
+        self.rates = sorted({*RATES, choices.rate})
+        self.curing_rate = strategies.curing_rate(
+            self.counts, self.population, choices.threshold_bits, choices.strategy, choices.exclude
+        )
+        self.critical_rate = strategies.critical_rate(self.counts, self.population)
+        # Real users were ranked against the Delicious crowd only, so no other risk compares with theirs.
+        comparable = self.enough_tags and choices.population == "delicious"
+        self.more_unusual_than = more_unusual_than(self.risk_bits) if comparable else None
+
+    def outcome(self, strategy: Strategy, rate: float) -> Outcome:
+        plan = strategies.plan(self.counts, self.population, rate, strategy, self.choices.exclude)
+        return Outcome(
+            strategy,
+            rate,
+            plan,
+            raises_risk=plan.risk_bits > self.risk_bits + _ROUNDING,
+            recommendation_loss=recommendation_loss(strategy, rate),
+            decoy_tags=round(self.real_tags * rate / (1 - rate)) if rate < 1 else None,
+        )
+
+    def top_tags(self, category: str | None, limit: int) -> list[str]:
+        tags = Counter(
+            {tag: uses for tag, uses in self.tag_counts.items() if self.categories[tag] == category}
+        )
+        return [tag for tag, _ in tags.most_common(limit)]
+
+    def rare_tags(self) -> list[tuple[str, int, float]]:
+        """Recurring tags with their uses and the share of people who use them, rarest first."""
+        recurring = [(tag, uses, share_of_users(tag)) for tag, uses in self.tag_counts.items() if uses > 1]
+        recurring.sort(key=lambda row: (row[2], -row[1], row[0]))
+        return [row for row in recurring[:RARE_TAGS_SHOWN] if row[2] < RARE_SHARE]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "format": self.export.format,
+            "bookmarks": len(self.export.posts),
+            "skipped": self.export.skipped,
+            "skip_reasons": self.export.skip_reasons,
+            "merged": self.export.merged,
+            "audience": self.choices.audience,
+            "real_tags": self.real_tags,
+            "enough_tags": self.enough_tags,
+            "uncategorised_share": self.uncategorised_share,
+            "profile": to_mapping(self.profile),
+            "population_name": self.choices.population,
+            "population": to_mapping(self.population),
+            "risk_bits": self.risk_bits,
+            "risk_terms": to_mapping(self.terms),
+            "threshold_bits": self.choices.threshold_bits,
+            "more_unusual_than": self.more_unusual_than,
+            "curing_rate": self.curing_rate,
+            "critical_rate": self.critical_rate,
+            "plan": self.chosen.as_json()
+            | {
+                "exclude": self.choices.exclude,
+                "shares": to_mapping(self.chosen.plan.shares),
+                "apparent": to_mapping(self.chosen.plan.apparent),
+            },
+            "options": [self.outcome(name, rate).as_json() for name in STRATEGIES for rate in self.rates],
+            "rare_tags": [
+                {"tag": tag, "uses": uses, "share_of_users": share} for tag, uses, share in self.rare_tags()
+            ],
+            "tag_counts": dict(self.tag_counts.most_common()),
+        }
