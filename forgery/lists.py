@@ -18,6 +18,11 @@ def lines(name: str) -> list[str]:
 
 
 @cache
+def word_list(name: str) -> frozenset[str]:
+    return frozenset(word for line in lines(name) for word in line.split())
+
+
+@cache
 def starter_list() -> dict[str, tuple[Post, ...]]:
     """The starter pages by category. A page has its own tags, then those of its interest."""
     pages: dict[str, list[Post]] = {}

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forgery.account import Page
-from forgery.lists import lines, starter_posts
+from forgery.lists import lines, starter_posts, word_list
 from forgery.safety import LONGEST_NOTES, objection, tag_objection
 from profiles.categories import CATEGORIES, INDEX, Categorise, Vector
 from profiles.posts import page_key, tag_key
@@ -20,6 +20,7 @@ type Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 MOST_SEEN = 2000
 MOST_TAGS = 20
 NO_CATEGORY = len(CATEGORIES)
+TOUCHY = ("Health", "Society")
 
 # A feed item is given the starter tags that lie at least this close to its title (a cosine).
 TITLE_FIT = 0.33
@@ -63,7 +64,8 @@ class Pool:
         self._sightings = Counter(word for page in seen for word in set(map(word_of, page.post.tags)))
 
         pages: dict[str, Page] = {}
-        for page in (*_safe(seen), *_tagged(_safe(feed), meanings), *_starter_pages()):
+        passing = _tame([*_safe(seen), *_tagged(_safe(feed), meanings)], categorise)
+        for page in (*passing, *_starter_pages()):
             if page.post.tags:
                 pages.setdefault(page_key(page.post.url), page)
         self.keys = list(pages)
@@ -118,6 +120,13 @@ def _safe(pages: Iterable[Page]) -> list[Page]:
             words = [word for word in dict.fromkeys(map(word_of, tags)) if tag_objection(word) is None]
             kept.append(Page(replace(post, tags=tuple(words[:MOST_TAGS])), page.source))
     return kept
+
+
+def _tame(pages: Sequence[Page], categorise: Categorise) -> list[Page]:
+    """No blocklist names every illness, sect or politician, so in those categories only listed tags pass."""
+    listed = {word for page in _starter_pages() for word in page.post.tags} | word_list("tame.txt")
+    unlisted = categorise({word for page in pages for word in page.post.tags} - listed)
+    return [page for page in pages if all(unlisted.get(word) not in TOUCHY for word in page.post.tags)]
 
 
 def _tagged(pages: Sequence[Page], meanings: Meanings) -> list[Page]:
