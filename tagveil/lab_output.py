@@ -94,20 +94,24 @@ class Output:
     def deliver(
         self, result: Mapping[str, Any], *, page: Callable[[], "Page"], summary: Callable[[], None]
     ) -> None:
-        """Print the JSON or the summary, then write the files. The CSV holds `result["rows"]`."""
+        """Write the files, and print the JSON or the summary. The CSV holds `result["rows"]`."""
         from lab.report import csv_text, json_text, write_text
 
-        if self._as_json:
-            print(json_text(result), end="", flush=True)
-        else:
-            summary()
         render = {
             "json": lambda: json_text(result),
             "csv": lambda: csv_text(result["rows"]),
             "html": lambda: page().html(),
         }
-        for kind, path in self._files:
-            write_text(path, render[kind]())
+        # Neither a full disk nor a closed pipe may cost both copies of a long run's result.
+        try:
+            for kind, path in self._files:
+                write_text(path, render[kind]())
+        finally:
+            if self._as_json:
+                print(json_text(result), end="", flush=True)
+            else:
+                summary()
+        for _, path in self._files:
             warn(f"Wrote {path}")
         if not self._files and not self._as_json:
             warn("Add --out DIR for the full results as JSON, CSV and an HTML report.")

@@ -1,5 +1,6 @@
 """Runs every strategy at every rate over several splits, and sums up with intervals."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -151,4 +152,5 @@ def _rows_as_shares(counts: Floats) -> Floats:
 
 
 def _risks(profiles: Floats, population: Vector) -> Floats:
-    return np.maximum(rel_entr(profiles, population).sum(axis=1) / np.log(2), 0.0)
+    nats: Floats = rel_entr(profiles, population).sum(axis=1)
+    return np.maximum(nats / math.log(2), 0.0)
