@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from lab.sanitise.history import Combination, History
 from lab.sanitise.ranking import Finding, measure, most_identifying
+from profiles.errors import TagveilError
 from profiles.exports.entries import Entry
 from profiles.spelling import compact, words_of
 
@@ -29,7 +30,7 @@ def assess(
     before: History, after: History, entries: Sequence[Entry], targets: Sequence[Combination]
 ) -> Effects:
     """`after` and `entries` are read back from the copy."""
-    others = [found for found in most_identifying(before, WATCHED) if found.tags not in targets]
+    others = [found for found in _leading_pairs(before, WATCHED) if found.tags not in targets]
     compared = [(found, measure(after, found.tags)) for found in others]
     tags = sorted({tag for target in targets for tag in target})
     spellings = set(map(compact, tags)) - {""}
@@ -44,8 +45,15 @@ def assess(
         remaining_uses={tag: after.bookmark_count((tag,)) for tag in tags},
         other_spellings=[tag for tag in after.entries_with if tag not in tags and compact(tag) in spellings],
         mentions=_mentions(entries, targets),
-        highest=most_identifying(after, 3),
+        highest=_leading_pairs(after, 3),
     )
+
+
+def _leading_pairs(history: History, count: int) -> list[Finding]:
+    try:
+        return most_identifying(history, count)
+    except TagveilError:  # too many to rank, which is no reason to refuse the copy
+        return []
 
 
 def _mentions(entries: Sequence[Entry], targets: Sequence[Combination]) -> dict[Combination, list[str]]:

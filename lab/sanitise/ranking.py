@@ -58,7 +58,7 @@ def _highest(
     database = Database.from_rows(useful)
     # No combination scores more than its tags do apart. Lower the threshold from there until enough pass.
     totals = sorted(history.profits[tag] * len(history.entries_with[tag]) for tag in names)
-    threshold = sum(totals[-size:]) if useful else 0
+    threshold = 2 * sum(totals[-size:]) if useful else 0
     found: list[Combination] = []
     while threshold > 1 and len(found) < count:
         threshold //= 2

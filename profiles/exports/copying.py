@@ -17,35 +17,40 @@ from profiles.posts import Post, tag_key
 def without_tags(source: Source, removals: Mapping[int, Collection[str]]) -> tuple[bytes, Source]:
     """The copy's bytes, and the copy as read back from them. `removals` gives tag keys by entry."""
     expected = [_lacking(entry.post, removals.get(at, ())) for at, entry in enumerate(source.entries)]
-    parts = list(_edited_parts(source, expected))
-    data = _zipped(parts) if parts[0].member else parts[0].data
-    result = Source.parse(source.path, unpack(data))
-    if [entry.post for entry in result.entries] != expected:
-        raise TagveilError(
-            f"{source.path}: a copy would not read back as it should, so none was written. "
-            "Export the bookmarks as HTML, and sanitise that."
-        )
-    return data, result
+    # A plain table's separator is told from its cells. If the last ones went, keep them as in "jazz,".
+    for least_items in (0, 2):
+        parts = list(_edited_parts(source, expected, least_items))
+        data = _zipped(parts) if parts[0].member else parts[0].data
+        result = Source.parse(source.path, unpack(data))
+        if [entry.post for entry in result.entries] == expected:
+            return data, result
+    raise TagveilError(
+        f"{source.path}: a copy would not read back as it should, so none was written. "
+        "Export the bookmarks as HTML, and sanitise that."
+    )
 
 
 def _lacking(post: Post, keys: Collection[str]) -> Post:
     return replace(post, tags=tuple(tag for tag in post.tags if tag_key(tag) not in keys)) if keys else post
 
 
-def _edited_parts(source: Source, expected: Sequence[Post]) -> Iterator[Part]:
+def _edited_parts(source: Source, expected: Sequence[Post], least_items: int) -> Iterator[Part]:
     posts = iter(expected)
     for part, entries in source.parts:
         changed = [(entry, post) for entry, post in zip(entries, posts, strict=False) if post != entry.post]
-        edits = [_edit(source.path, entry, post) for entry, post in changed]
+        edits = [
+            _edit(source.path, entry, post.tags + ("",) * (least_items - len(post.tags)))
+            for entry, post in changed
+        ]
         yield part.with_text(_apply(part.text(), edits)) if edits else part
 
 
-def _edit(path: Path, entry: Entry, post: Post) -> Edit:
+def _edit(path: Path, entry: Entry, tags: Sequence[str]) -> Edit:
     if entry.retag is None:
         raise TagveilError(
             f"{path} keeps its tags as folders. Export the bookmarks as HTML, and sanitise that."
         )
-    return entry.retag(post.tags)
+    return entry.retag(tags)
 
 
 def _apply(text: str, edits: Sequence[Edit]) -> str:

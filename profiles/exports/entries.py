@@ -38,6 +38,8 @@ class Document:
 # Each entry carries its folder path, so unbounded nesting would take quadratic time.
 MAX_FOLDER_DEPTH = 32
 
+LIKE_A_URL = re.compile(r"[.:/?]")  # loose enough for example.org, and for Shaarli's notes such as ?Ab1
+
 _YES = frozenset({"1", "1.0", "true", "yes", "y", "on", "x"})
 
 

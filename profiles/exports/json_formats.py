@@ -70,15 +70,17 @@ def _scalar(value: object) -> str:
 
 
 def _text(item: Item, name: str) -> str:
-    return _scalar(item.get(name))
+    value = item.get(name)
+    return "" if isinstance(value, bool) else _scalar(value)
 
 
 def _tags(item: Item, separator: str) -> tuple[str, ...]:
     value = item.get("tags")
+    if isinstance(value, dict):
+        value = [value]
     if not isinstance(value, list):
-        return (
-            split_words(_scalar(value)) if separator == " " else clean_tags(_scalar(value).split(separator))
-        )
+        text = _text(item, "tags")
+        return split_words(text) if separator == " " else clean_tags(text.split(separator))
     if any(isinstance(tag, dict | list) for tag in value):
         raise TagveilError("its tags are JSON objects, not text. Export it as HTML or CSV instead.")
     return clean_tags(map(_scalar, value))
@@ -90,8 +92,13 @@ def _retagger(text: str, item: Item, separator: str) -> Retag | None:
 
 def _retag(text: str, start: int, separator: str, tags: Sequence[str]) -> Edit:
     old, end = json.JSONDecoder().raw_decode(text, start)
-    new = list(tags) if isinstance(old, list) else separator.join(tags)
-    return Edit(start, end, json.dumps(new, ensure_ascii=text[start:end].isascii()))
+    quote = partial(json.dumps, ensure_ascii=text[start:end].isascii())
+    if not isinstance(old, list):
+        return Edit(start, end, quote(separator.join(tags)))
+    inside = text[start + 1 : end - 1]
+    indent, closing = inside.removesuffix(inside.lstrip()), inside.removeprefix(inside.rstrip())
+    items = f",{indent or ' '}".join(map(quote, tags))
+    return Edit(start, end, f"[{indent}{items}{closing}]" if tags else "[]")
 
 
 def _listed_entry(text: str, item: Item) -> Entry:
@@ -102,7 +109,7 @@ def _listed_entry(text: str, item: Item) -> Entry:
         title=_text(item, "description" if pinboard else "title"),
         tags=_tags(item, " "),
         notes=_text(item, "extended" if pinboard else "description"),
-        public=is_public(partial(_text, item), unstated=True),
+        public=is_public(lambda name: _scalar(item.get(name)), unstated=True),
         saved_at=parse_date(date),
     )
     return Entry(post, date, _retagger(text, item, " "))

@@ -1,6 +1,5 @@
 """Turns an export file into one post per URL, and accounts for every other entry."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from profiles.errors import TagveilError
-from profiles.exports.entries import Entry
+from profiles.exports.entries import LIKE_A_URL, Entry
 from profiles.exports.files import UNKNOWN_FORMAT, Part, naming, read_parts
 from profiles.posts import Post, tag_key
 
@@ -16,7 +15,6 @@ type Progress = Callable[[int, int], None]
 
 MAX_ENTRIES = 500_000
 
-_LIKE_A_URL = re.compile(r"[.:/?]")
 _NOT_FOLDERS = frozenset({"unlabeled", "unsorted"})  # what Google and Raindrop call having none
 _ARCHIVED = ("linkding:bookmarks.archived", "linkding:archived")  # a flag that linkding exports as a tag
 
@@ -85,7 +83,7 @@ class Source:
             post = _tidy(entry, folder_tags)
             if post.url.startswith("place:"):
                 skipped["a browser's saved search"] += 1
-            elif not _LIKE_A_URL.search(post.url):
+            elif not LIKE_A_URL.search(post.url):
                 skipped["no URL"] += 1
             else:
                 copies.setdefault(post.url, []).append(post)

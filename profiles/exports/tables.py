@@ -10,7 +10,15 @@ from itertools import islice
 
 from profiles.errors import TagveilError
 from profiles.exports.dates import parse_date
-from profiles.exports.entries import MAX_FOLDER_DEPTH, Document, Edit, Entry, clean_tags, is_public
+from profiles.exports.entries import (
+    LIKE_A_URL,
+    MAX_FOLDER_DEPTH,
+    Document,
+    Edit,
+    Entry,
+    clean_tags,
+    is_public,
+)
 from profiles.posts import Post
 
 _HEADINGS = {
@@ -34,6 +42,7 @@ _HEADINGS = {
     "shared": ("shared",),
     "public": ("public",),
 }
+_SITE_SEPARATORS = {"Pocket CSV": "|", "Raindrop CSV": ","}
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _HEADER_LINES = 30  # room for a title and blank rows above the header
 
@@ -65,7 +74,8 @@ class _Table:
         number = self.header_line + 1
         try:
             for cells in reader:
-                if self.tags_come_last:  # people type url,jazz,piano without the quotes
+                # People type url,jazz,piano without the quotes. A stray delimiter further left moves the URL.
+                if self.tags_come_last and self._has_url(cells):
                     cells[width - 1 :] = [self.delimiter.join(filter(None, cells[width - 1 :]))]
                 elif "".join(cells[width:]).strip():
                     raise TagveilError(
@@ -80,6 +90,15 @@ class _Table:
                 f"the row at line {number} has a stray or unclosed quote. "
                 'Close it, and write any quote inside a cell twice ("").'
             ) from None
+
+    def _has_url(self, cells: Sequence[str]) -> bool:
+        return len(cells) > self.columns["url"] and bool(LIKE_A_URL.search(cells[self.columns["url"]]))
+
+    @property
+    def format(self) -> str:
+        if "timeadded" in self.headings and "status" in self.headings:
+            return "Pocket CSV"
+        return "Raindrop CSV" if "excerpt" in self.headings and "created" in self.headings else "CSV"
 
     @property
     def tags_come_last(self) -> bool:
@@ -104,10 +123,8 @@ def open_table(text: str) -> Document | None:
     table = _find_header(text)
     if table is None:
         return None
-    if "timeadded" in table.headings and "status" in table.headings:
-        return Document("Pocket CSV", _entries(table, "|", public=False))
-    if "excerpt" in table.headings and "created" in table.headings:
-        return Document("Raindrop CSV", _entries(table, ",", public=False))
+    if table.format in _SITE_SEPARATORS:
+        return Document(table.format, _entries(table, _SITE_SEPARATORS[table.format], public=False))
     # One separator for the whole file: a guess for each cell would split only some multi-word tags.
     uses = Counter(
         sign for row, _ in table.rows() for sign in "|,;\t " if sign in row.get("tags", "").strip()

@@ -155,10 +155,11 @@ def _day(post: Post) -> str:
 def _side_effects(result: "Sanitised") -> Iterator[str]:
     effects = result.effects
     gone = [_name(old.tags) for old, new in effects.others_weakened if not new.score]
-    yield (
-        f"Other leading pairs that score less: {len(effects.others_weakened)} of {effects.others_watched}."
-        + (f" Gone altogether: {listed(gone)}." if gone else "")
-    )
+    if effects.others_watched:
+        yield (
+            f"Other top pairs that score less: {len(effects.others_weakened)} of {effects.others_watched}."
+            + (f" Gone altogether: {listed(gone)}." if gone else "")
+        )
     yield f"Bookmarks left with no tag: {effects.untagged_bookmarks:,}."
     if effects.lost_tags:
         yield f"Tags that no bookmark has any more: {listed(effects.lost_tags)}."

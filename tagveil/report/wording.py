@@ -114,7 +114,7 @@ def categories_table(analysis: Analysis, examples: int) -> Table:
 def rare_table(analysis: Analysis) -> Table:
     unlisted = share_of_users("")
     rows = [
-        (short(tag), f"{uses:,}", "hardly anyone" if share == unlisted else f"1 in {1 / share:,.0f}")
+        (short(tag), f"{uses:,}", "too few to measure" if share == unlisted else f"1 in {1 / share:,.0f}")
         for tag, uses, share in analysis.rare_tags()
     ]
     return Table(("Tag", "Bookmarks", "Who else uses it"), rows)
@@ -147,7 +147,7 @@ def plan_summary(analysis: Analysis) -> list[str]:
     ]
     if chosen.rate and chosen.strategy != "uniform":
         largest = [f"{name} ({share:.0%})" for share, name in mix if share >= 0.005]
-        lines.append(f"Its decoys go first to {listed(largest)}.")
+        lines.append(f"The largest shares of its decoys go to {listed(largest)}.")
     if analysis.curing_rate is None:
         lines.append("No rate brings you within the threshold with these choices.")
     elif analysis.curing_rate:

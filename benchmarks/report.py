@@ -1,0 +1,89 @@
+"""Time `tagveil report` and `tagveil sanitise` on exports of 5,000 and 100,000 bookmarks.
+
+Usage: python benchmarks/report.py DATA/folksonomies/delicious.tsv DATA/folksonomies/bibsonomy.tsv
+
+The bookmarks' tags are drawn from all users of the data sets, so the vocabulary is larger than one person's.
+Each run is a new process with an empty home, so no tag is cached. Download the model first.
+"""
+
+import argparse
+import html
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+SIZES = (5_000, 100_000)
+# The yardstick: Python's own HTML parser, doing nothing with what it reads.
+PARSE_ONLY = (
+    "import html.parser, sys; html.parser.HTMLParser().feed(open(sys.argv[1], encoding='utf-8').read())"
+)
+
+
+def write_files(folder: Path, data: Sequence[Path]) -> None:
+    from lab.folksonomy import load_folksonomy
+    from profiles.exports.files import MAX_BYTES
+
+    tag_lists = [
+        post.tags for path in data for posts in load_folksonomy(path).posts.values() for post in posts
+    ]
+    for size in SIZES:
+        lines = [
+            f'<DT><A HREF="https://example.org/articles/{number}/a-page-worth-keeping" PRIVATE="0" '
+            f'ADD_DATE="{1_200_000_000 + number * 4000}" TAGS="{html.escape(",".join(tags))}">'
+            f"Page {number} \u2014 a title of about the usual length</A>\n<DD>A short note on the page.\n"
+            for number, tags in enumerate(random.Random(0).sample(tag_lists, size))
+        ]
+        text = f"<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n{''.join(lines)}</DL><p>\n"
+        (folder / f"{size}.html").write_text(text, encoding="utf-8")
+    (folder / "oversize.html").write_bytes(b" " * (MAX_BYTES + 1))
+    with zipfile.ZipFile(folder / "oversize.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(folder / "oversize.html", "bookmarks.html")
+
+
+def run(label: str, *arguments: object, expected_status: int = 0) -> tuple[float, str]:
+    """Print the cost of one Python process, and return its CPU seconds and its output."""
+    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile("w+") as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, *map(str, arguments)], stdout=output, env=os.environ | {"TAGVEIL_HOME": home}
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        wall, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+        if os.waitstatus_to_exitcode(status) != expected_status:
+            sys.exit(f"{label} ended with the wrong status")
+        megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+        print(f"{label:32}{wall:7.1f} s wall{cpu:7.1f} s CPU{megabytes:6.0f} MB", flush=True)
+        output.seek(0)
+        return cpu, output.read()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, nargs="+")
+    data = parser.parse_args().data
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        # A child's peak memory starts from its parent's, so the data is loaded in another process.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(write_files, folder, data).result()
+        for size in SIZES:
+            path = folder / f"{size}.html"
+            yardstick, _ = run(f"html.parser, {size:,}", "-c", PARSE_ONLY, path)
+            cpu, output = run(f"report, {size:,}", "-m", "tagveil", "report", path, "--json")
+            tags = len(json.loads(output)["tag_counts"])
+            print(f"  {tags:,} different tags; {cpu / yardstick:.1f} times html.parser's CPU")
+            run(f"sanitise --top 10, {size:,}", "-m", "tagveil", "sanitise", path, "--top", 10)
+        for file in ("oversize.html", "oversize.zip"):
+            run(f"refusing {file}", "-m", "tagveil", "report", folder / file, expected_status=1)
+
+
+if __name__ == "__main__":
+    main()
