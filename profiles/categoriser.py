@@ -5,27 +5,35 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from profiles import head, spelling
+from profiles import head
 from profiles.embedding import Embedder
 from profiles.head import LABELS, Head
-from profiles.lexicon import lexicon, lexicon_file
+from profiles.lexicon import entries_within, find_entry, lexicon, lexicon_file
 from profiles.posts import tag_key
-from profiles.spelling import compact, unglue, words_of
+from profiles.spelling import unglue, words_of
 
-LONGEST_TAG = 200  # characters
+RULES_VERSION = 1  # raise it with any change to the code that alters a tag's category
+LONGEST_TAG = 200  # characters; the rest of a longer tag is not read
 CACHED_TAGS = 20_000
-LEAST_CONFIDENCE = 0.25
+LEAST_CONFIDENCE = 0.3
+LEXICON_SAY = 0.2  # how much the known words of an unknown phrase count, against the model's reading
 
 # Tags that file a bookmark (who sent it, what to do with it, where it lives) and name no topic.
 _FILING = re.compile(
-    r"@|https?://|via[\W_]|(?:for|from|by|system|source|src|status|user|author|date|imported|geo|filetype):"
+    r"@|\w+://|(?:via|imported)[\W_]"
+    r"|(?:for|from|by|system|source|src|status|user|author|date|geo|filetype|import):"
 )
+_MONTH = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?"
+    "|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|spring|summer|autumn|fall|winter|week"
+)
+_DATE = re.compile(rf"(?:\d+(?:st|nd|rd|th)?)?(?:{_MONTH})\d*")
 
 
 class Categoriser:
@@ -50,7 +58,9 @@ class Categoriser:
     ) -> dict[str, str | None]:
         categories: dict[str, str | None] = dict.fromkeys(tags)
         for done, tag in enumerate(categories, start=1):
-            categories[tag] = self._categorise(tag_key(tag))
+            probabilities = self.probabilities(tag)
+            if probabilities.max() >= LEAST_CONFIDENCE:
+                categories[tag] = LABELS[probabilities.argmax()]
             if progress is not None and (done % 100 == 0 or done == len(categories)):
                 progress(done, len(categories))
         return categories
@@ -66,43 +76,51 @@ class Categoriser:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with whatever decides a category: lexicon, head, rules and corrections."""
-        digest = hashlib.sha256(json.dumps(self._corrections, sort_keys=True).encode())
-        for path in (*map(lexicon_file, LABELS), head.FILE, Path(__file__), Path(spelling.__file__)):
+        digest = hashlib.sha256(json.dumps([RULES_VERSION, self._corrections], sort_keys=True).encode())
+        for path in (*map(lexicon_file, LABELS), head.FILE):
             digest.update(path.read_bytes())
         return digest.hexdigest()[:16]
 
-    def phrase(self, tag: str) -> str:
-        """The tag as the model reads it: plain words, with run-together ones taken apart."""
-        return " ".join(part for word in words_of(tag) for part in unglue(word, self._word_costs))
-
-    def _categorise(self, key: str) -> str | None:
+    def probabilities(self, tag: str) -> NDArray[np.float32]:
+        """How likely each of `LABELS` is. Corrections, the lexicon and the rules leave no doubt."""
+        key = tag_key(tag)
         if key in self._corrections:
-            return self._corrections[key]
-        if len(key) > LONGEST_TAG:
-            return None
-        word, known = compact(key), _compact_lexicon()
-        if word in known:
-            return known[word]
-        # Numbers and dates have no topic, and the model reads only the Latin alphabet.
-        if _FILING.match(key) or not re.search("[a-z]{2}", word):
-            return None
-        return self._cached_guess(self.phrase(key))
+            return _certain(self._corrections[key])
+        words = words_of(key[:LONGEST_TAG])
+        if entry := find_entry(words):
+            return _certain(lexicon()[entry])
+        joined = "".join(words)
+        # Numbers have no topic, and the model reads only the Latin alphabet.
+        if _DATE.fullmatch(joined) or not re.search("[a-z]{2}", joined) or _FILING.match(key):
+            return _certain(None)
+        return self._cached_guess(" ".join(words)).copy()
 
-    def _guess(self, phrase: str) -> str | None:
-        probabilities = self._head.probabilities(self.embed([phrase])[0])
-        return LABELS[probabilities.argmax()] if probabilities.max() >= LEAST_CONFIDENCE else None
+    @cached_property
+    def word_costs(self) -> dict[str, float]:
+        """The words that a run-together tag may be split into, and how surprising each is (Zipf's law)."""
+        listed = {word for tag in lexicon() for word in words_of(tag)}
+        ranks = dict.fromkeys(listed, 20_000) | self._embedder.vocabulary()
+        # Rare three-letter words would let almost anything be split, into nonsense.
+        return {
+            word: math.log(rank)
+            for word, rank in ranks.items()
+            if word.isalpha() and (len(word) > 3 or (len(word) == 3 and (word in listed or rank < 4000)))
+        }
+
+    def _guess(self, text: str) -> NDArray[np.float32]:
+        # Splitting rescues "jazzguitar" and ruins "manslaughter", so both readings count.
+        split = " ".join(part for word in text.split() for part in unglue(word, self.word_costs))
+        vectors = self.embed(list(dict.fromkeys((text, split))))
+        guess: NDArray[np.float32] = np.mean([self._head.probabilities(row) for row in vectors], axis=0)
+        votes = [_certain(lexicon()[entry]) for entry in entries_within(text.split()) if lexicon()[entry]]
+        if votes:
+            guess += LEXICON_SAY * (np.mean(votes, axis=0) - guess)
+        return guess
 
     @cached_property
     def _head(self) -> Head:
         return Head.load()
 
-    @cached_property
-    def _word_costs(self) -> dict[str, float]:
-        """By Zipf's law, the logarithm of a word's rank says how surprising it is."""
-        ranks = {word: 20_000 for tag in lexicon() for word in words_of(tag)} | self._embedder.vocabulary()
-        return {word: math.log(rank) for word, rank in ranks.items() if len(word) > 2 and word.isalnum()}
 
-
-@cache
-def _compact_lexicon() -> dict[str, str | None]:
-    return {compact(tag): category for tag, category in lexicon().items()}
+def _certain(category: str | None) -> NDArray[np.float32]:
+    return np.array([label == category for label in LABELS], dtype=np.float32)

@@ -12,7 +12,7 @@ from profiles.errors import TagveilError
 
 FILE = Path(__file__).parent / "data" / "populations.json"
 
-# A bundled profile weighs as much as this many tags, so a page or two of other people's posts cannot swing it.
+# A bundled profile weighs as much as this many tags, so a page of other people's posts cannot swing it.
 PRIOR_TAGS = 500
 
 

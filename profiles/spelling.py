@@ -25,6 +25,14 @@ def compact(tag: str) -> str:
     return "".join(words_of(tag))
 
 
+def singulars(word: str) -> list[str]:
+    """What the word would be if it is a regular English plural. Short words are too often something else."""
+    endings = (("s", ""), ("ies", "y"), ("ches", "ch"), ("shes", "sh"), ("sses", "ss"), ("xes", "x"))
+    if len(word) < 5 or word.endswith("ss"):
+        return []
+    return [word.removesuffix(plural) + singular for plural, singular in endings if word.endswith(plural)]
+
+
 def unglue(word: str, costs: Mapping[str, float]) -> list[str]:
     """Split a run-together word into the cheapest sequence of known words, or leave it whole."""
     best: list[tuple[float, list[str]]] = [(0.0, [])]
