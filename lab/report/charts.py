@@ -46,7 +46,8 @@ class LineChart:
     caption: str = ""
     x_percent: bool = False  # the values are fractions, shown as percentages
     y_percent: bool = False
-    y_range: tuple[float, float] = (0.0, 0.0)  # the axis covers at least this
+    x_range: tuple[float, ...] = ()  # the axes cover at least these values
+    y_range: tuple[float, ...] = (0.0,)
     reference: tuple[float, str] | None = None  # a labelled level, such as a threshold
 
     def layout(self) -> dict[str, Any]:
@@ -55,7 +56,7 @@ class LineChart:
         levels = [*self.y_range, *(self.reference or ())[:1], *(y for point in points for y in point[1:])]
         y = _Axis(levels, _LINE_HEIGHT - 44, 10, self.y_percent)
         left = 28 + _CHARACTER * max(len(label) for _, label in y.ticks)
-        x = _Axis([point[0] for point in points], left, WIDTH - 20, self.x_percent)
+        x = _Axis([*self.x_range, *(point[0] for point in points)], left, WIDTH - 20, self.x_percent)
         drawn = []
         for entry, line in zip(_legend(self.series), lines, strict=True):
             band = [(at, low) for at, _, low, _ in line] + [(at, high) for at, *_, high in reversed(line)]
