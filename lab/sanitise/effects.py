@@ -1,7 +1,9 @@
 """What a removal did besides hiding, and what an observer of the copy can still see."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote
 
 from lab.sanitise.history import Combination, History
@@ -11,6 +13,8 @@ from profiles.exports.entries import Entry
 from profiles.spelling import compact, words_of
 
 WATCHED = 100  # how many of the highest-scoring pairs are checked for side effects
+
+_BREAKS = re.compile(r"[\s/.:?&=_-]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +46,7 @@ def assess(
             bool(old) and not new for old, new in zip(before.tags, after.tags, strict=True)
         ),
         lost_tags=sorted(before.entries_with.keys() - after.entries_with.keys()),
-        remaining_uses={tag: after.bookmark_count((tag,)) for tag in tags},
+        remaining_uses={tag: len(after.pages_with((tag,))) for tag in tags},
         other_spellings=[tag for tag in after.entries_with if tag not in tags and compact(tag) in spellings],
         mentions=_mentions(entries, targets),
         highest=_leading_pairs(after, 3),
@@ -59,15 +63,12 @@ def _leading_pairs(history: History, count: int) -> list[Finding]:
 def _mentions(entries: Sequence[Entry], targets: Sequence[Combination]) -> dict[Combination, list[str]]:
     words = {target: {word for tag in target for word in words_of(tag)} for target in targets}
     found: dict[Combination, list[str]] = {target: [] for target in targets}
+    words_in = lru_cache(100_000)(words_of)  # it is slow, and most pieces of text recur
     for entry in entries:
         post = entry.post
-        text = " ".join((unquote(post.url), post.title, post.notes, *post.tags, *entry.folders)).casefold()
-        # Splitting into words is slow, so plain text is first searched for them as it stands.
-        likely = [
-            target for target in targets if not text.isascii() or all(word in text for word in words[target])
-        ]
-        present = set(words_of(text)) if likely else set()
-        for target in likely:
-            if words[target] and words[target] <= present:
+        text = " ".join((unquote(post.url), post.title, post.notes, *post.tags, *entry.folders))
+        present = {word for piece in _BREAKS.split(text) for word in words_in(piece)}
+        for target, wanted in words.items():
+            if wanted and wanted <= present:
                 found[target].append(post.url)
     return found

@@ -11,12 +11,10 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 
-from lab.sanitise.history import Combination, History, Removals
+from lab.sanitise.history import Combination, History, Removals, Uses
 from profiles.errors import TagveilError
 
 SEARCH_SECONDS = 20
-
-type Uses = Mapping[str, Sequence[int]]  # the entries that carry each tag of a combination, in one group
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +27,12 @@ def choose_removals(history: History, combinations: Sequence[Combination], thres
     """Take each score below `threshold`. At 1, no period and no page keeps a whole combination."""
     program = _Program()
     for combination in combinations:
-        periods = list(history.holders(combination, history.periods).values())
+        periods = history.periods_with(combination)
         if threshold > 1:
             if history.score(combination) >= threshold:
                 program.limit_score(periods, history.profits, threshold - 1)
             continue
-        # An importer unites the tags of a repeated URL, whatever its dates.
-        for uses in (*periods, *history.holders(combination, history.pages).values()):
+        for uses in (*periods, *history.pages_with(combination)):
             program.require(dict.fromkeys(program.absences(uses), 1), 1)
         for tag in _spelling_out(history, combination):
             for absence in program.absences({tag: history.entries_with[tag]}):

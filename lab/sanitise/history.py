@@ -4,7 +4,7 @@ A period of bookmarking is a transaction, a tag's uses in it are its quantity, a
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -13,6 +13,7 @@ from profiles.rarity import rarity_bits
 
 type Period = Literal["bookmark", "day", "week", "month"]
 type Combination = tuple[str, ...]  # tag keys, sorted
+type Uses = Mapping[str, Sequence[int]]  # the entries that carry each tag, in one period or under one URL
 type Removals = Mapping[int, Collection[str]]  # tag keys, by the entry's position in the file
 
 # More than this in a day is an import, whose date says nothing of what was saved together.
@@ -33,30 +34,37 @@ class History:
             for tag in tags:
                 self.entries_with.setdefault(tag, []).append(entry)
         self.profits = {tag: max(1, round(rarity_bits(tag))) for tag in self.entries_with}
-        self.periods = _period_numbers(posts, period)
-        first_with_url: dict[str, int] = {}
-        self.pages = [
-            first_with_url.setdefault(post.url.strip() or str(at), at) for at, post in enumerate(posts)
-        ]
+        periods = _period_numbers(posts, period)
+        self.by_period = {tag: _grouped(entries, periods) for tag, entries in self.entries_with.items()}
+        first: dict[str | int, int] = {}
+        self._pages = [first.setdefault(post.url.strip() or at, at) for at, post in enumerate(posts)]
 
-    def holders(self, combination: Combination, groups: Sequence[int]) -> dict[int, dict[str, list[int]]]:
-        """Each period or page that has the whole combination, with the entries that carry each tag."""
-        found: dict[int, dict[str, list[int]]] = {}
-        for tag in combination:
-            for entry in self.entries_with.get(tag, ()):
-                found.setdefault(groups[entry], {}).setdefault(tag, []).append(entry)
-        return {group: uses for group, uses in found.items() if len(uses) == len(combination)}
+    def periods_with(self, combination: Combination) -> list[Uses]:
+        return _holding_all({tag: self.by_period.get(tag, {}) for tag in combination})
+
+    def pages_with(self, combination: Combination) -> list[Uses]:
+        """The same by URL, since an importer unites the tags of a repeated one, whatever its dates."""
+        return _holding_all(
+            {tag: _grouped(self.entries_with.get(tag, ()), self._pages) for tag in combination}
+        )
 
     def score(self, combination: Combination) -> int:
         """The combination's utility: uses times rarity, over the periods that hold all of it."""
-        holders = self.holders(combination, self.periods).values()
-        return sum(self.profits[tag] * len(entries) for uses in holders for tag, entries in uses.items())
+        periods = self.periods_with(combination)
+        return sum(self.profits[tag] * len(entries) for uses in periods for tag, entries in uses.items())
 
-    def period_count(self, combination: Combination) -> int:
-        return len(self.holders(combination, self.periods))
 
-    def bookmark_count(self, combination: Combination) -> int:
-        return len(self.holders(combination, self.pages))
+def _grouped(entries: Iterable[int], group_of: Sequence[int]) -> dict[int, list[int]]:
+    groups: dict[int, list[int]] = {}
+    for entry in entries:
+        groups.setdefault(group_of[entry], []).append(entry)
+    return groups
+
+
+def _holding_all(by_tag: Mapping[str, Mapping[int, Sequence[int]]]) -> list[Uses]:
+    fewest = min(by_tag.values(), key=len)
+    shared = (group for group in fewest if all(group in groups for groups in by_tag.values()))
+    return [{tag: groups[group] for tag, groups in by_tag.items()} for group in shared]
 
 
 def _period_numbers(posts: Sequence[Post], period: Period) -> list[int]:

@@ -1,7 +1,6 @@
 """Lists the tag combinations that say most about their owner."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass
 
 from lab.mining.database import Database, TooManyPatternsError
@@ -24,34 +23,25 @@ class Finding:
 
 
 def measure(history: History, combination: Combination) -> Finding:
-    return Finding(
-        combination,
-        history.score(combination),
-        history.period_count(combination),
-        history.bookmark_count(combination),
-    )
+    periods = len(history.periods_with(combination))
+    return Finding(combination, history.score(combination), periods, len(history.pages_with(combination)))
 
 
 def most_identifying(history: History, count: int, size: int = 2) -> list[Finding]:
     """The highest-scoring combinations of `size` tags. Those that recur come before those seen once."""
-    periods_of = {
-        tag: {history.periods[entry] for entry in entries} for tag, entries in history.entries_with.items()
-    }
-    found = _highest(history, periods_of, count, size, least_periods=2)
+    found = _highest(history, count, size, least_periods=2)
     if len(found) < count:
-        once = _highest(history, periods_of, count, size, least_periods=1)
+        once = _highest(history, count, size, least_periods=1)
         found = list(dict.fromkeys([*found, *once]))[:count]
     return [measure(history, combination) for combination in found]
 
 
-def _highest(
-    history: History, periods_of: dict[str, set[int]], count: int, size: int, least_periods: int
-) -> list[Combination]:
-    names = sorted(tag for tag, periods in periods_of.items() if len(periods) >= least_periods)
-    rows: dict[int, Counter[int]] = {}
+def _highest(history: History, count: int, size: int, least_periods: int) -> list[Combination]:
+    names = sorted(tag for tag, periods in history.by_period.items() if len(periods) >= least_periods)
+    rows: dict[int, dict[int, int]] = {}
     for item, tag in enumerate(names):
-        for entry in history.entries_with[tag]:
-            rows.setdefault(history.periods[entry], Counter())[item] += history.profits[tag]
+        for period, entries in history.by_period[tag].items():
+            rows.setdefault(period, {})[item] = len(entries) * history.profits[tag]
     useful = [row for row in rows.values() if len(row) >= size]
     if sum(math.comb(len(row), size) for row in useful) > MAX_CANDIDATES:
         raise TagveilError(_TOO_MANY)
@@ -69,10 +59,7 @@ def _highest(
         found = []
         for items in sorted(scores, key=scores.__getitem__, reverse=True):
             tags = tuple(names[item] for item in items)
-            if (
-                len(tags) == size
-                and len(set.intersection(*map(periods_of.__getitem__, tags))) >= least_periods
-            ):
+            if len(tags) == size and len(history.periods_with(tags)) >= least_periods:
                 found.append(tags)
                 if len(found) == count:
                     break

@@ -23,6 +23,8 @@ _REFERENCE = re.compile(r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z0-9]{2,32})
 
 def unescape(text: str) -> str:
     """Resolve complete references only, so that `?a=1&copy=2` in a URL stays as it is."""
+    if "&" not in text:
+        return text
     return _REFERENCE.sub(
         lambda match: html.unescape(match[0]) if match[1][0] == "#" else html5.get(match[0][1:], match[0]),
         text,
@@ -41,15 +43,14 @@ class Tag:
         return unescape(self.source[start:end])
 
     def retag(self, name: str, separator: str) -> Retag | None:
-        return partial(self._retag, *self.spans[name], separator) if name in self.spans else None
+        return partial(_retag, self.source, *self.spans[name], separator) if name in self.spans else None
 
-    def _retag(self, start: int, end: int, separator: str, tags: Sequence[str]) -> Edit:
-        # Shaarli's importer does not resolve references, so each tag keeps its own spelling.
-        spelling = {
-            unescape(piece).strip(): piece.strip() for piece in self.source[start:end].split(separator)
-        }
-        value = separator.join(spelling.get(tag) or html.escape(tag) for tag in tags)
-        return Edit(start, end, value if self.source[start - 1] in "\"'" else f'"{value}"')
+
+def _retag(source: str, start: int, end: int, separator: str, tags: Sequence[str]) -> Edit:
+    # Shaarli's importer does not resolve references, so each tag keeps its own spelling.
+    spelling = {unescape(piece).strip(): piece.strip() for piece in source[start:end].split(separator)}
+    value = separator.join(spelling.get(tag) or html.escape(tag) for tag in tags)
+    return Edit(start, end, value if source[start - 1] in "\"'" else f'"{value}"')
 
 
 def read_tag(text: str, start: int, limit: int) -> Tag:

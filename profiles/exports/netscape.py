@@ -17,7 +17,6 @@ _STRUCTURE = re.compile(
 )
 _TITLE_END = re.compile(r"</A\s*+>", re.IGNORECASE)
 _NOTE = re.compile(r"<DD\s*+>", re.IGNORECASE)
-_NOTE_END = re.compile(r"(?:</DD>|</DT>|<HR>|<DT>)\Z", re.IGNORECASE)
 _POCKET = re.compile(r"<TITLE>\s*+Pocket Export|\sTIME_ADDED=", re.IGNORECASE)
 _RAINDROP = re.compile(r"<TITLE>\s*+Raindrop\.io", re.IGNORECASE)
 _SIGNS = re.compile(r"<!DOCTYPE\s++NETSCAPE-Bookmark|<TITLE>\s*+(?:Bookmarks<|Pocket Export)", re.IGNORECASE)
@@ -94,9 +93,9 @@ def _title_and_notes(content: str) -> tuple[str, str]:
         line_end = title.find("\n", first_end.end())
         ends = _TITLE_END.finditer(title, 0, line_end if line_end >= 0 else len(title))
         title = title[: max((end.start() for end in ends), default=len(title))]
-    for _ in range(3):
-        if closer := _NOTE_END.search(notes, max(0, len(notes) - len("</DD>"))):
-            notes = notes[: closer.start()].rstrip()
+    for closer in ("<DT>", "<HR>", "</DT>", "</DD>"):  # what may stand between a note and the next entry
+        if notes[-len(closer) :].upper() == closer:
+            notes = notes[: -len(closer)].rstrip()
     return unescape(title.strip()), unescape(notes)
 
 

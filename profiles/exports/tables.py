@@ -107,7 +107,7 @@ class _Table:
     def retag(self, row_start: int, separator: str, tags: Sequence[str]) -> Edit:
         cell = rf' *+(?:"(?:[^"]++|"")*+"|[^{self.delimiter}\r\n]*+)'
         before = rf"(?:{cell}[{self.delimiter}]){{{self.columns['tags']}}}"
-        spill = rf"(?:[{self.delimiter}]{cell})*+" if self.tags_come_last else ""
+        spill = rf"(?:[{self.delimiter}]++(?=[^\r\n]){cell})*+" if self.tags_come_last else ""
         match = re.compile(f"{before}({cell}{spill})").match(self.text, row_start)
         assert match is not None
         value = (separator + " " if separator + " " in match[1] else separator).join(tags)

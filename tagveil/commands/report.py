@@ -43,16 +43,13 @@ def report(
     from profiles.categories import category_named
     from profiles.exports import read_export
     from profiles.user import count_tags
-    from proxy import config_file
-    from proxy.home import Home
     from tagveil.report import wording
     from tagveil.report.analysis import Analysis, Choices
     from tagveil.report.text import print_report
     from tagveil.tagging import load_categoriser
 
     excluded = tuple(dict.fromkeys(map(category_named, " ".join(exclude or ()).replace(",", " ").split())))
-    threshold = config_file.load(Home()).risk.threshold_bits
-    choices = Choices(_share(rate), strategy, excluded, population.strip().lower(), audience, threshold)
+    choices = Choices(_share(rate), strategy, excluded, population.strip().lower(), audience, _threshold())
     choices.check()
     if html:
         check_destination(html, [file])
@@ -77,6 +74,17 @@ def report(
 
         write_text(html, report_page(analysis, file.name))
         warn(f"Wrote {html}")
+
+
+def _threshold() -> float:
+    from profiles.risk import DEFAULT_THRESHOLD_BITS
+    from proxy.home import Home
+
+    if not Home().config.exists():  # a first report need not wait for the settings' libraries to load
+        return DEFAULT_THRESHOLD_BITS
+    from proxy import config_file
+
+    return config_file.load(Home()).risk.threshold_bits
 
 
 def _share(text: str) -> float:

@@ -32,6 +32,7 @@ def test_the_copy_is_the_file_that_the_site_would_have_written(tmp_path, writer)
             "\ufeffTitle\r\n\r\nURL;Tags;X\r\na.org;b;'7'\r\n",
         ),
         ("url,tags\na.org,a,b,c\n", 'url,tags\na.org,"b,c"\n'),
+        ("url,tags,,\na.org,a|b,,\n", "url,tags,,\na.org,b,,\n"),
         ("url,tags\na.org,a|=1+1\n", "url,tags\na.org, =1+1\n"),
         ("<dt><a href=a.org icon='x' tags=A,b,a>a</a>", "<dt><a href=a.org icon='x' tags=\"b\">a</a>"),
         ('<DT><A HREF="a.org" TAGS="a,it\'s">', '<DT><A HREF="a.org" TAGS="it\'s">'),

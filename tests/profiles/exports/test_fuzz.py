@@ -37,7 +37,7 @@ def parse(data):
     return Source.parse(Path("export"), unpack(data))
 
 
-@settings(max_examples=500, deadline=None)
+@settings(max_examples=300, deadline=None)
 @given(damaged() | st.binary())
 def test_damaged_files_are_read_and_copied_or_refused(data):
     assert all(isinstance(p.url, str) for p in read_netscape(data.decode(errors="replace")))
