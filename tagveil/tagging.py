@@ -1,7 +1,17 @@
 """The categoriser as the user has set it up, for commands that work on files."""
 
 from profiles.categoriser import Categoriser
+from proxy.home import Home
+from tagveil.terminal import warn
 
 
 def load_categoriser() -> Categoriser:
-    return Categoriser()
+    home = Home()
+    if not home.config.exists() and not home.database.exists():  # a first `report` leaves nothing behind
+        return Categoriser(notify=warn)
+    from proxy import config_file
+    from proxy.store.database import Database
+    from proxy.store.tagging import stored_corrections, user_categoriser
+
+    corrections = stored_corrections(Database(home.database)) if home.database.exists() else {}
+    return user_categoriser(home, config_file.load(home), corrections)

@@ -9,7 +9,11 @@ from typing import Annotated
 
 import typer
 
+from profiles.errors import TagveilError
+
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+SiteName = Annotated[str, typer.Argument(metavar="SITE", help="The name that you gave the site.")]
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -57,3 +61,28 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     ) as progress:
         task = progress.add_task(label, total=None)
         yield lambda done, total: progress.update(task, completed=done, total=total)
+
+
+def confirm(question: str, way_out: str = "Pass --yes to go ahead.") -> None:
+    """Ask on standard error, and stop the command unless the answer is yes."""
+    try:
+        if typer.confirm(plain(question), err=True):
+            return
+    except typer.Abort:
+        warn("")
+    raise TagveilError(f"Nothing was changed. {way_out}")
+
+
+def show_log(verbose: bool = False) -> None:
+    """Send the proxy's own messages to standard error."""
+    import logging
+
+    class Plain(logging.Formatter):
+        def format(self, record: logging.LogRecord) -> str:
+            return plain(record.getMessage())
+
+    handler = logging.StreamHandler()
+    handler.setFormatter(Plain())
+    logger = logging.getLogger("tagveil")
+    logger.handlers, logger.propagate = [handler], False
+    logger.setLevel(logging.DEBUG if verbose else logging.INFO)

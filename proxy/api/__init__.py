@@ -1,0 +1,33 @@
+"""The control API, which the commands, the dashboard and the extension all use."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from profiles.errors import TagveilError
+from proxy.api import decoys, sites
+from proxy.api.guard import Guard
+from proxy.engine import Engine
+
+
+def create_app(engine: Engine) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.state.engine = engine
+    app.include_router(sites.router, prefix="/api")
+    app.include_router(decoys.router, prefix="/api")
+    app.add_middleware(Guard, engine=engine)
+
+    @app.exception_handler(TagveilError)
+    async def explain(_: Request, error: TagveilError) -> JSONResponse:
+        return JSONResponse({"error": str(error)}, 409)
+
+    @app.exception_handler(RequestValidationError)
+    async def explain_input(_: Request, error: RequestValidationError) -> JSONResponse:
+        problems = (f"{'.'.join(map(str, each['loc'][1:]))}: {each['msg']}." for each in error.errors()[:3])
+        return JSONResponse({"error": " ".join(problems)}, 422)
+
+    @app.exception_handler(Exception)
+    async def admit(_: Request, error: Exception) -> JSONResponse:
+        return JSONResponse({"error": engine.shared.problems.report("answering a command", error)}, 500)
+
+    return app

@@ -1,0 +1,61 @@
+"""What a site module reports from the user's traffic. Each event means that the site accepted the change."""
+
+from dataclasses import dataclass
+
+from profiles.posts import Post
+
+
+@dataclass(frozen=True, slots=True)
+class Bookmark:
+    """A post as the site stores it."""
+
+    post: Post
+    id: str | None = None  # None where the site does not say
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    bookmark: Bookmark
+    # True only when this is certainly one more bookmark. Otherwise it replaces that of its id or its URL.
+    new: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Deleted:
+    id: str | None = None
+    url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TagRenamed:
+    """On every bookmark, decoys included."""
+
+    old: str
+    new: str | None  # None removes the tag
+    match_case: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class BulkEdited:
+    """The same change to several bookmarks. A decoy among them stays a decoy."""
+
+    ids: tuple[str, ...]
+    add: tuple[str, ...] = ()
+    remove: tuple[str, ...] = ()
+    public: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Stale:
+    """Something changed that the exchange does not spell out, so the history must be read again."""
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """A post in an unfiltered public listing. One that may be the user's own has no author."""
+
+    post: Post
+    author: str | None
+
+
+type Event = Saved | Deleted | TagRenamed | BulkEdited | Stale | Seen

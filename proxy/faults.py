@@ -1,0 +1,58 @@
+"""Why a request of ours did not succeed. Messages never quote the request or the reply: both hold secrets."""
+
+from profiles.errors import TagveilError
+
+
+class SiteError(TagveilError):
+    """After a write, this means that its outcome is unknown."""
+
+
+class UnexpectedReplyError(SiteError):
+    def __init__(self, status: int) -> None:
+        super().__init__(
+            f"The site gave an answer (HTTP {status}) that Tagveil does not understand. "
+            "Check that it works in your browser; Tagveil will try again later."
+        )
+
+
+class LoggedOutError(SiteError):
+    def __init__(self) -> None:
+        super().__init__("The site no longer accepts your login. Log in to it again through the proxy.")
+
+
+class NoLoginError(SiteError):
+    def __init__(self, name: str, url: str) -> None:
+        super().__init__(
+            f"Tagveil holds no login for {name}. Open {url} through the proxy and log in, then try again. "
+            "Logins stay in memory, and lapse when you have been away."
+        )
+
+
+class ChallengeError(SiteError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The site asked for proof that you are human, so Tagveil has stopped using it. Visit it in your "
+            "browser, then run `tagveil sync` for this site to carry on."
+        )
+
+
+class RateLimitError(SiteError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"The site's rate limit allows no more for {seconds:.0f} s. Try again after that.")
+        self.seconds = seconds
+
+
+class InterruptedByUserError(SiteError):
+    """Our write was not sent, because what we checked beforehand may no longer hold."""
+
+    def __init__(self) -> None:
+        super().__init__("You are changing bookmarks on the site just now. Try again when you have finished.")
+
+
+class OutsideChangeError(SiteError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(
+            "Another device has just changed this account. Tagveil waits until that stops, since writing at "
+            "the same moment could lose a bookmark."
+        )
+        self.seconds = seconds

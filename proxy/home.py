@@ -1,0 +1,94 @@
+"""Where Tagveil keeps its files, all of them readable by their owner alone."""
+
+import json
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import filelock
+import platformdirs
+
+from profiles.errors import TagveilError
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """Replace a file in one step, so that a crash or a full disk leaves the old one whole."""
+    path = path.resolve()  # a config that is a link into someone's dotfiles stays a link
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Ports:
+    proxy: int
+    dashboard: int
+
+
+class Home:
+    def __init__(self, folder: Path | None = None) -> None:
+        chosen = folder or os.environ.get("TAGVEIL_HOME")
+        own = Path(chosen).expanduser().absolute() if chosen else None
+        self.data = own or platformdirs.user_data_path("tagveil", appauthor=False)
+        self.config = (own or platformdirs.user_config_path("tagveil", appauthor=False)) / "config.toml"
+        self.database = self.data / "tagveil.db"
+        self.ca = self.data / "ca"
+        self.ca_certificate = self.ca / "tagveil-ca.crt"
+        self._ports = self.data / "running.json"
+
+    def create(self) -> None:
+        for folder in (self.data, self.config.parent, self.ca):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def token(self) -> str:
+        """The secret that every call to the control API must carry."""
+        path = self.data / "token"
+        if not path.exists() or not path.read_bytes().strip():
+            self.create()
+            write_private(path, secrets.token_urlsafe(32).encode())
+        return path.read_text().strip()
+
+    def _lock(self) -> filelock.BaseFileLock:
+        return filelock.FileLock(self.data / "running.lock", mode=0o600)
+
+    @contextmanager
+    def claim(self) -> Iterator[None]:
+        """Be the only proxy on this home. Two would each post the same debt."""
+        self.create()
+        lock = self._lock()
+        try:
+            lock.acquire(timeout=1)  # `running` holds it for an instant
+        except filelock.Timeout:
+            raise TagveilError(
+                f"Tagveil is already running on {self.data}. Use that one, stop it, or pass another --home."
+            ) from None
+        try:
+            self._ports.unlink(missing_ok=True)
+            yield
+        finally:
+            self._ports.unlink(missing_ok=True)
+            lock.release()
+
+    def announce(self, ports: Ports) -> None:
+        write_private(self._ports, json.dumps(asdict(ports)).encode())
+
+    def running(self) -> Ports | None:
+        """The running proxy's ports. After a crash some other program may have them, so ask the lock."""
+        try:
+            ports = Ports(**json.loads(self._ports.read_bytes()))
+            with self._lock().acquire(timeout=0):
+                return None
+        except filelock.Timeout:
+            return ports
+        except FileNotFoundError:
+            return None

@@ -1,0 +1,152 @@
+"""Runs the proxy and the control API together, on one event loop."""
+
+import asyncio
+import contextlib
+import logging
+import socket
+from collections.abc import AsyncIterator, Generator
+from typing import Any
+
+import uvicorn
+from mitmproxy import master, options
+from mitmproxy.addons import block, core, disable_h2c, next_layer, proxyserver, tlsconfig, upstream_auth
+from mitmproxy.utils import asyncio_utils
+
+from profiles.errors import TagveilError
+from proxy import config_file
+from proxy.addon import Addon
+from proxy.alerts import Alerts
+from proxy.api import create_app
+from proxy.config_watch import watch_config
+from proxy.engine import Engine, open_home
+from proxy.home import Home, Ports
+from proxy.interception import LOOPBACK, Interception
+
+# These log hosts, URLs and headers, of other sites too.
+_TALKATIVE = (
+    "mitmproxy",
+    "hpack",
+    "h2",
+    "httpx",
+    "httpcore",
+    "uvicorn",
+    "asyncio",
+    "desktop_notifier",
+    "alembic",
+)
+
+
+def _busy(what: str, port: int, section: str) -> TagveilError:
+    return TagveilError(
+        f"The {what} cannot listen on port {port}, which is in use or not allowed. Stop the program that has "
+        f"it, or set another port under [{section}] in config.toml."
+    )
+
+
+class _ApiServer(uvicorn.Server):
+    def __init__(self, engine: Engine) -> None:
+        config = uvicorn.Config(
+            create_app(engine),
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=1,
+        )
+        super().__init__(config)
+        self.listening, self.closing = asyncio.Event(), asyncio.Event()
+
+    async def main_loop(self) -> None:
+        """uvicorn's own wakes ten times a second."""
+        self.listening.set()
+        await self.closing.wait()
+
+    @contextlib.contextmanager
+    def capture_signals(self) -> Generator[None]:
+        yield
+
+
+def prepare(home: Home, **engine_options: Any) -> Engine:
+    """Check all that can be wrong before anything listens. The caller has claimed the home."""
+    config_file.create(home)
+    shared = open_home(home, serving=True, **engine_options)
+    shared.alert = engine_options.get("alert") or Alerts(shared)
+    shared.tagging.categoriser.ensure_model()
+    return Engine(shared)
+
+
+@contextlib.asynccontextmanager
+async def control(engine: Engine, interception: Interception, proxy_port: int) -> AsyncIterator[None]:
+    """Serve the API and follow the config, beside a mitmproxy that is already listening."""
+    port = engine.shared.settings.dashboard.port
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError:
+        raise _busy("dashboard", port, "dashboard") from None
+    engine.ports = Ports(proxy_port, listener.getsockname()[1])
+    interception.dashboard_port = engine.ports.dashboard
+    engine.on_settings = interception.apply
+    server = _ApiServer(engine)
+    serving, watching = (
+        asyncio.create_task(server.serve([listener])),
+        asyncio.create_task(watch_config(engine)),
+    )
+    try:
+        await server.listening.wait()
+        engine.shared.home.announce(engine.ports)
+        yield
+    finally:
+        watching.cancel()
+        server.closing.set()
+        await asyncio.gather(serving, watching, return_exceptions=True)
+
+
+@contextlib.asynccontextmanager
+async def serve(home: Home, **engine_options: Any) -> AsyncIterator[Engine]:
+    """mitmproxy keeps global state, so a process can run one of these at a time."""
+    for name in _TALKATIVE:
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    async with contextlib.AsyncExitStack() as stack:
+        stack.enter_context(home.claim())
+        engine = prepare(home, **engine_options)
+        stack.push_async_callback(engine.stop)
+        await engine.start()
+        port = engine.shared.settings.proxy.port
+        # Only the addons that a plain proxy needs, and no options but ours.
+        mitm = master.Master(options.Options(listen_host=LOOPBACK, listen_port=port, confdir=str(home.ca)))
+        servers, interception = proxyserver.Proxyserver(), Interception(home)
+        mitm.addons.add(
+            core.Core(),
+            block.Block(),
+            disable_h2c.DisableH2C(),
+            servers,
+            next_layer.NextLayer(),
+            tlsconfig.TlsConfig(),
+            upstream_auth.UpstreamAuth(),
+            interception,
+            Addon(engine.link_for),
+        )
+        stack.push_async_callback(mitm.done)
+        interception.apply(engine.shared.settings)
+        if not await servers.setup_servers():
+            raise _busy("proxy", port, "proxy")
+        stack.push_async_callback(_stop_listening, servers)
+        port = servers.listen_addrs()[0][1]
+        mitm.options.listen_port = port  # so that it stays the same when the upstream changes
+        await mitm.running()
+        # As mitmproxy's own main loop does; it saves a turn of the loop for every hook.
+        stack.enter_context(asyncio_utils.set_eager_task_factory())
+        await stack.enter_async_context(control(engine, interception, port))
+        yield engine
+
+
+async def _stop_listening(servers: proxyserver.Proxyserver) -> None:
+    await servers.servers.update([])
+    handlers = [
+        io.handler for each in servers.connections.values() for io in each.transports.values() if io.handler
+    ]
+    for handler in handlers:
+        handler.cancel()
+    await asyncio.gather(*handlers, return_exceptions=True)

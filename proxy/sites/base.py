@@ -1,0 +1,166 @@
+"""What a site module provides. It translates between the site's wire format and ours, and decides nothing."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from typing import ClassVar, Self
+from urllib.parse import urlsplit
+
+from mitmproxy import http
+
+from profiles.errors import TagveilError
+from profiles.posts import Post
+from proxy.client import Client
+from proxy.events import Bookmark, Event
+from proxy.logins import Login
+
+
+@dataclass(frozen=True, slots=True)
+class Base:
+    """A URL at or below which everything belongs to the site."""
+
+    url: str
+    scheme: str
+    host: str
+    port: int
+    path: str
+
+    @classmethod
+    def parse(cls, url: str) -> Self:
+        parts = urlsplit(url)
+        port = parts.port or (443 if parts.scheme == "https" else 80)
+        return cls(url, parts.scheme, parts.hostname or "", port, parts.path)
+
+    def holds(self, request: http.Request) -> bool:
+        if (request.scheme, request.host.lower(), request.port) != (self.scheme, self.host, self.port):
+            return False
+        rest = request.path.removeprefix(self.path)
+        return request.path.startswith(self.path) and rest[:1] in ("", "/", "?")
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """What one kind of request means to us. Bodies that it does not ask for are streamed unread."""
+
+    name: str
+    writes: bool = False  # it may change bookmarks, so no write of ours may overlap it
+    reads_request: bool = False
+    reads_reply: bool = False
+    informs: bool = False  # `events` should see it, although it neither writes nor has a body to read
+    names_pages: bool = False  # a form, lookup, save or import: see `BookmarkSite.mentions`
+    lists_others: bool = False  # an unfiltered public listing, which gives `Seen` events
+    shows_decoys: bool = False  # a page for `BookmarkSite.fold`
+    logs_in: bool = False
+    logs_out: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A page that the user's request is about."""
+
+    url: str
+    restoring: Post | None = None  # the entry, when it comes from an imported file
+    editing: str | None = None  # the id, when the request edits a bookmark that exists
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """A quick look at the account, enough to notice another device at work. Fill in what the site offers."""
+
+    total: int | None = None
+    newest: Sequence[Bookmark] = ()
+    stamp: str | None = None  # changes whenever any bookmark does
+
+
+class Site(ABC):
+    """A site that can be watched. `route`, `login` and `turned_down` run on the event loop: keep them quick."""
+
+    label: ClassVar[str]
+    default_url: ClassVar[str | None] = None
+    refusal: ClassVar[str | None] = None  # why it takes no decoys
+    single_user: ClassVar[bool] = False  # so its listings are other people's only when it is not your own
+    hidden_prefix: ClassVar[str | None] = None  # visitors do not see a tag that starts with this
+    takes_token: ClassVar[bool] = False  # see `token_login`
+    poll_seconds: ClassVar[float | None] = None  # set where some saves cannot be seen in passing
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self.bases = tuple(map(Base.parse, self.base_urls()))
+
+    def base_urls(self) -> Iterable[str]:
+        return [self.url]
+
+    def base_of(self, request: http.Request) -> Base | None:
+        return max(
+            (base for base in self.bases if base.holds(request)), key=lambda b: len(b.path), default=None
+        )
+
+    def path_of(self, request: http.Request) -> str:
+        """The request's path below its base, without the query or a trailing slash. The root is ''."""
+        base = self.base_of(request)
+        return request.path.partition("?")[0].removeprefix(base.path if base else "").rstrip("/")
+
+    @abstractmethod
+    def route(self, request: http.Request) -> Route | None:
+        """Judge a request by its headers. None means that it is of no interest."""
+
+    @abstractmethod
+    def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
+        """What the exchange did, going by the site's own signs of success."""
+
+    def login(self, request: http.Request, response: http.Response | None) -> Login | None:
+        """The login that the request carries, or that the response grants."""
+        return None
+
+    def token_login(self, token: str) -> Login:
+        """The login for an API token that the user gives us on purpose."""
+        raise TagveilError(f"{self.label} needs no token: Tagveil uses the login that it sees.")
+
+    def turned_down(self, request: http.Request, response: http.Response) -> bool:
+        """Whether the reply says that the login is no good. Its body may be unread."""
+        return response.status_code == 401
+
+    async def identify(self, client: Client, expected: str | None) -> str:
+        """Name the account behind a login. `expected` is the name given for the account that we watch."""
+        return "owner"
+
+    def spacing(self, request: http.Request) -> Mapping[str, float]:
+        """The rate limits that a request falls under, each with the seconds that must follow it."""
+        return {}
+
+    def exhausted_for(self, response: http.Response, now: float) -> float:
+        """The seconds for which the reply's headers say that the allowance is used up."""
+        return 0.0
+
+    def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
+        """Every post in the account, page by page. Raise rather than stop short."""
+        raise TagveilError(f"Tagveil cannot read a history from {self.label}. Try `tagveil import`.")
+
+
+class BookmarkSite(Site):
+    """A site that can take decoys."""
+
+    @abstractmethod
+    def mentions(self, route: Route, request: http.Request) -> Iterable[Mention]:
+        """The pages that a request on a `names_pages` route is about."""
+
+    @abstractmethod
+    async def survey(self, client: Client) -> Survey: ...
+
+    @abstractmethod
+    async def find(self, client: Client, url: str, known_id: str | None = None) -> Sequence[Bookmark]:
+        """The bookmarks for this URL, exactly as stored. Return none only when the site says there are none."""
+
+    @abstractmethod
+    async def create(self, client: Client, post: Post) -> Bookmark | None:
+        """Add a bookmark just after `find` found none. Return it as stored, or None to have it looked up."""
+
+    @abstractmethod
+    async def delete(self, client: Client, bookmark: Bookmark) -> None:
+        """Delete what `find` has just returned. The caller looks again to see that it went."""
+
+    def fold(
+        self, route: Route, page: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]
+    ) -> str | None:
+        """The owner's view of a `shows_decoys` page with the decoys folded away, or None to leave it."""
+        return None

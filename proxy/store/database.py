@@ -1,0 +1,128 @@
+"""Opens the database, brings it up to date, and turns its failures into advice."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from profiles.categories import Categorise
+from profiles.errors import TagveilError
+from profiles.posts import Post, page_key
+from proxy.store import schema
+
+_BUSY_SECONDS = 5
+
+
+class StoreError(TagveilError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Transaction:
+    """One transaction, about one site."""
+
+    sql: sa.Connection
+    site: str
+    categorise: Categorise
+    now: float
+    hidden_prefix: str | None = None
+
+
+def storable(text: str) -> str:
+    """JSON can carry half a surrogate pair, and SQLite cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def post_row(site: str, post: Post) -> dict[str, Any]:
+    return {
+        "site": site,
+        "page": storable(page_key(post.url)),
+        "url": storable(post.url),
+        "title": storable(post.title),
+        "tags": list(map(storable, post.tags)),
+        "notes": storable(post.notes),
+        "public": post.public,
+        "saved_at": post.saved_at,
+    }
+
+
+def row_post(row: Any) -> Post:
+    return Post(row.url, row.title, tuple(row.tags), row.notes, row.public, row.saved_at)
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not path.exists():
+            path.touch(mode=0o600)  # SQLite gives its journal files the same mode
+        self._engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": _BUSY_SECONDS},
+            hide_parameters=True,
+        )
+        sa.event.listen(self._engine, "connect", _configure)
+        self._migrate()
+
+    @contextmanager
+    def connect(self, *, write: bool = False) -> Iterator[sa.Connection]:
+        with self._advising(), self._engine.connect() as connection:
+            # A writer takes its lock at once: one that upgrades from reading fails without waiting.
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield connection
+            connection.commit()
+
+    def scrub(self) -> None:
+        """Leave no trace of deleted rows in the file or its journal."""
+        with self._advising(), self._engine.connect() as connection:
+            connection.exec_driver_sql("VACUUM")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _migrate(self) -> None:
+        with self.connect() as sql:
+            known = sa.inspect(sql).has_table("alembic_version")
+            if known and sql.scalar(sa.text("SELECT version_num FROM alembic_version")) == schema.REVISION:
+                return
+        # Alembic is slow to load, and is needed once for each release at most.
+        from alembic import command, config, util
+
+        options = config.Config()
+        options.set_main_option("script_location", "proxy.store:migrations")
+        with self.connect(write=True) as sql:
+            options.attributes["connection"] = sql
+            try:
+                command.upgrade(options, schema.REVISION)
+            except util.CommandError:
+                raise StoreError(f"{self.path} was written by a newer Tagveil. Upgrade to open it.") from None
+
+    @contextmanager
+    def _advising(self) -> Iterator[None]:
+        try:
+            yield
+        except (sa.exc.DatabaseError, sqlite3.DatabaseError) as error:
+            name = getattr(getattr(error, "orig", error), "sqlite_errorname", "")
+            if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+                advice = "is locked by another program. Close that program."
+            elif name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                advice = "cannot be written: the disk is full or failing. Free some space."
+            elif name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")):
+                advice = "cannot be opened for writing. Check its permissions and those of its folder."
+            else:
+                advice = (
+                    "is damaged, or is not Tagveil's, and has been left as it is. Restore it from a backup, or "
+                    "move it aside to start afresh; purging the decoys that it lists then needs "
+                    "`tagveil decoys import`."
+                )
+            raise StoreError(f"The database {self.path} {advice}") from None
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = FULL")  # the ledger must outlast a power cut

@@ -1,0 +1,116 @@
+"""Every decoy that was ever proposed, and what became of it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+import sqlalchemy as sa
+
+from forgery.account import Source
+from profiles.posts import Post, page_key
+from proxy.store import counts
+from proxy.store.database import Transaction, post_row, row_post
+from proxy.store.schema import decoys
+
+type State = Literal[
+    "suggested",  # waits for the user's answer
+    "accepted",  # waits to be sent
+    "rejected",
+    "cancelled",  # never sent: the settings changed, or the user already had the page
+    "sending",  # it may or may not be on the site
+    "unconfirmed",  # not on the site when we looked, but a stalled server could still store it
+    "posted",
+    "deleted",  # by us, or by the user
+    "withdrawn",  # taken down because the user wanted that page
+    "adopted",  # the user changed it, so it is theirs for good
+]
+
+WAITING: tuple[State, ...] = ("suggested", "accepted")
+UNSURE: tuple[State, ...] = ("sending", "unconfirmed")
+MAYBE_ON_SITE: tuple[State, ...] = ("posted", *UNSURE)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    post: Post  # once posted, exactly as the site stores it
+    source: Source
+    state: State
+    remote_id: str | None = None
+    sent_at: float | None = None
+    detail: str = ""
+    id: int = 0
+
+    @property
+    def page(self) -> str:
+        return page_key(self.post.url)
+
+
+def _entries(tx: Transaction, query: sa.Select) -> list[Entry]:  # type: ignore[type-arg]
+    return [
+        Entry(row_post(row), row.source, row.state, row.remote_id, row.sent_at, row.detail, row.id)
+        for row in tx.sql.execute(query.where(decoys.c.site == tx.site))
+    ]
+
+
+def entries(tx: Transaction, states: Collection[State] | None = None) -> list[Entry]:
+    query = decoys.select().order_by(decoys.c.id)
+    return _entries(tx, query if states is None else query.where(decoys.c.state.in_(states)))
+
+
+def get(tx: Transaction, id: int) -> Entry | None:
+    return next(iter(_entries(tx, decoys.select().where(decoys.c.id == id))), None)
+
+
+def on_page(tx: Transaction, url: str) -> list[Entry]:
+    return _entries(tx, decoys.select().where(decoys.c.page == page_key(url)))
+
+
+def posted_with_id(tx: Transaction, remote_id: str) -> list[Entry]:
+    return _entries(tx, decoys.select().where(decoys.c.state == "posted", decoys.c.remote_id == remote_id))
+
+
+def newest_posted(tx: Transaction, most: int) -> list[Entry]:
+    """Oldest first."""
+    query = decoys.select().where(decoys.c.state == "posted").order_by(decoys.c.sent_at.desc()).limit(most)
+    return _entries(tx, query)[::-1]
+
+
+def pages_on_site(tx: Transaction) -> set[str]:
+    query = sa.select(decoys.c.page).where(decoys.c.site == tx.site, decoys.c.state.in_(MAYBE_ON_SITE))
+    return set(tx.sql.scalars(query))
+
+
+def sent_since(tx: Transaction, since: float) -> list[float]:
+    query = sa.select(decoys.c.sent_at).where(decoys.c.site == tx.site, decoys.c.sent_at > since)
+    return sorted(tx.sql.scalars(query))
+
+
+def count_by_state(tx: Transaction) -> dict[str, int]:
+    query = sa.select(decoys.c.state, sa.func.count()).where(decoys.c.site == tx.site)
+    return {row[0]: row[1] for row in tx.sql.execute(query.group_by(decoys.c.state))}
+
+
+def save(tx: Transaction, entry: Entry) -> Entry:
+    """Add an entry, or replace the one with its id. Only posted decoys count in the apparent profile."""
+    old = get(tx, entry.id)
+    row = post_row(tx.site, entry.post) | {
+        name: getattr(entry, name) for name in ("source", "state", "remote_id", "sent_at", "detail")
+    }
+    statement = decoys.update().where(decoys.c.id == entry.id) if old else decoys.insert()
+    [saved] = _entries(
+        tx, decoys.select().where(decoys.c.id == tx.sql.scalar(statement.values(row).returning(decoys.c.id)))
+    )
+    added, removed = ([each.post] if each and each.state == "posted" else [] for each in (saved, old))
+    counts.change(tx, "decoy", added, removed)
+    return saved
+
+
+def move(tx: Transaction, old: Entry, new: Entry) -> Entry:
+    """Replace an entry unless the user has acted on it since it was read. Return it as it now stands."""
+    current = get(tx, old.id)
+    return save(tx, new) if current == old else current or old
+
+
+def discard(tx: Transaction, entry: Entry) -> None:
+    """Drop an entry that was never sent or shown, so that its page can be used again."""
+    tx.sql.execute(decoys.delete().where(decoys.c.id == entry.id))

@@ -1,0 +1,51 @@
+"""Small things kept about a site: single facts, and its risk over time."""
+
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from proxy.store import schema
+from proxy.store.database import Transaction
+from proxy.store.schema import facts, risk_points
+
+type Fact = Literal[
+    "account", "secret", "warned", "last_bookmark_at", "synced_at", "challenged", "categoriser"
+]
+
+_MOST_POINTS = 500
+
+
+def fact(tx: Transaction, name: Fact) -> Any:
+    return tx.sql.scalar(sa.select(facts.c.value).where(facts.c.site == tx.site, facts.c.name == name))
+
+
+def set_fact(tx: Transaction, name: Fact, value: object) -> None:
+    tx.sql.execute(facts.insert().prefix_with("OR REPLACE"), {"site": tx.site, "name": name, "value": value})
+
+
+def note_risk(tx: Transaction, actual: float, apparent: float) -> None:
+    here = risk_points.c.site == tx.site
+    last = tx.sql.execute(risk_points.select().where(here).order_by(risk_points.c.at.desc()).limit(1)).first()
+    if last and (last.actual, last.apparent) == (actual, apparent):
+        return
+    row = {"site": tx.site, "at": tx.now, "actual": actual, "apparent": apparent}
+    tx.sql.execute(risk_points.insert().prefix_with("OR REPLACE"), row)
+    if (tx.sql.scalar(sa.select(sa.func.count()).where(here)) or 0) > _MOST_POINTS:
+        # Thin out the most crowded stretches, so that the whole span stays on the chart.
+        times = [at for at, _, _ in risk_history(tx)]
+        crowded = sorted(range(1, len(times) - 1, 2), key=lambda i: times[i + 1] - times[i - 1])[:100]
+        tx.sql.execute(risk_points.delete().where(here, risk_points.c.at.in_([times[i] for i in crowded])))
+
+
+def risk_history(tx: Transaction) -> list[tuple[float, float, float]]:
+    """Time, actual risk and apparent risk, oldest first."""
+    query = risk_points.select().where(risk_points.c.site == tx.site).order_by(risk_points.c.at)
+    return [(row.at, row.actual, row.apparent) for row in tx.sql.execute(query)]
+
+
+def erase(tx: Transaction) -> None:
+    """Everything about the site, and the tags that no other site uses."""
+    for table in schema.metadata.tables.values():
+        if "site" in table.c:
+            tx.sql.execute(table.delete().where(table.c.site == tx.site))
+    tx.sql.execute(schema.tags.delete().where(schema.tags.c.tag.not_in(sa.select(schema.tag_counts.c.name))))

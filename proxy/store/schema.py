@@ -1,0 +1,106 @@
+"""The tables. Any change here needs a migration, and a new REVISION."""
+
+from typing import Any
+
+from sqlalchemy import JSON, Boolean, Column, Float, Index, Integer, MetaData, Table, Text
+
+REVISION = "0001"
+
+metadata = MetaData()
+
+
+def _post_columns() -> list[Column[Any]]:
+    return [
+        Column("id", Integer, primary_key=True),
+        Column("site", Text, nullable=False),
+        Column("page", Text, nullable=False),  # page_key(url)
+        Column("url", Text, nullable=False),
+        Column("title", Text, nullable=False),
+        Column("tags", JSON, nullable=False),
+        Column("notes", Text, nullable=False),
+        Column("public", Boolean, nullable=False),
+        Column("saved_at", Float),
+    ]
+
+
+bookmarks = Table(
+    "bookmarks",
+    metadata,
+    *_post_columns(),
+    Column("remote_id", Text),
+    Column("changed_at", Float, nullable=False),
+    Index("bookmarks_by_page", "site", "page"),
+    Index("bookmarks_by_remote_id", "site", "remote_id"),
+    Index("bookmarks_by_date", "site", "saved_at"),
+)
+
+decoys = Table(
+    "decoys",
+    metadata,
+    *_post_columns(),
+    Column("remote_id", Text),
+    Column("source", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+    Column("sent_at", Float),
+    Index("decoys_by_page", "site", "page"),
+    Index("decoys_by_state", "site", "state"),
+    Index("decoys_by_sending", "site", "sent_at"),
+)
+
+seen = Table(
+    "seen",
+    metadata,
+    *_post_columns(),
+    Column("author", Text, nullable=False),  # a digest: we need to tell people apart, not to know them
+    Index("seen_by_page", "site", "page"),
+    Index("seen_by_author", "site", "author"),
+)
+
+tags = Table(
+    "tags",
+    metadata,
+    Column("tag", Text, primary_key=True),
+    Column("category", Text),
+)
+
+corrections = Table(
+    "corrections",
+    metadata,
+    Column("tag", Text, primary_key=True),
+    Column("category", Text),
+)
+
+
+def _tally(name: str) -> Table:
+    """Running totals, so that reading a profile costs the same however large the account is."""
+    return Table(
+        name,
+        metadata,
+        Column("site", Text, primary_key=True),
+        Column("kind", Text, primary_key=True),
+        Column("name", Text, primary_key=True),
+        Column("operator", Integer, nullable=False),  # what each audience can see
+        Column("public", Integer, nullable=False),
+    )
+
+
+tag_counts = _tally("tag_counts")
+category_counts = _tally("category_counts")
+
+facts = Table(
+    "facts",
+    metadata,
+    Column("site", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("value", JSON, nullable=False),
+)
+
+risk_points = Table(
+    "risk_points",
+    metadata,
+    Column("site", Text, primary_key=True),
+    Column("at", Float, primary_key=True),
+    Column("actual", Float, nullable=False),
+    Column("apparent", Float, nullable=False),
+)

@@ -1,0 +1,154 @@
+"""`tagveil decoys`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from profiles.errors import TagveilError
+from tagveil.terminal import JsonFlag, SiteName, YesFlag, confirm, print_json, print_table, say, warn
+
+app = typer.Typer()
+decoys = typer.Typer(help="See, send and take back a site's decoys.", no_args_is_help=True)
+app.add_typer(decoys, name="decoys")
+
+Chosen = Annotated[
+    list[str] | None, typer.Argument(metavar="[ID]...", help="Ids or URLs from `decoys list`.")
+]
+AllFlag = Annotated[bool, typer.Option("--all", help="Every suggestion that is waiting.")]
+
+
+def _call(method: str, name: str, action: str = "", body: object = None) -> Any:
+    from tagveil.control import call, site_path
+
+    return call(method, site_path(name, f"/decoys{action}"), body)
+
+
+def _wait_for(name: str, action: str, verb: str, as_json: bool, body: object = None) -> None:
+    from tagveil.control import showing_activity
+
+    with showing_activity(name):
+        outcome = _call("POST", name, action, body)
+    if as_json:
+        print_json(outcome)
+    else:
+        say(f"{verb} {outcome['done']} decoy(s). {'' if outcome['failed'] else outcome['message']}".strip())
+        for entry in outcome["skipped"]:
+            say(f"Skipped {entry['url']}: {entry['detail']}")
+    if outcome["failed"]:
+        raise TagveilError(outcome["message"])
+
+
+def _choice(chosen: list[str] | None, every: bool) -> dict[str, list[str] | None]:
+    if bool(chosen) == every:
+        raise TagveilError("Give either ids from `tagveil decoys list`, or --all.")
+    return {"decoys": chosen or None}
+
+
+@decoys.command("list")
+def list_decoys(name: SiteName, as_json: JsonFlag = False) -> None:
+    """List every decoy and suggestion, with its source and state."""
+    entries = _call("GET", name)
+    if as_json:
+        print_json(entries)
+    elif entries:
+        print_table(
+            ["Id", "State", "Source", "Title", "Tags", "URL"],
+            [(e["id"], e["state"], e["source"], e["title"], " ".join(e["tags"]), e["url"]) for e in entries],
+        )
+    else:
+        say(f"{name} has no decoys.")
+
+
+@decoys.command()
+def accept(name: SiteName, chosen: Chosen = None, every: AllFlag = False, as_json: JsonFlag = False) -> None:
+    """Accept suggestions, and post them."""
+    from tagveil.control import site_status
+
+    accepted = _call("POST", name, "/accept", _choice(chosen, every))
+    if site_status(name)["connected"]:
+        _wait_for(name, "/send", "Posted", as_json)
+    elif as_json:
+        print_json({"done": 0, "skipped": [], "message": "They wait for a login.", "failed": False})
+    else:
+        say(
+            f"Accepted {len(accepted)}. They go out once the proxy is running and you have logged in through it."
+        )
+
+
+@decoys.command()
+def reject(name: SiteName, chosen: Chosen = None, every: AllFlag = False, as_json: JsonFlag = False) -> None:
+    """Reject suggestions. Their pages are not proposed again."""
+    rejected = _call("POST", name, "/reject", _choice(chosen, every))
+    print_json(rejected) if as_json else say(f"Rejected {len(rejected)}.")
+
+
+@decoys.command()
+def send(name: SiteName, as_json: JsonFlag = False) -> None:
+    """Post what is owed now, within the limits, and wait."""
+    warn("Decoys that are sent in one go are easy to pick out by their times.")
+    _wait_for(name, "/send", "Posted", as_json)
+
+
+@decoys.command()
+def delete(
+    name: SiteName,
+    chosen: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids or URLs from `decoys list`.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Delete some decoys from the site."""
+    _wait_for(name, "/delete", "Deleted", as_json, {"decoys": chosen})
+
+
+@decoys.command()
+def purge(name: SiteName, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
+    """Switch the site to watch mode, and delete every decoy from it."""
+    from tagveil.control import site_status
+
+    if not yes:
+        confirm(
+            f"Switch {name} to watch and delete its {site_status(name)['decoys'].get('posted', 0)} decoys?"
+        )
+    _wait_for(name, "/purge", "Deleted", as_json)
+
+
+@decoys.command("export")
+def export_ledger(name: SiteName, file: Path) -> None:
+    """Save the ledger, which is what lets decoys be purged."""
+    from proxy.home import write_private
+
+    ledger = _call("GET", name, "/ledger")
+    # An older ledger is the only file that is safe to replace, and only if this one knows all that it does.
+    if file.exists() and file.stat().st_size:
+        try:
+            older = {entry["post"]["url"] for entry in _read_ledger(file)["decoys"]}
+        except (TagveilError, KeyError, TypeError):
+            raise TagveilError(f"{file} exists and is not a ledger. Choose another name.") from None
+        if not older <= {entry["post"]["url"] for entry in ledger["decoys"]}:
+            raise TagveilError(f"{file} lists decoys that {name}'s ledger does not. Choose another name.")
+    write_private(file, json.dumps(ledger, indent=1).encode())
+    say(
+        f"Saved {len(ledger['decoys'])} entries to {file}. Keep it private: it tells decoys from real bookmarks."
+    )
+
+
+@decoys.command("import")
+def import_ledger(name: SiteName, file: Path) -> None:
+    """Load a ledger from another installation. Only one of them should go on forging."""
+    result = _call("POST", name, "/ledger", _read_ledger(file))
+    say(
+        f"Added {result['added']} of {result['in_file']} entries. Only one installation should forge for {name}."
+    )
+
+
+def _read_ledger(file: Path) -> dict[str, Any]:
+    if file.stat().st_size > 100 * 2**20:
+        raise TagveilError(f"{file} is over 100 MB, which no ledger is. Check the name.")
+    try:
+        ledger = json.loads(file.read_bytes(), parse_constant=int)
+    except (ValueError, RecursionError):
+        ledger = None
+    if not isinstance(ledger, dict) or "tagveil_ledger" not in ledger:
+        raise TagveilError(f"{file} is not a whole ledger. Make one with `tagveil decoys export`.")
+    return ledger

@@ -1,0 +1,29 @@
+"""`tagveil run`."""
+
+from typing import Annotated
+
+import typer
+
+from tagveil.terminal import show_log
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Say more of what happens.")] = False,
+) -> None:
+    """Run the proxy and the dashboard."""
+    import asyncio
+
+    from proxy.home import Home
+    from proxy.server import serve
+    from tagveil.running import announce, until_stopped
+
+    async def main() -> None:
+        async with serve(Home()) as engine:
+            announce(engine)
+            await until_stopped()
+
+    show_log(verbose)
+    asyncio.run(main())

@@ -1,0 +1,27 @@
+"""What `run` and `demo` share: waiting in the foreground until told to stop."""
+
+import asyncio
+import contextlib
+import signal
+
+from proxy.engine import Engine
+from tagveil.terminal import warn
+
+
+def announce(engine: Engine) -> None:
+    assert engine.ports is not None
+    shared = engine.shared
+    warn(f"Tagveil's proxy is listening on 127.0.0.1:{engine.ports.proxy}. Press Ctrl-C to stop.")
+    warn(f"Settings: {shared.home.config}")
+    for name, site in shared.settings.sites.items():
+        warn(f"  {name}: {site.mode}, {site.url}")
+    if not shared.settings.sites:
+        warn("No sites yet. Add one: tagveil site add links --kind shaarli --url https://links.example.org")
+
+
+async def until_stopped() -> None:
+    stopped = asyncio.Event()
+    with contextlib.suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task instead
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+    await stopped.wait()
