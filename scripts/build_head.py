@@ -2,7 +2,8 @@
 
     python scripts/build_head.py DATA
 
-DATA/odp holds Open Directory paths and URLs (see docs/categoriser.md). The test pages are never read.
+DATA/odp holds Open Directory paths and URLs (see docs/categoriser.md).
+Of the test pages it reads only the addresses, to keep their sites out of training.
 """
 
 import argparse
@@ -22,7 +23,8 @@ from profiles.categories import CATEGORIES
 from profiles.categoriser import Categoriser
 from profiles.head import LABELS
 from profiles.lexicon import lexicon
-from profiles.spelling import unglue, words_of
+from profiles.posts import page_key
+from profiles.spelling import compact, unglue, words_of
 
 HIDDEN_UNITS = 256
 STEPS = 3000
@@ -64,15 +66,21 @@ def topic_names(folder: Path) -> Examples:
     return list(dict.fromkeys(names))
 
 
+def site_name(url: str) -> str:
+    return compact(page_key(url).partition(".")[0])
+
+
 def host_names(folder: Path, costs: dict[str, float]) -> Examples:
     """Site names that split into a few words, such as "water ski ranch"."""
     with gzip.open(folder / "dmoz_urls.tsv.gz", "rt", encoding="utf-8") as file:
         rows = [line.rstrip("\n").split("\t") for line in file]
     random.Random(0).shuffle(rows)
+    with (folder / "dmoz_pages_test.tsv").open(encoding="utf-8") as file:
+        held_out = {site_name(line.partition("\t")[0]) for line in file}
     names: dict[str, str | None] = {}
     for url, category in rows:
         match = re.fullmatch(r"https?://(?:www\.)?([a-z-]{6,30})\.[a-z.]{2,6}/?", url)
-        if match and category in CATEGORIES:
+        if match and category in CATEGORIES and site_name(url) not in held_out:
             parts = [part for word in words_of(match[1]) for part in unglue(word, costs)]
             if 2 <= len(parts) <= 4 and all(part in costs for part in parts):
                 names[" ".join(parts)] = category
