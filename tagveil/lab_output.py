@@ -47,7 +47,8 @@ def parse_rates(text: str, option: str = "--rates") -> list[float]:
         rates = {float(part[:-1]) / 100 if part.endswith("%") else float(part) for part in parts}
     except ValueError:
         rates = set()
-    if not rates or not all(0 <= rate <= 1 for rate in rates):
+    # "0,1" is most likely 0.1 with a decimal comma, and must not pass as the rates 0 and 1.
+    if not rates or not all(0 <= rate <= 1 for rate in rates) or text.strip() == "0,1":
         raise TagveilError(f"{option} takes numbers from 0 to 1, such as 0.1,0.2, and not {text!r}.")
     return sorted(rates)
 

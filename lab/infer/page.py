@@ -171,7 +171,9 @@ def _by_attack(title: str, lines: Sequence[Row], caption: str = "") -> LineChart
 
 
 def _series(name: str, line: Row) -> Series:
-    return Series(name, line["accuracy"], x=line["yield"], dashed=line["attack"] in _BASELINES)
+    # A random part of the surest guesses is as accurate as all of them, so the curve starts level.
+    accuracy, share = [*line["accuracy"][:1], *line["accuracy"]], [0.0, *line["yield"]]
+    return Series(name, accuracy, x=share, dashed=line["attack"] in _BASELINES)
 
 
 def _chart(title: str, series: Sequence[Series], caption: str = "") -> LineChart:

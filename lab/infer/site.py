@@ -89,7 +89,7 @@ class Site:
         sizes = np.array([*map(len, others), *self._sizes[users].tolist()])
         nearest = np.argsort(-(overlap**2) / sizes, kind="stable")[: self._rules.neighbours]
         histories = [
-            others[at] if at < len(others) else _row(self._final, users[at - len(others)])
+            others[at] if at < len(others) else _row(self._final, int(users[at - len(others)]))
             for at in nearest[overlap[nearest] > 0].tolist()
         ]
         items, votes = np.unique(np.concatenate([own, *histories]), return_counts=True)
