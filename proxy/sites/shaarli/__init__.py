@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence, Set
 from dataclasses import replace
 from urllib.parse import unquote
 
@@ -16,12 +16,13 @@ from proxy.client import Client
 from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Seen, Stale, TagRenamed
 from proxy.logins import Login
 from proxy.sites.base import BookmarkSite, Mention, Route, Survey
-from proxy.sites.shaarli import api, pages
+from proxy.sites.shaarli import api, folding, pages
 from proxy.sites.shaarli.forms import Forms, sent_to_login
 
 _TOKEN_SECONDS = 530  # Shaarli allows 540 from the token's own time of issue
 
 _SAVE = Route("save", writes=True, reads_request=True, reads_reply=True, names_pages=True)
+_BATCH_FORM = Route("batch form", reads_request=True, names_pages=True, shows_decoys=True)
 _OTHER_WRITE = Route("other", writes=True)
 _ROUTES = [
     (method, re.compile(pattern), route)
@@ -31,10 +32,11 @@ _ROUTES = [
         ("GET", "", Route("list", lists_others=True, shows_decoys=True)),
         ("GET", "/feed/(rss|atom)", Route("feed", lists_others=True)),
         ("GET", "/tags/(cloud|list)|/daily|/shaare/[^/]+|/admin/tags", Route("page", shows_decoys=True)),
-        ("GET", "/admin/(add-shaare|metadata)", Route("habit", informs=True)),
+        ("GET", "/admin/add-shaare", Route("habit", informs=True, shows_decoys=True)),
+        ("GET", "/admin/metadata", Route("habit", informs=True)),
         ("GET", "/admin/shaare", Route("form", reads_reply=True, names_pages=True, shows_decoys=True)),
         ("GET", r"/admin/shaare/\d+", Route("edit form", reads_reply=True, shows_decoys=True)),
-        ("POST", "/admin/shaare-batch", Route("batch form", reads_request=True, names_pages=True)),
+        ("POST", "/admin/shaare-batch", _BATCH_FORM),
         ("POST", "/admin/shaare", _SAVE),
         ("GET", "/admin/shaare/delete", Route("delete", writes=True, reads_reply=True)),
         ("GET", "/admin/shaare/visibility", Route("visibility", writes=True)),
@@ -188,3 +190,10 @@ class Shaarli(BookmarkSite):
     async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
         # Shaarli loads its whole datastore for any request, so one request costs it less than many pages.
         yield await (api.everything if client.login.kind == "token" else self._forms.everything)(client)
+
+    def fold(
+        self, route: Route, page: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]
+    ) -> str | None:
+        if route.name in ("list", "page"):
+            return folding.fold_page(page, decoys, decoy_only_tags)
+        return folding.fold_form(page, decoy_only_tags)
