@@ -82,7 +82,8 @@ class _Program:
         # Of equally small sets, take the rarer tags. All such discounts together are less than one removal.
         scale = 1 + sum(profits[tag] for _, tag in self._removals.values())
         for variable, (_, tag) in self._removals.items():
-            costs[variable] = scale - profits[tag]
+            # Under a threshold the discounts would slow the search greatly, and rare tags tend to go anyway.
+            costs[variable] = 1 if self._scores else scale - profits[tag]
         rows, columns, weights = np.array(self._cells).T
         matrix = coo_array((weights.astype(float), (rows, columns)), shape=(len(self._minimums), size))
         result = milp(

@@ -1,9 +1,7 @@
 """Makes the sanitised copy, and checks it by reading it back."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from lab.sanitise.effects import Effects, assess
 from lab.sanitise.hiding import choose_removals
@@ -56,17 +54,3 @@ def sanitise_copy(
     return Sanitised(
         data, threshold, changes, choice.fewest, assess(before, after, copy.entries, targets), unread
     )
-
-
-def write_copy(path: Path, data: bytes) -> None:
-    """Leave the whole file or none of it, readable by its owner only."""
-    if path.exists() and not path.is_file():  # a pipe or device must not be replaced
-        path.write_bytes(data)
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".tagveil-") as folder:
-        draft = Path(folder, path.name)
-        draft.touch(mode=0o600)
-        draft.write_bytes(data)
-        draft.replace(path)

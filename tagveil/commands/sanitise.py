@@ -65,7 +65,8 @@ def sanitise(
             sanitising.print_listing(export, history, findings)
         return
 
-    from lab.sanitise.job import sanitise_copy, write_copy
+    from lab.sanitise.job import sanitise_copy
+    from proxy.home import write_private
 
     targets = [parse_combination(text, history.entries_with) for text in hide or ()]
     with progress_bar("Choosing tags to remove"):
@@ -75,7 +76,8 @@ def sanitise(
             raise TagveilError(f"{file} has no combination of {size} tags to hide. Try a smaller --size.")
         result = sanitise_copy(source, history, list(dict.fromkeys(targets)), threshold)
     if out:
-        write_copy(out, result.data)
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_private(out, result.data)
     if as_json:
         print_json(sanitising.result_json(export, history, result, out))
     else:
@@ -87,5 +89,7 @@ def _check_out(out: Path, file: Path, *, has_targets: bool, force: bool) -> None
     check_destination(out, [file])
     if not has_targets:
         raise TagveilError('Nothing is chosen to hide. Add --hide "a+b" or --top N.')
+    if out.exists() and not out.is_file():
+        raise TagveilError(f"{out} is a device or a pipe. Name a file to write.")
     if out.is_file() and out.stat().st_size and not force:
         raise TagveilError(f"{out} already exists. Choose another name, or add --force to replace it.")

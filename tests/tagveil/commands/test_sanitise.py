@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from typer.testing import CliRunner
@@ -96,6 +97,12 @@ def test_the_input_is_never_overwritten(export, tmp_path):
         with pytest.raises(TagveilError, match="would be overwritten"):
             sanitise(export, "--top", 1, "--out", tmp_path / name, "--force")
     assert export.read_text() == netscape(POSTS)
+
+
+def test_a_pipe_is_not_replaced(export, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(TagveilError, match="device or a pipe"):
+        sanitise(export, "--top", 1, "--out", tmp_path / "pipe")
 
 
 def test_another_file_is_replaced_only_by_force(export, tmp_path):
