@@ -73,11 +73,14 @@ def score_pages(name: str, pages: Pages, categoriser: Categoriser) -> None:
 
 
 def keyword_pages(folder: Path) -> Pages:
-    pages = (
-        ([keyword.strip() for keyword in row["meta_keywords"].split(",") if keyword.strip()], row["category"])
-        for row in rows(folder / "dmoz_pages_test.tsv")
-    )
-    return [(keywords[:KEYWORDS], category) for keywords, category in pages if keywords]
+    """The pages that have keywords and belong to a topical category."""
+    pages = []
+    for row in rows(folder / "dmoz_pages_test.tsv"):
+        category = row["category"].capitalize()
+        if row["meta_keywords"] and category in CATEGORIES:
+            keywords = [keyword.strip() for keyword in row["meta_keywords"].split(",") if keyword.strip()]
+            pages.append((keywords[:KEYWORDS], category))
+    return pages
 
 
 def described_pages(folder: Path) -> Pages:
