@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 type Ints = NDArray[np.int64]
+type Floats = NDArray[np.float64]
 
 
 def starts_of(lengths: Ints) -> Ints:
@@ -53,3 +54,15 @@ def chunks(costs: Ints, budget: int) -> Iterator[tuple[int, int]]:
     """Split into consecutive (start, stop) ranges that each cost about `budget`."""
     firsts = run_starts(starts_of(costs) // budget).tolist()
     return zip(firsts, [*firsts[1:], len(costs)], strict=False)
+
+
+def left_in_run(keys: Ints) -> Ints:
+    """How many entries follow each one in its run of equal keys."""
+    edges = np.append(run_starts(keys), len(keys))
+    return np.asarray(np.repeat(edges[1:] - 1, np.diff(edges)) - np.arange(len(keys)))
+
+
+def sums_after(values: Ints, following: Ints) -> Ints:
+    """For each entry, the sum of the next `following` values."""
+    running = np.cumsum(values)
+    return np.asarray(running[np.arange(len(values)) + following] - running)

@@ -14,8 +14,10 @@ from profiles.errors import TagveilError
 type Itemset = tuple[int, ...]  # ascending
 type Pattern = tuple[Itemset, ...]  # events, in order
 type Row = dict[int, int]  # item to utility
+type Events = list[Row]  # one sequence
 
 PATTERN_LIMIT = 1_000_000
+UTILITY_LIMIT = 10**13  # for a whole database; keeps every sum exact in 64 bits
 
 
 class TooManyPatternsError(TagveilError):

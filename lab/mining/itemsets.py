@@ -6,7 +6,7 @@ a whole batch of prefixes, so that NumPy does the work and the interpreter's cos
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -40,8 +40,27 @@ def mine_itemsets(
     progress: Callable[[int, int], None] | None = None,
 ) -> dict[Itemset, int]:
     """Every itemset whose utility is at least `min_utility` (1 or more), in ascending order."""
-    names, root = _root(database, min_utility)
-    found: list[tuple[Ints, Ints]] = []
+    names, root = _root(database, min_utility, row_bonus=0)
+    return _in_order(_search(root, len(names), min_utility, max_size, limit, progress), names)
+
+
+def count_frequent(database: Database, min_support: int, limit: int) -> int:
+    """How many itemsets occur in `min_support` rows or more. Stops as soon as they pass `limit`."""
+    # Where items are worth nothing and each row is worth 1, utility is support.
+    worthless = replace(database, utilities=np.zeros_like(database.utilities))
+    names, root = _root(worthless, min_support, row_bonus=1)
+    return sum(len(supports) for _, supports in _search(root, len(names), min_support, None, limit, None))
+
+
+def _search(
+    root: _Batch,
+    items: int,
+    min_utility: int,
+    max_size: int | None,
+    limit: int,
+    progress: Callable[[int, int], None] | None,
+) -> list[tuple[Ints, Ints]]:
+    found = []
     count, done = 0, 0.0
     stack = [iter([root])]
     while stack:
@@ -49,18 +68,18 @@ def mine_itemsets(
         if batch is None:
             stack.pop()
             continue
-        step = _Step(batch, len(names), min_utility)
+        step = _Step(batch, items, min_utility)
         itemsets, utilities = step.high_itemsets()
         count += len(utilities)
         if count > limit:
             raise TooManyPatternsError(min_utility, limit)
-        found.append((itemsets, utilities))
+        found.append((itemsets.astype(np.min_scalar_type(items)), utilities))
         if len(stack) != max_size and step.has_children():
             stack.append(step.children())
         elif progress:
             done += batch.share
             progress(round(1000 * done), 1000)
-    return _in_order(found, names)
+    return found
 
 
 def _in_order(found: list[tuple[Ints, Ints]], names: Ints) -> dict[Itemset, int]:
@@ -70,12 +89,12 @@ def _in_order(found: list[tuple[Ints, Ints]], names: Ints) -> dict[Itemset, int]
     return {itemset: result[itemset] for itemset in sorted(result)}
 
 
-def _root(database: Database, min_utility: int) -> tuple[Ints, _Batch]:
+def _root(database: Database, min_utility: int, row_bonus: int) -> tuple[Ints, _Batch]:
     """Number the items by rising transaction-weighted utility, which keeps projections small."""
     rows = len(database.lengths)
     row = arrays.owners(database.lengths)
     names, item = arrays.compact(database.items, int(database.items.max(initial=0)) + 1)
-    weights = sum_by(item, sum_by(row, database.utilities, rows)[row], len(names))
+    weights = sum_by(item, sum_by(row, database.utilities, rows)[row] + row_bonus, len(names))
     by_weight = np.argsort(weights, kind="stable")
     kept = np.flatnonzero(weights[item] >= min_utility)
     row, item = row[kept], np.argsort(by_weight)[item[kept]]
@@ -83,7 +102,7 @@ def _root(database: Database, min_utility: int) -> tuple[Ints, _Batch]:
     zeros = np.zeros(rows, dtype=np.int64)
     empty = np.zeros((1, 0), dtype=np.int64)
     return names[by_weight], _Batch(
-        empty, zeros, zeros, row[order], item[order], database.utilities[kept][order], 1
+        empty, zeros, zeros + row_bonus, row[order], item[order], database.utilities[kept][order], 1
     )
 
 
@@ -98,10 +117,8 @@ class _Step:
         self._drop_hopeless_items()
         self._merge_equal_rows()
         self.reached = self.base[self.row] + self.utility
-        last = (np.cumsum(np.bincount(self.row)) - 1)[self.row]
-        running = np.cumsum(self.utility)
-        bounds = self._by_slot(self.reached + running[last] - running)
-        self.following = last - np.arange(len(last))
+        self.following = arrays.left_in_run(self.row)
+        bounds = self._by_slot(self.reached + arrays.sums_after(self.utility, self.following))
         self.growing = np.flatnonzero((bounds >= min_utility)[self.slot] & (self.following > 0))
 
     def _by_slot(self, values: Ints) -> Ints:

@@ -36,6 +36,7 @@ class Store[P](Protocol):
 @dataclass(frozen=True, slots=True)
 class Edit:
     row: int  # from 0
+    cell: int
     item: int
     before: int  # utility
     after: int  # 0: the item was removed
@@ -136,7 +137,7 @@ class Hider[P]:
             cells[cell] = after
         else:
             del cells[cell]
-        self.edits.append(Edit(row, item, before, after))
+        self.edits.append(Edit(row, cell, item, before, after))
         for rival in list(self._rivals.values()):
             rival.notice(row, cell)
             if rival.utility < self.min_utility:
