@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -57,6 +58,10 @@ def load_folksonomy(path: Path) -> Folksonomy:
         raise TagveilError(f"{source} is not a well-formed table ({error}). Check its quotes.") from None
     if not drafts:
         raise TagveilError(f"{source} has a header but no tagged items. Add rows of user, item and tag.")
+    # Spreadsheets count days from 1900. As Unix seconds, such numbers would all fall within one day.
+    if all(20_000 < (draft.saved_at or 0) < 80_000 for draft in drafts.values()):
+        for draft in drafts.values():
+            draft.saved_at = round(((draft.saved_at or 0) - 25569) * 86400.0, 0)
     titles = _lookup(source.with_name("bookmarks.dat"), 2) if source.name.startswith("user_taggedb") else {}
     posts: dict[str, list[Post]] = {}
     for (user, item), draft in drafts.items():
@@ -131,7 +136,7 @@ def _text(path: Path) -> str:
     text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if text is None:
         raise TagveilError(f"{path} is not a text file. Unpack it, or save it as CSV in UTF-8.")
-    return str(text)
+    return unicodedata.normalize("NFC", str(text))
 
 
 def _lookup(path: Path, column: int) -> dict[str, str]:
@@ -147,7 +152,8 @@ def _table(source: Path) -> tuple[dict[str, int], Iterator[tuple[int, list[str]]
     lines = io.StringIO(_text(source), newline=None)
     for number, line in enumerate(islice(lines, _HEADER_LINES), start=1):
         for delimiter in "\t,;|":
-            header = [re.sub(r"[\W_]", "", name.lower()) for name in line.split(delimiter)]
+            headings = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            header = [re.sub(r"[\W_]", "", name.lower()) for name in headings]
             columns = {
                 column: header.index(found[0])
                 for column, names in _COLUMNS.items()

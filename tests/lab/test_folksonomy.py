@@ -25,6 +25,8 @@ def seconds(*parts):
     ("text", "encoding"),
     [
         (CLEAN, "utf-8"),
+        (CLEAN.replace("é", "e\u0301"), "utf-8"),
+        ("".join(f'"a, b",{line}\n' for line in CLEAN.splitlines()), "utf-8"),
         (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
         (CLEAN.replace(",", ";"), "cp1252"),
         (CLEAN.replace(",", "\t"), "utf-16"),
@@ -50,6 +52,7 @@ def test_a_quote_in_an_unquoted_tsv_does_not_swallow_rows(tmp_path):
         "1706659200000",
         "2024-01-31",
         "20240131",
+        "45322",
         "2024-01-31T01:00+01:00",
         "31/01/2024",
         "31 Jan 2024",
