@@ -12,7 +12,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Final
 
-from charset_normalizer import from_bytes
 from dateutil.parser import parse as parse_date
 
 from profiles.errors import TagveilError
@@ -133,23 +132,25 @@ def _read_posts(source: Path) -> dict[tuple[str, str], _Draft]:
 def _text(path: Path) -> str:
     if path.stat().st_size > MAX_BYTES:
         raise TagveilError(f"{path} is larger than {MAX_BYTES // 10**6} MB. Use a sample of its users.")
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None:
-        raise TagveilError(f"{path} is not a text file. Unpack it, or save it as CSV in UTF-8.")
-    return unicodedata.normalize("NFC", str(text))
+    try:
+        # HetRec's files were published in Latin-1.
+        text = path.read_text(encoding="latin-1" if path.suffix == ".dat" else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise TagveilError(f"{path} is not UTF-8 text. Unpack it, or save it again as CSV UTF-8.") from None
+    return unicodedata.normalize("NFC", text)
 
 
 def _lookup(path: Path, column: int) -> dict[str, str]:
     """One column of a HetRec table, by the id in its first."""
     if not path.is_file():
         return {}
-    rows = (line.split("\t") for line in io.StringIO(_text(path), newline=None))
+    rows = (line.split("\t") for line in io.StringIO(_text(path)))
     return {row[0].strip(): row[column].strip() for row in rows if len(row) > column}
 
 
 def _table(source: Path) -> tuple[dict[str, int], Iterator[tuple[int, list[str]]]]:
     """Find the header. Return the known columns' positions, and the numbered rows under it."""
-    lines = io.StringIO(_text(source), newline=None)
+    lines = io.StringIO(_text(source))
     for number, line in enumerate(islice(lines, _HEADER_LINES), start=1):
         for delimiter in "\t,;|":
             headings = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))

@@ -28,8 +28,8 @@ def seconds(*parts):
         (CLEAN.replace("é", "e\u0301"), "utf-8"),
         ("".join(f'"a, b",{line}\n' for line in CLEAN.splitlines()), "utf-8"),
         (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
-        (CLEAN.replace(",", ";"), "cp1252"),
-        (CLEAN.replace(",", "\t"), "utf-16"),
+        (CLEAN.replace(",", ";"), "utf-8"),
+        (CLEAN.replace(",", "\t"), "utf-8"),
         ("Tags, 2024\n\n" + CLEAN + ",,\n\n", "utf-8"),
         (CLEAN.replace("user,item,tag", '"User ID", movieId ,TAG').replace(",", ", "), "utf-8"),
         ('tags,user,url\n"Café, python",ann,1\nmusic,bob,2\n,cy,3\n', "utf-8"),
@@ -38,6 +38,12 @@ def seconds(*parts):
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
     data = load(tmp_path, text, encoding)
     assert (data.posts, data.dated) == (POSTS, False)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_is_refused_and_not_misread(tmp_path, encoding):
+    with pytest.raises(TagveilError, match="not UTF-8"):
+        load(tmp_path, CLEAN, encoding)
 
 
 def test_a_quote_in_an_unquoted_tsv_does_not_swallow_rows(tmp_path):
