@@ -129,11 +129,14 @@ def _from_hub(notify: Callable[[str], None] | None) -> dict[str, Path]:
 
 
 def _download(name: str, *, damaged: bool) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, logging
 
+    logging.get_logger().setLevel("ERROR")
     problem = "is damaged and could not be downloaded again" if damaged else "could not be downloaded"
     try:
-        # token=False keeps the user's own Hugging Face login out of the request.
+        # Offline, the download would retry for half a minute, where this look-up fails at once.
+        # token=False keeps the user's own Hugging Face login out of the requests.
+        get_hf_file_metadata(hf_hub_url(REPOSITORY, name, revision=REVISION), token=False, timeout=30)
         path = Path(hf_hub_download(REPOSITORY, name, revision=REVISION, token=False, force_download=damaged))
     except (
         Exception

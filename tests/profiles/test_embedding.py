@@ -28,14 +28,16 @@ def folder(files, tmp_path):
 
 @pytest.fixture
 def hub(files):
-    """Stands in for huggingface.co, serving the real files until `refusing` is set."""
+    """Stands in for huggingface.co, serving the real files until `hanging_up` is set."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             server.requests.append(self.headers)
+            if server.hanging_up:
+                return b""
             name = self.path.partition(f"/{REVISION}/")[2]
-            body = b"" if server.refusing else files[name].read_bytes()
-            self.send_response(403 if server.refusing else 200)
+            body = files[name].read_bytes()
+            self.send_response(200)
             self.send_header("Content-Length", str(len(body)))
             self.send_header("ETag", SHA256[name])
             self.send_header("X-Repo-Commit", REVISION)
@@ -49,7 +51,7 @@ def hub(files):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.refusing = [], False
+        server.requests, server.hanging_up = [], False
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         yield server
         server.shutdown()
@@ -97,9 +99,10 @@ def test_the_model_downloads_once_anonymously_and_again_if_damaged(hub, tmp_path
     assert weights.stat().st_size == size
 
 
-def test_a_failed_download_names_the_way_out(hub, tmp_path):
-    hub.refusing = True
+def test_a_failed_download_stops_at_once_and_names_the_way_out(hub, tmp_path):
+    hub.hanging_up = True
     error = ensure_model(hub, tmp_path).partition("Error:")[2]
+    assert len(hub.requests) == 1
     assert "could not be downloaded" in error
     assert "[categoriser] model_dir" in error
 
