@@ -18,6 +18,7 @@ class Saved:
     bookmark: Bookmark
     # True only when this is certainly one more bookmark. Otherwise it replaces that of its id or its URL.
     new: bool = False
+    imported: bool = False  # so it may be a decoy that has come back in a backup
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +40,21 @@ class TagRenamed:
 class BulkEdited:
     """The same change to several bookmarks. A decoy among them stays a decoy."""
 
-    ids: tuple[str, ...]
+    ids: tuple[str, ...] | None  # None where the site chose them, as for all the results of a search
     add: tuple[str, ...] = ()
     remove: tuple[str, ...] = ()
     public: bool | None = None
+    clear: bool = False  # every tag is removed
+
+
+@dataclass(frozen=True, slots=True)
+class Tagged:
+    """Tags put on or taken off a song, a photo or the like. It counts as a post while it has any."""
+
+    url: str
+    add: tuple[str, ...] = ()
+    remove: tuple[str, ...] = ()
+    clear: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,4 +70,4 @@ class Seen:
     author: str | None
 
 
-type Event = Saved | Deleted | TagRenamed | BulkEdited | Stale | Seen
+type Event = Saved | Deleted | TagRenamed | BulkEdited | Tagged | Stale | Seen

@@ -1,12 +1,16 @@
 """Brings the store in line with what the user has just done on the site."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
-from profiles.posts import Post, tag_key
-from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Seen, Stale, TagRenamed
+from profiles.posts import Post, page_key, tag_key
+from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Seen, Stale, Tagged, TagRenamed
+from proxy.ownership import as_posted, ours_among, same_words
 from proxy.store import bookmarks, crowd, ledger, records
 from proxy.store.database import Transaction
+
+_MOST_BLIND_EDITS = 8  # each doubles the versions that a decoy may have
 
 
 def learn(tx: Transaction, events: Iterable[Event]) -> bool:
@@ -17,12 +21,18 @@ def learn(tx: Transaction, events: Iterable[Event]) -> bool:
 def _learn_one(tx: Transaction, event: Event) -> bool:
     match event:
         case Saved():
-            return _saved(tx, event)
+            return not _restored_decoy(tx, event) and _saved(tx, event)
         case Deleted():
             return _deleted(tx, event)
         case TagRenamed():
             _revise(tx, bookmarks.everything(tx), ledger.entries(tx, ledger.MAYBE_ON_SITE), _renamer(event))
+        case Tagged():
+            _tagged(tx, event)
         case BulkEdited():
+            if event.ids is None:
+                noted = [*(records.fact(tx, "blind_edits") or []), asdict(event)]
+                records.set_fact(tx, "blind_edits", noted[-_MOST_BLIND_EDITS:])
+                return False
             rows = [row for id in event.ids for row in bookmarks.with_id(tx, id)]
             decoys = [entry for id in event.ids for entry in ledger.posted_with_id(tx, id)]
             _revise(tx, rows, decoys, _editor(event))
@@ -32,6 +42,44 @@ def _learn_one(tx: Transaction, event: Event) -> bool:
         case Stale():
             return False
     return True
+
+
+def follow_blind_edits(tx: Transaction, listing: Sequence[Bookmark]) -> None:
+    """Find out from a listing which decoys the bulk edits without ids reached. They stay decoys."""
+    edits = [_editor(BulkEdited(**noted)) for noted in records.fact(tx, "blind_edits") or []]
+    if not edits:
+        return
+    pages = defaultdict(list)
+    for bookmark in listing:
+        pages[page_key(bookmark.post.url)].append(bookmark)
+    for entry in ledger.entries(tx, ["posted"]):
+        versions = {entry.post}
+        for edit in edits:
+            versions |= set(map(edit, versions))
+        for version in versions:
+            if found := ours_among(replace(entry, post=version), pages[entry.page]):
+                ledger.save(tx, as_posted(entry, found))
+                break
+    records.set_fact(tx, "blind_edits", [])
+
+
+def _restored_decoy(tx: Transaction, event: Saved) -> bool:
+    saved = event.bookmark
+    for entry in ledger.on_page(tx, saved.post.url) if event.imported else ():
+        if entry.state in ("deleted", "withdrawn") and same_words(entry.post, saved.post):
+            ledger.save(tx, as_posted(entry, saved))
+            return True
+    return False
+
+
+def _tagged(tx: Transaction, event: Tagged) -> None:
+    rows = [row for row in bookmarks.on_pages(tx, [event.url]) if row.bookmark.post.url == event.url]
+    old = rows[0].bookmark.post if rows else Post(event.url, saved_at=tx.now)
+    post = _editor(BulkEdited((), event.add, event.remove, clear=event.clear))(old)
+    bookmarks.remove(tx, rows)
+    if post.tags:
+        bookmarks.add(tx, [Bookmark(post)])
+    records.set_fact(tx, "last_bookmark_at", tx.now)
 
 
 def _saved(tx: Transaction, event: Saved) -> bool:
@@ -116,7 +164,7 @@ def _editor(event: BulkEdited) -> Callable[[Post], Post]:
     removed = set(map(tag_key, event.remove))
 
     def edit(post: Post) -> Post:
-        kept = [tag for tag in post.tags if tag_key(tag) not in removed]
+        kept = [tag for tag in post.tags if tag_key(tag) not in removed and not event.clear]
         added = [tag for tag in event.add if tag_key(tag) not in map(tag_key, kept)]
         return replace(
             post, tags=(*kept, *added), public=post.public if event.public is None else event.public

@@ -10,6 +10,12 @@ if TYPE_CHECKING:
 
 KINDS = {
     "shaarli": "proxy.sites.shaarli:Shaarli",
+    "linkding": "proxy.sites.linkding:Linkding",
+    "pinboard": "proxy.sites.pinboard:Pinboard",
+    "raindrop": "proxy.sites.raindrop:Raindrop",
+    "mastodon": "proxy.sites.mastodon:Mastodon",
+    "lastfm": "proxy.sites.lastfm:LastFm",
+    "flickr": "proxy.sites.flickr:Flickr",
 }
 
 

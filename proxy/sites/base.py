@@ -15,6 +15,10 @@ from proxy.events import Bookmark, Event
 from proxy.logins import Login
 
 
+class DeclinedError(TagveilError):
+    """From `BookmarkSite.create`: this page cannot be a decoy here, and nothing was stored."""
+
+
 @dataclass(frozen=True, slots=True)
 class Base:
     """A URL at or below which everything belongs to the site."""
@@ -50,6 +54,8 @@ class Route:
     names_pages: bool = False  # a form, lookup, save or import: see `BookmarkSite.mentions`
     lists_others: bool = False  # an unfiltered public listing, which gives `Seen` events
     shows_decoys: bool = False  # a page for `BookmarkSite.fold`
+    any_login: bool = False  # it carries no login that we can use, so another may withdraw a decoy for it
+    keeps_pace: bool = False  # the site may refuse it if it comes too soon after a request of ours
     logs_in: bool = False
     logs_out: bool = False
 
@@ -78,7 +84,9 @@ class Site(ABC):
     label: ClassVar[str]
     default_url: ClassVar[str | None] = None
     refusal: ClassVar[str | None] = None  # why it takes no decoys
-    single_user: ClassVar[bool] = False  # so its listings are other people's only when it is not your own
+    # It has no accounts that we can tell apart, so its listings are other people's only when it is not your own.
+    single_user: ClassVar[bool] = False
+    no_login: ClassVar[str | None] = None  # what to tell the user where no login can be borrowed
     hidden_prefix: ClassVar[str | None] = None  # visitors do not see a tag that starts with this
     takes_token: ClassVar[bool] = False  # see `token_login`
     poll_seconds: ClassVar[float | None] = None  # set where some saves cannot be seen in passing

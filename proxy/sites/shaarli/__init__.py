@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 from collections.abc import AsyncIterator, Iterable, Sequence, Set
 from dataclasses import replace
 from urllib.parse import unquote
@@ -18,41 +17,39 @@ from proxy.logins import Login
 from proxy.sites.base import BookmarkSite, Mention, Route, Survey
 from proxy.sites.shaarli import api, folding, pages
 from proxy.sites.shaarli.forms import Forms, sent_to_login
+from proxy.sites.wire import Routes, cookies_after
 
 _TOKEN_SECONDS = 530  # Shaarli allows 540 from the token's own time of issue
 
 _SAVE = Route("save", writes=True, reads_request=True, reads_reply=True, names_pages=True)
 _BATCH_FORM = Route("batch form", reads_request=True, names_pages=True, shows_decoys=True)
 _OTHER_WRITE = Route("other", writes=True)
-_ROUTES = [
-    (method, re.compile(pattern), route)
-    for method, pattern, route in [
-        ("POST", "/login", Route("login", logs_in=True)),
-        ("GET", "/admin/logout", Route("logout", logs_out=True)),
-        ("GET", "", Route("list", lists_others=True, shows_decoys=True)),
-        ("GET", "/feed/(rss|atom)", Route("feed", lists_others=True)),
-        ("GET", "/tags/(cloud|list)|/daily|/shaare/[^/]+|/admin/tags", Route("page", shows_decoys=True)),
-        ("GET", "/admin/add-shaare", Route("habit", informs=True, shows_decoys=True)),
-        ("GET", "/admin/metadata", Route("habit", informs=True)),
-        ("GET", "/admin/shaare", Route("form", reads_reply=True, names_pages=True, shows_decoys=True)),
-        ("GET", r"/admin/shaare/\d+", Route("edit form", reads_reply=True, shows_decoys=True)),
-        ("POST", "/admin/shaare-batch", _BATCH_FORM),
-        ("POST", "/admin/shaare", _SAVE),
-        ("GET", "/admin/shaare/delete", Route("delete", writes=True, reads_reply=True)),
-        ("GET", "/admin/shaare/visibility", Route("visibility", writes=True)),
-        ("GET", r"/admin/shaare/(\d+/pin|private/.+)", _OTHER_WRITE),
-        ("POST", "/admin/tags", Route("tags", writes=True, reads_request=True)),
-        ("POST", "/admin/import", Route("import", writes=True, reads_request=True, names_pages=True)),
-        ("POST", "/admin/export", Route("page")),
-        ("POST", "/api/v1/links", replace(_SAVE, name="api save")),
-        ("PUT", r"/api/v1/links/\d+", replace(_SAVE, name="api save")),
-        ("DELETE", r"/api/v1/links/\d+", Route("api delete", writes=True)),
-        ("PUT|DELETE", "/api/v1/tags/.+", Route("api tag", writes=True, reads_request=True)),
-        ("GET", "/api/v1/links", Route("api search", names_pages=True)),
-        ("GET", "/(admin|api)/.*", Route("page")),
-        ("POST|PUT|PATCH|DELETE", "/(admin|api)/.*", _OTHER_WRITE),
-    ]
-]  # fmt: skip
+_ROUTES = Routes([
+    ("POST", "/login", Route("login", logs_in=True)),
+    ("GET", "/admin/logout", Route("logout", logs_out=True)),
+    ("GET", "", Route("list", lists_others=True, shows_decoys=True)),
+    ("GET", "/feed/(rss|atom)", Route("feed", lists_others=True)),
+    ("GET", "/tags/(cloud|list)|/daily|/shaare/[^/]+|/admin/tags", Route("page", shows_decoys=True)),
+    ("GET", "/admin/add-shaare", Route("habit", informs=True, shows_decoys=True)),
+    ("GET", "/admin/metadata", Route("habit", informs=True)),
+    ("GET", "/admin/shaare", Route("form", reads_reply=True, names_pages=True, shows_decoys=True)),
+    ("GET", r"/admin/shaare/\d+", Route("edit form", reads_reply=True, shows_decoys=True)),
+    ("POST", "/admin/shaare-batch", _BATCH_FORM),
+    ("POST", "/admin/shaare", _SAVE),
+    ("GET", "/admin/shaare/delete", Route("delete", writes=True, reads_reply=True)),
+    ("GET", "/admin/shaare/visibility", Route("visibility", writes=True)),
+    ("GET", r"/admin/shaare/(\d+/pin|private/.+)", _OTHER_WRITE),
+    ("POST", "/admin/tags", Route("tags", writes=True, reads_request=True)),
+    ("POST", "/admin/import", Route("import", writes=True, reads_request=True, names_pages=True)),
+    ("POST", "/admin/export", Route("page")),
+    ("POST", "/api/v1/links", replace(_SAVE, name="api save")),
+    ("PUT", r"/api/v1/links/\d+", replace(_SAVE, name="api save")),
+    ("DELETE", r"/api/v1/links/\d+", Route("api delete", writes=True)),
+    ("PUT|DELETE", "/api/v1/tags/.+", Route("api tag", writes=True, reads_request=True)),
+    ("GET", "/api/v1/links", Route("api search", names_pages=True)),
+    ("GET", "/(admin|api)/.*", Route("page")),
+    ("POST|PUT|PATCH|DELETE", "/(admin|api)/.*", _OTHER_WRITE),
+])  # fmt: skip
 
 
 class Shaarli(BookmarkSite):
@@ -68,21 +65,16 @@ class Shaarli(BookmarkSite):
         return super().path_of(request).removeprefix("/index.php")  # as served without URL rewriting
 
     def route(self, request: http.Request) -> Route | None:
-        path = self.path_of(request)
-        for methods, pattern, route in _ROUTES:
-            if request.method in methods.split("|") and pattern.fullmatch(path):
-                filtered = route.lists_others and not set(request.query) <= {"page", "nb", "permalinks"}
-                return replace(route, lists_others=False) if filtered else route
-        return None
+        route = _ROUTES.match(request.method, self.path_of(request))
+        if route and route.lists_others and not set(request.query) <= {"page", "nb", "permalinks"}:
+            return replace(route, lists_others=False)
+        return route
 
     def login(self, request: http.Request, response: http.Response | None) -> Login | None:
         path = self.path_of(request)
         if path.startswith("/api/"):
             return self._api_login(request.headers.get("authorization", ""))
-        cookies, header = dict(request.cookies), request.headers.get_all("cookie")
-        if response and "set-cookie" in response.headers:
-            cookies |= {name: value for name, (value, _) in response.cookies.items(multi=True)}
-            header = ["; ".join(f"{name}={value}" for name, value in cookies.items())]
+        cookies, header = cookies_after(request, response)
         # Visitors get a session cookie too. The second one is 40 hex digits only between login and logout.
         signed_in = len(cookies.get("shaarli_staySignedIn", "")) == 40 or path.startswith("/admin/")
         if not signed_in or "shaarli" not in cookies:

@@ -1,12 +1,11 @@
 """Reads Shaarli's pages and feeds."""
 
-import io
-
 from mitmproxy import http
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from profiles.posts import Post
 from proxy.events import Bookmark
+from proxy.sites.wire import feed_entries
 
 
 def parse(response: http.Response) -> LexborHTMLParser:
@@ -84,11 +83,7 @@ def _item(node: LexborNode) -> Bookmark | None:
 
 
 def feed(data: bytes) -> list[Post]:
-    import feedparser  # slow to load, and most people follow no other Shaarli
-
-    # As a stream, because feedparser opens a string or bytes that happen to be a path.
     return [
         Post(entry.link, entry.get("title", ""), tuple(tag.term for tag in entry.get("tags", ()) if tag.term))
-        for entry in feedparser.parse(io.BytesIO(data)).entries
-        if "link" in entry
+        for entry in feed_entries(data)
     ]

@@ -1,0 +1,130 @@
+"""Our own requests to linkding. Its API also takes the session cookie."""
+
+import re
+from collections.abc import AsyncIterator
+from datetime import datetime
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser
+
+from profiles.posts import Post, page_key, tag_key
+from proxy.client import Client
+from proxy.events import Bookmark
+from proxy.faults import OutsideChangeError, UnexpectedReplyError
+from proxy.sites.base import DeclinedError, Survey
+from proxy.sites.wire import ACCEPT_JSON, answer
+
+LISTS = ("/api/bookmarks/", "/api/bookmarks/archived/")  # neither includes the other
+PAGE = 1000
+
+
+def notes_of(description: str, notes: str) -> str:
+    """Both texts in one, as linkding's export has them."""
+    return description + (f"[linkding-notes]{notes}[/linkding-notes]" if notes else "")
+
+
+def bookmark(item: dict[str, Any]) -> Bookmark:
+    post = Post(
+        url=item["url"],
+        title=item["title"],
+        tags=tuple(item["tag_names"]),
+        notes=notes_of(item["description"], item["notes"]),
+        public=item["shared"],
+        saved_at=datetime.fromisoformat(item["date_added"]).timestamp(),
+    )
+    return Bookmark(post, str(item["id"]))
+
+
+async def get(client: Client, path: str, **query: object) -> Any:
+    fields = {name: str(value) for name, value in query.items()}
+    return answer(await client.send("GET", path, query=fields, headers=ACCEPT_JSON))
+
+
+async def user_name(client: Client) -> str:
+    # No JSON reply names the user. The API's own pages for people do.
+    response = await client.send("GET", "/api/user/profile/", headers={"accept": "text/html"})
+    name = LexborHTMLParser(response.text or "").css_first("li.navbar-text")
+    if response.status_code != 200 or name is None:
+        raise UnexpectedReplyError(response.status_code)
+    return name.text(strip=True)
+
+
+async def everything(client: Client) -> AsyncIterator[list[Bookmark]]:
+    given: set[int] = set()
+    for path in LISTS:
+        listed, offset = set(), 0
+        while True:
+            page = await get(client, path, limit=PAGE, offset=offset)
+            listed |= {item["id"] for item in page["results"]}
+            yield [bookmark(item) for item in page["results"] if item["id"] not in given]
+            given |= listed
+            if not page["next"] or not page["results"]:
+                break
+            # Pages overlap, since a deletion or bookmarks with one date can shift an item across the edge.
+            offset += max(1, len(page["results"]) * 9 // 10)
+        if len(listed) < page["count"]:
+            raise OutsideChangeError(30)
+
+
+async def survey(client: Client) -> Survey:
+    active, archived = await get(client, LISTS[0], limit=30), await get(client, LISTS[1], limit=1)
+    return Survey(active["count"] + archived["count"], [bookmark(item) for item in active["results"]])
+
+
+async def find(client: Client, url: str, known_id: str | None) -> list[Bookmark]:
+    if known_id:  # unlike `check`, this does not make the server fetch the page
+        response = await client.send("GET", f"/api/bookmarks/{known_id}/", headers=ACCEPT_JSON)
+        if response.status_code != 404 and page_key(
+            (held := bookmark(answer(response))).post.url
+        ) == page_key(url):
+            return [held]
+    # This matches exactly as a save does, archived bookmarks included. A search misses some.
+    checked = answer(
+        await client.send("GET", "/api/bookmarks/check/", query={"url": url}, headers=ACCEPT_JSON)
+    )
+    client.scratch["auto_tags"] = checked.get("auto_tags", [])
+    return [] if checked["bookmark"] is None else [bookmark(checked["bookmark"])]
+
+
+def _csrf_token(client: Client) -> str:
+    match = re.search(r"\bld_csrftoken=(\w+)", ";".join(client.login.headers["cookie"]))
+    return match[1] if match else ""
+
+
+async def create(client: Client, post: Post) -> Bookmark | None:
+    if not set(map(tag_key, client.scratch["auto_tags"])) <= set(post.tag_keys):
+        raise DeclinedError("Your auto-tagging rules would put tags of your own on this page.")
+    if any(re.search(r"[\s,]", tag) for tag in post.tags):
+        raise DeclinedError("linkding would split one of its tags.")
+    fields = {"url": post.url, "title": post.title, "description": post.notes, "notes": ""}
+    if client.login.kind == "token":
+        response = await client.send(
+            "POST",
+            LISTS[0],
+            query={"disable_scraping": "", "disable_html_snapshot": ""},
+            json=fields | {"tag_names": post.tags, "shared": post.public},
+            headers=ACCEPT_JSON,
+            write=True,
+        )
+        return bookmark(answer(response, 201))
+    # Someone who saves with the form never posts to the API, so a decoy that did would stand out.
+    form = {
+        "csrfmiddlewaretoken": _csrf_token(client),
+        "auto_close": "False",
+        "tag_string": " ".join(post.tags),
+    }
+    form |= fields | ({"shared": "on"} if post.public else {})
+    referer = {"referer": f"{client.login.base}/bookmarks/new"}
+    response = await client.send("POST", "/bookmarks/new", form=form, headers=referer, write=True)
+    if response.status_code != 302:
+        raise UnexpectedReplyError(response.status_code)
+    return None
+
+
+async def delete(client: Client, path: str) -> None:
+    headers = dict(ACCEPT_JSON)
+    if client.login.kind == "cookie":
+        headers |= {"x-csrftoken": _csrf_token(client), "referer": f"{client.login.base}/bookmarks"}
+    response = await client.send("DELETE", path, headers=headers, write=True)
+    if response.status_code not in (204, 404):
+        raise UnexpectedReplyError(response.status_code)

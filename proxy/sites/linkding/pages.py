@@ -1,0 +1,70 @@
+"""Reads linkding's lists, and keeps decoys out of the way in the owner's view of them."""
+
+import json
+import re
+from collections.abc import Sequence, Set
+
+from selectolax.lexbor import LexborHTMLParser
+
+from profiles.posts import Post, tag_key
+from proxy.events import Bookmark, Seen
+from proxy.sites.folding import fold_item
+
+_ITEMS = "li[data-bookmark-id]"
+_LINK = ".title a[href]"
+# An action is answered with new contents for the list and the cloud, each in a template.
+_STREAMED = re.compile(
+    r'(target="(?:bookmark-list|tag-cloud)-container"><template>)(.*?)(?=</template>)', re.DOTALL
+)
+
+
+def shared_by_others(html: str) -> list[Seen]:
+    seen = []
+    for item in LexborHTMLParser(html).css(_ITEMS):
+        # The user's own bookmarks name no sharer.
+        link, sharer = item.css_first(_LINK), item.css_first('.actions span a[href*="user="]')
+        if link and sharer:
+            tags = tuple(tag.text() for tag in item.css(".tags a"))
+            post = Post(link.attributes["href"] or "", link.text(strip=True), tags)
+            seen.append(Seen(post, sharer.text(strip=True)))
+    return seen
+
+
+def fold(html: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]) -> str | None:
+    def folded(text: str) -> str:
+        page = LexborHTMLParser(text, is_fragment=streamed)
+        _fold_items(page, decoys)
+        _drop_tags(page, decoy_only_tags)
+        return page.html or text
+
+    streamed = html.startswith("<turbo-stream")
+    return _STREAMED.sub(lambda part: part[1] + folded(part[2]), html) if streamed else folded(html)
+
+
+def _fold_items(page: LexborHTMLParser, decoys: Sequence[Bookmark]) -> None:
+    titles = {(decoy.id, decoy.post.url): decoy.post.title for decoy in decoys}
+    for item in page.css(_ITEMS):
+        link = item.css_first(_LINK)
+        title = (
+            titles.get((item.attributes["data-bookmark-id"], link.attributes["href"] or "")) if link else None
+        )
+        if title is not None:
+            fold_item(item, title, "display:flex;gap:var(--unit-2)")
+
+
+def _drop_tags(page: LexborHTMLParser, tags: Set[str]) -> None:
+    for group in page.css(".tag-cloud .group"):
+        links = group.css("a[data-is-tag-item]")
+        dropped = [link for link in links if tag_key(link.text(strip=True)) in tags]
+        for node in [group] if len(dropped) == len(links) else dropped:
+            node.decompose()
+
+
+def fold_suggestions(text: str, decoy_only_tags: Set[str]) -> str | None:
+    if not text.startswith("{"):
+        return None
+    reply = json.loads(text)
+    if reply["next"] or reply["previous"]:  # taking some out would put the other pages wrong
+        return None
+    kept = [tag for tag in reply["results"] if tag_key(tag["name"]) not in decoy_only_tags]
+    return json.dumps(reply | {"count": len(kept), "results": kept})

@@ -1,0 +1,71 @@
+"""linkding's tags are records of their own: forms name them by id, and they outlive their bookmarks."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+
+from profiles.posts import Post, tag_key
+from proxy.client import Client
+from proxy.events import Bookmark, Event, Stale, TagRenamed
+from proxy.faults import InterruptedByUserError, UnexpectedReplyError
+from proxy.sites.linkding import api
+
+_ALL = 100_000
+_SAME_SAVE = 1.0  # seconds between the dates of a bookmark and of a tag that its save made
+
+
+class Tags:
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}  # by id
+        self._made_by_decoys: set[str] = set()
+
+    async def refresh(self, client: Client) -> dict[str, float]:
+        """Return when each tag was made, by id."""
+        tags = (await api.get(client, "/api/tags/", limit=_ALL))["results"]
+        self._names = {str(tag["id"]): tag["name"] for tag in tags}
+        return {str(tag["id"]): datetime.fromisoformat(tag["date_added"]).timestamp() for tag in tags}
+
+    async def learn_ids(self, client: Client, decoy: Post) -> None:
+        """So that a rename of one of its tags can be followed."""
+        if not set(decoy.tag_keys) <= set(map(tag_key, self._names.values())):
+            await self.refresh(client)
+
+    def changed(self, id: str | None, fields: dict[str, str]) -> list[Event]:
+        """What a form on the tags page did."""
+        if id:
+            return self.renamed(id, fields["name"].strip().replace(" ", "-"))
+        if "delete_tag" in fields:
+            return self.renamed(fields["delete_tag"], None)
+        target = fields.get("target_tag", "").strip()
+        return [TagRenamed(old, target, match_case=False) for old in fields.get("merge_tags", "").split()]
+
+    def renamed(self, id: str | None, new: str | None) -> list[Event]:
+        if id is None or (old := self._names.get(id)) is None:
+            return [Stale()]
+        self._names = {key: name for key, name in (self._names | {id: new or ""}).items() if name}
+        self._made_by_decoys.discard(id)  # the user has taken an interest in it
+        return [TagRenamed(old, new, match_case=False)]
+
+    async def left_by(self, client: Client, decoy: Bookmark) -> list[str]:
+        """The ids of the tags that a decoy made and only this one still has."""
+        made_at, orphans = await self.refresh(client), []
+        for id, name in self._names.items():
+            if tag_key(name) not in decoy.post.tag_keys:
+                continue
+            if 0 <= made_at[id] - (decoy.post.saved_at or 0) <= _SAME_SAVE:
+                self._made_by_decoys.add(id)
+            # Deleting a tag strips it from every bookmark. So the search must be one that linkding cannot
+            # misread, and it must prove itself by finding the decoy.
+            if id in self._made_by_decoys and re.fullmatch(r"[\w.+-]+", name):
+                pages = [await api.get(client, path, q=f"#{name}", limit=2) for path in api.LISTS]
+                if [str(item["id"]) for page in pages for item in page["results"]] == [decoy.id]:
+                    orphans.append(id)
+        return orphans
+
+    async def delete(self, client: Client, ids: Iterable[str]) -> None:
+        """They would stay in autocomplete, and lend their spelling to the user's later tags."""
+        with suppress(InterruptedByUserError, UnexpectedReplyError):  # an unused tag is no reason to fail
+            for id in ids:
+                await api.delete(client, f"/api/tags/{id}/")
+                self.renamed(id, None)

@@ -1,0 +1,107 @@
+"""Mastodon's hashtags. Only the tags, the visibility and the address of a post are kept, never its text."""
+
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from mitmproxy import http
+
+from profiles.exports.dates import parse_date
+from profiles.posts import Post
+from proxy.client import Client
+from proxy.events import Bookmark, Deleted, Event, Saved, Seen
+from proxy.logins import Login
+from proxy.sites.base import Route, Site
+from proxy.sites.wire import ACCEPT_JSON, Routes, answer, checked_token
+
+CALL_SECONDS = 2.0  # half of the 300 in five minutes, which leaves the rest to the user
+_RESERVE = 10
+_ROUTES = Routes([
+    ("POST|DELETE", "/oauth/revoke|/auth/sign_out", Route("logout", logs_out=True)),
+    ("POST", "/api/v1/statuses", Route("post", reads_reply=True)),
+    ("PUT", r"/api/v1/statuses/\w+", Route("edit", reads_reply=True)),
+    ("DELETE", r"/api/v1/statuses/\w+", Route("delete", reads_reply=True)),
+    ("GET", "/api/v1/timelines/public", Route("timeline", lists_others=True)),
+    ("GET", "/api/v1/timelines/home|/api/v1/accounts/verify_credentials", Route("read")),
+])  # fmt: skip
+
+
+def _bookmark(status: dict[str, Any]) -> Bookmark:
+    post = Post(
+        url=status["url"] or status["uri"],
+        tags=tuple(tag["name"] for tag in status["tags"]),
+        public=status["visibility"] in ("public", "unlisted"),
+        saved_at=datetime.fromisoformat(status["created_at"]).timestamp(),
+    )
+    return Bookmark(post, str(status["id"]))
+
+
+def _has_own_tags(status: dict[str, Any]) -> bool:
+    return bool(status.get("tags")) and not status.get("reblog")  # a scheduled post has no tags yet
+
+
+class Mastodon(Site):
+    label = "Mastodon"
+    refusal = "A decoy on Mastodon would be spam to your followers and to everyone who reads its hashtags."
+    takes_token = True
+
+    def __init__(self, url: str) -> None:
+        super().__init__(url)
+        self._authors: dict[bytes, str] = {}  # by a login's fingerprint
+
+    def route(self, request: http.Request) -> Route | None:
+        return _ROUTES.match(request.method, self.path_of(request))
+
+    def login(self, request: http.Request, response: http.Response | None) -> Login | None:
+        header = request.headers.get("authorization", "")
+        if not header.lower().startswith("bearer "):
+            return None
+        return Login("token", self.url, header[7:], {"authorization": [header]})
+
+    def token_login(self, token: str) -> Login:
+        return Login(
+            "token", self.url, token, {"authorization": [f"Bearer {checked_token(token, self.label)}"]}
+        )
+
+    def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
+        if response.status_code != 200 or not response.raw_content:
+            return []
+        reply = response.json()
+        if route.name == "timeline":
+            # Only the reader's own posts say whether they are pinned.
+            others = (each for each in reply if "pinned" not in each and not each["account"].get("bot"))
+            return [
+                Seen(_bookmark(each).post, str(each["account"]["id"]))
+                for each in others
+                if _has_own_tags(each)
+            ]
+        if "account" in reply and (login := self.login(request, None)):
+            self._authors[login.fingerprint] = str(reply["account"]["id"])
+        if route.name != "delete" and _has_own_tags(reply):
+            return [Saved(_bookmark(reply))]
+        return [] if route.name == "post" else [Deleted(self.path_of(request).rpartition("/")[2])]
+
+    async def identify(self, client: Client, expected: str | None) -> str:
+        # A token that may only post cannot ask whose it is, but its posts say.
+        if author := self._authors.get(client.login.fingerprint):
+            return author
+        return str(
+            answer(await client.send("GET", "/api/v1/accounts/verify_credentials", headers=ACCEPT_JSON))["id"]
+        )
+
+    def spacing(self, request: http.Request) -> Mapping[str, float]:
+        return {"call": CALL_SECONDS}
+
+    def exhausted_for(self, response: http.Response, now: float) -> float:
+        left = response.headers.get("x-ratelimit-remaining", "")
+        if not left.isdecimal() or int(left) >= _RESERVE:
+            return 0.0
+        return (parse_date(response.headers.get("x-ratelimit-reset", "")) or now) - now
+
+    async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
+        path, query = f"/api/v1/accounts/{client.login.account}/statuses", {"limit": "40"}
+        while page := answer(await client.send("GET", path, query=query, headers=ACCEPT_JSON)):
+            if query.get("max_id") == (oldest := str(page[-1]["id"])):
+                raise ValueError("the server does not page")
+            yield [_bookmark(status) for status in page if _has_own_tags(status)]
+            query["max_id"] = oldest

@@ -1,0 +1,179 @@
+"""Pinboard's v1 API, and any server that speaks Delicious's. The token is in the URL: never quote a request."""
+
+import asyncio
+import base64
+import re
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from mitmproxy import http
+
+from profiles.errors import TagveilError
+from profiles.exports.dates import parse_date
+from profiles.exports.entries import split_words
+from profiles.posts import Post
+from proxy.client import Client
+from proxy.events import Bookmark, Deleted, Event, Saved, Stale, TagRenamed
+from proxy.faults import UnexpectedReplyError
+from proxy.logins import Login
+from proxy.sites.base import BookmarkSite, DeclinedError, Mention, Route, Survey
+from proxy.sites.pinboard import replies
+from proxy.sites.wire import Routes, checked_token
+
+WEBSITE, API, FEEDS = "https://pinboard.in", "https://api.pinboard.in", "https://feeds.pinboard.in"
+CALL_SECONDS, HISTORY_SECONDS = 3.0, 300.0
+
+_CALL = re.compile(r"((?:/v1)?)(/(?:posts|tags|user|notes)/.+)")
+_READ = Route("read", keeps_pace=True)
+_WRITE = replace(_READ, writes=True, reads_reply=True)
+_CALLS = Routes([
+    ("GET|POST", "/posts/add", replace(_WRITE, name="add", names_pages=True)),
+    ("GET|POST", "/posts/delete", replace(_WRITE, name="delete")),
+    ("GET|POST", "/tags/rename", replace(_WRITE, name="rename tag")),
+    ("GET|POST", "/tags/delete", replace(_WRITE, name="delete tag")),
+    ("GET|POST", "/posts/get", replace(_READ, names_pages=True)),
+    ("GET|POST", ".*", _READ),
+])  # fmt: skip
+_FEED = re.compile("/(json|rss)/(recent|popular)")
+_JSON = {"format": "json"}  # a server that does not know this answers in XML
+
+
+class Pinboard(BookmarkSite):
+    label = "Pinboard"
+    default_url = WEBSITE
+    hidden_prefix = "."
+    takes_token = True
+    poll_seconds = 300.0
+
+    def __init__(self, url: str) -> None:
+        parts = urlsplit(url)
+        self._hosted = parts.netloc.removeprefix("www.") in (urlsplit(each).netloc for each in (WEBSITE, API))
+        # An address with a path is taken to be that of the API itself.
+        self._api = f"{API}/v1" if self._hosted else url if parts.path else f"{url}/v1"
+        self._saves_privately = False
+        super().__init__(url)
+
+    def base_urls(self) -> Iterable[str]:
+        return [API, FEEDS, WEBSITE] if self._hosted else [self.url.removesuffix("/v1")]
+
+    def _on(self, url: str, request: http.Request) -> bool:
+        return self._hosted and (base := self.base_of(request)) is not None and base.url == url
+
+    def _call(self, request: http.Request) -> re.Match[str] | None:
+        """An API call's prefix and method."""
+        elsewhere = self._on(WEBSITE, request) or self._on(FEEDS, request)
+        return None if elsewhere else _CALL.fullmatch(self.path_of(request))
+
+    def route(self, request: http.Request) -> Route | None:
+        path = self.path_of(request)
+        if call := self._call(request):
+            return _CALLS.match(request.method, call[2])
+        if feed := _FEED.fullmatch(path):
+            return Route(f"{feed[1]} feed", lists_others=True) if set(request.query) <= {"count"} else None
+        if not self._on(WEBSITE, request):
+            return None
+        # The website's forms are undocumented, so all that we learn is that something may have changed.
+        writes = request.method == "POST" or "noui" in request.query
+        if path == "/add":
+            return Route("website", writes=writes, names_pages=True, any_login=True)
+        return Route("website", writes=True) if writes else None
+
+    def login(self, request: http.Request, response: http.Response | None) -> Login | None:
+        call, base = self._call(request), self.base_of(request)
+        if call is None or base is None:
+            return None
+        if token := request.query.get("auth_token"):
+            return Login("token", base.url + call[1], token, query={"auth_token": token})
+        header = request.headers.get("authorization", "")
+        if header.lower().startswith("basic "):
+            return Login("token", base.url + call[1], header, {"authorization": [header]})
+        return None
+
+    def token_login(self, token: str) -> Login:
+        if self._hosted and ":" not in token:
+            raise TagveilError("A Pinboard token starts with your user name and a colon. Copy all of it.")
+        return Login("token", self._api, checked_token(token, self.label), query={"auth_token": token})
+
+    async def identify(self, client: Client, expected: str | None) -> str:
+        login = client.login
+        secret = login.secret if login.query else base64.b64decode(login.secret[6:]).decode(errors="replace")
+        name, colon, _ = secret.partition(":")
+        if login.given or not colon:  # the site has yet to vouch for it, or it does not hold the name
+            stated = replies.user(await client.send("GET", "/posts/get", query=_JSON))
+            name = name if colon else stated or "owner"
+        return name.lower()
+
+    def spacing(self, request: http.Request) -> Mapping[str, float]:
+        if (call := self._call(request)) is None:
+            return {}
+        return {"call": CALL_SECONDS} | ({"history": HISTORY_SECONDS} if call[2] == "/posts/all" else {})
+
+    def mentions(self, route: Route, request: http.Request) -> Iterable[Mention]:
+        return [Mention(request.query.get("url", ""))]
+
+    def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
+        if route.lists_others:
+            read = replies.json_feed if route.name == "json feed" else replies.rss_feed
+            return read(response) if response.status_code == 200 and response.raw_content else []
+        if route.name == "website":
+            return [Stale()] if response.status_code < 400 else []
+        if replies.result(response) != "done":
+            return []
+        query = request.query
+        match route.name:
+            case "add" if "url" in query:
+                return [Saved(Bookmark(self._added(query)))]
+            case "delete" if "url" in query:
+                return [Deleted(url=query["url"])]
+            case "rename tag" if "old" in query:
+                return [TagRenamed(query["old"], query["new"], match_case=False)] if query.get("new") else []
+            case "delete tag" if "tag" in query:
+                return [TagRenamed(query["tag"], None, match_case=False)]
+        return [Stale()]  # a compatible server has taken the fields from the body
+
+    def _added(self, query: Mapping[str, str]) -> Post:
+        return Post(
+            url=query["url"].strip(),
+            title=query.get("description", ""),
+            tags=split_words(query.get("tags", "")),
+            notes=query.get("extended", ""),
+            public=query.get("shared", "no" if self._saves_privately else "yes") != "no",
+            saved_at=parse_date(query.get("dt", "")),
+        )
+
+    async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
+        # In one piece, since each page would cost another five minutes.
+        response = await client.send("GET", "/posts/all", query=_JSON, slow=True)
+        listing = await asyncio.to_thread(replies.posts, response)
+        # The API does not show the setting that makes every save private, only its effect.
+        self._saves_privately = bool(listing) and not any(each.post.public for each in listing)
+        yield listing
+
+    async def survey(self, client: Client) -> Survey:
+        return Survey(stamp=replies.update_time(await client.send("GET", "/posts/update", query=_JSON)))
+
+    async def find(self, client: Client, url: str, known_id: str | None = None) -> Sequence[Bookmark]:
+        return replies.posts(await client.send("GET", "/posts/get", query={"url": url} | _JSON))
+
+    async def create(self, client: Client, post: Post) -> Bookmark | None:
+        if len(post.title) > 255 or split_words(" ".join(post.tags)) != post.tags:
+            raise DeclinedError("Pinboard would cut its title or split one of its tags.")
+        query = {
+            "url": post.url,
+            "description": post.title,
+            "extended": post.notes,
+            "tags": " ".join(post.tags),
+            "shared": "yes" if post.public else "no",
+            "replace": "no",  # the default overwrites a bookmark and reports success
+        }
+        response = await client.send("GET", "/posts/add", query=query | _JSON, write=True)
+        match replies.result(response):
+            case "done":
+                return None
+            case "item already exists":
+                raise DeclinedError("You already have this page.")
+        raise UnexpectedReplyError(response.status_code)
+
+    async def delete(self, client: Client, bookmark: Bookmark) -> None:
+        await client.send("GET", "/posts/delete", query={"url": bookmark.post.url} | _JSON, write=True)

@@ -1,0 +1,96 @@
+"""Reads Pinboard's replies. They are JSON or XML, as the client asked and whatever their content type says."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+from xml.etree import ElementTree
+from xml.sax.saxutils import unescape
+
+from mitmproxy import http
+
+from profiles.exports.dates import parse_date
+from profiles.exports.entries import split_words
+from profiles.posts import Post
+from proxy.events import Bookmark, Seen
+from proxy.faults import UnexpectedReplyError
+from proxy.sites.wire import feed_entries
+
+
+def _parse(response: http.Response) -> Any:
+    text = (response.raw_content or b"").decode("utf-8-sig", errors="replace").strip()
+    return ElementTree.fromstring(text) if text.startswith("<") else json.loads(text)
+
+
+def _answer(response: http.Response) -> Any:
+    if response.status_code != 200:
+        raise UnexpectedReplyError(response.status_code)
+    return _parse(response)
+
+
+def result(response: http.Response) -> str | None:
+    """How a write went. Failures come under 200, and Pinboard has sent "done" under 500."""
+    try:
+        reply = _parse(response) if response.status_code in (200, 500) else {}
+    except (ValueError, ElementTree.ParseError):
+        return None
+    if isinstance(reply, ElementTree.Element):
+        return reply.get("code", reply.text) if reply.tag == "result" else None
+    return reply.get("result_code", reply.get("result")) if isinstance(reply, dict) else None
+
+
+def posts(response: http.Response) -> list[Bookmark]:
+    """Anything but a list of posts raises: an error taken for an empty list would let a decoy overwrite."""
+    reply = _answer(response)
+    if not isinstance(reply, ElementTree.Element):
+        return [_bookmark(item) for item in (reply if isinstance(reply, list) else reply["posts"])]
+    if reply.tag != "posts":
+        raise UnexpectedReplyError(response.status_code)
+    return [_bookmark(element.attrib) for element in reply.iter("post")]
+
+
+def _bookmark(item: Mapping[str, Any]) -> Bookmark:
+    return Bookmark(
+        Post(
+            url=item["href"],
+            title=str(item.get("description") or ""),
+            tags=split_words(unescape(str(item.get("tags") or item.get("tag") or ""), {"&quot;": '"'})),
+            notes=str(item.get("extended") or ""),
+            public=item.get("shared") != "no",
+            saved_at=parse_date(item.get("time", "")),
+        )
+    )
+
+
+def user(response: http.Response) -> str | None:
+    posts(response)
+    name: str | None = _parse(response).get("user")
+    return name
+
+
+def update_time(response: http.Response) -> str:
+    reply = _answer(response)
+    return str(reply.attrib["time"] if isinstance(reply, ElementTree.Element) else reply["update_time"])
+
+
+def json_feed(response: http.Response) -> list[Seen]:
+    return [
+        Seen(
+            Post(item["u"], item.get("d") or "", split_words(" ".join(item.get("t") or ()))),
+            _author(item.get("a")),
+        )
+        for item in _parse(response)
+    ]
+
+
+def rss_feed(response: http.Response) -> list[Seen]:
+    seen = []
+    for entry in feed_entries(response.raw_content or b""):
+        tags = split_words(" ".join(tag.term or "" for tag in entry.get("tags", ())))
+        # Tags come twice, as words and as links.
+        words = tuple(dict.fromkeys(tag for tag in tags if "://" not in tag))
+        seen.append(Seen(Post(entry.link, entry.get("title", ""), words), _author(entry.get("author"))))
+    return seen
+
+
+def _author(name: str | None) -> str | None:
+    return name.lower() if name else None
