@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,6 +12,7 @@ from profiles.posts import page_key
 from proxy import observer, removal
 from proxy.bodies import UnreadBodyError, decoded
 from proxy.events import Bookmark
+from proxy.faults import NoLoginError
 from proxy.link import MALFORMED, Link
 from proxy.sender import OURS
 from proxy.sites.base import Mention, Route
@@ -52,7 +53,7 @@ class Addon:
         with _shielding(link, "reading a request"):
             if (route := link.site.route(request)) is None:
                 return
-            folds = route.shows_decoys and link.settings.audience == "public" and bool(link.decoy_pages)
+            folds = route.shows_decoys and _may_fold(link, request)
             watched = self._watched[flow.id] = _Watched(link, route, folds)
             if route.reads_request and not too_large:
                 request.stream = False
@@ -74,6 +75,8 @@ class Addon:
         if route.writes:
             watched.writing = True
             await link.gate.user_begins()
+        if route.keeps_pace:
+            await link.pace.outlast_ours()
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         if flow.response is None or OURS in flow.metadata:
@@ -106,6 +109,17 @@ class Addon:
             asyncio.get_running_loop().call_later(_ABANDONED_SECONDS, watched.link.gate.user_ends)
 
 
+def _may_fold(link: Link, request: http.Request) -> bool:
+    """Only in the owner's own view, and not when hiding from the operator, whose scripts could read the marks."""
+    if link.settings.audience != "public" or not link.decoy_pages:
+        return False
+    login = link.site.login(request, None)
+    if login is None or link.site.single_user:
+        return login is not None
+    held = link.logins.live(link.clock())
+    return any(each.fingerprint == login.fingerprint and each.account == link.account for each in held)
+
+
 @contextmanager
 def _shielding(link: Link, topic: str) -> Iterator[None]:
     try:
@@ -135,15 +149,16 @@ async def _clear_the_way(link: Link, route: Route, flow: http.HTTPFlow) -> None:
     login = link.site.login(flow.request, None)
     if login and (held := observer.hold_login(link, login, flow)):
         await removal.withdraw(link, held, named)
+    elif route.any_login:
+        with suppress(NoLoginError):
+            await removal.withdraw(link, await link.login(), named)
 
 
 def _folded(tx: Transaction, watched: _Watched, flow: http.HTTPFlow) -> http.Response | None:
     response, site = flow.response, watched.link.bookmark_site
-    if not response or response.status_code != 200 or "html" not in response.headers.get("content-type", ""):
+    if not response or response.status_code != 200 or response.raw_content is None:
         return response
-    if (
-        response.raw_content is None or site.login(flow.request, None) is None
-    ):  # too large, or a visitor's view
+    if not any(kind in response.headers.get("content-type", "") for kind in ("html", "json")):
         return response
     copy = decoded(response).copy()
     decoys = [Bookmark(entry.post, entry.remote_id) for entry in ledger.entries(tx, ["posted"])]

@@ -10,7 +10,7 @@ from urllib.parse import urlencode, urlsplit
 
 from mitmproxy import http
 
-from proxy.faults import ChallengeError, LoggedOutError, RateLimitError
+from proxy.faults import ChallengeError, InterruptedByUserError, LoggedOutError, RateLimitError
 from proxy.logins import Login
 from proxy.sender import Sender
 
@@ -22,6 +22,7 @@ _NOT_COPIED = (
     *("content-encoding", "transfer-encoding", "expect", "upgrade", "proxy-authorization", "idempotency-key"),
     *("range", "if-range", "if-match", "if-none-match", "if-modified-since", "x-http-method-override"),
 )
+_SCARCE_SECONDS = 60
 _CHALLENGE_SIGNS = (b"captcha", b"cf-turnstile", b"challenge-platform", b"cf-chl", b"anubis_challenge")
 
 
@@ -67,10 +68,12 @@ class Client:
         request = self._build(method, path, query or {}, form, json, headers or {})
         spacing = site.spacing(request)
         await link.pace.wait(spacing)
+        if max(spacing.values(), default=0) > _SCARCE_SECONDS and self.mark != link.gate.user_writes:
+            raise InterruptedByUserError  # its answer would be out of date, and we cannot soon ask again
         if not link.logins.holds(self.login, link.clock()):
             raise LoggedOutError
         self._sender = self._sender or Sender(request, self.login.alpn, self.login.alpn_offers)
-        link.pace.note(spacing)
+        link.pace.note(spacing, ours=True)
         try:
             if write:
                 self.before_write()
@@ -83,7 +86,7 @@ class Client:
         except BaseException:
             await self.close()
             raise
-        link.pace.note(spacing)  # again, since the site may count from when it answered
+        link.pace.note(spacing, ours=True)  # again, since the site may count from when it answered
         self.last_reply = response
         link.pace.hold(site.exhausted_for(response, time.time()))
         if response.status_code in (403, 429, 503) and is_challenge(response):

@@ -42,7 +42,7 @@ class Engine:
         self.sites: dict[str, Running] = {}
         self.ports: Ports | None = None
         self.on_settings: Callable[[Settings], None] = lambda _: None  # may raise, to refuse them
-        self._at_start = shared.settings
+        self._model = shared.settings.categoriser
         self._feeds = Feeds(shared)
         self._config_text: bytes | None = None
         self._following = asyncio.Lock()
@@ -114,7 +114,7 @@ class Engine:
                     await self._add(name)
 
     async def _apply(self, settings: Settings) -> None:
-        shared, first = self.shared, self._at_start
+        shared = self.shared
         self.on_settings(settings)
         shared.settings = settings
         for name, running in list(self.sites.items()):
@@ -131,8 +131,11 @@ class Engine:
         for name in settings.sites:
             if name not in self.sites:
                 await self._add(name)
-        fixed = [(each.proxy.port, each.dashboard.port, each.categoriser) for each in (first, settings)]
-        if fixed[0] != fixed[1] and shared.serving:
+        moved = self.ports is not None and (
+            settings.proxy.port not in (0, self.ports.proxy)
+            or settings.dashboard.port not in (0, self.ports.dashboard)
+        )
+        if moved or settings.categoriser != self._model:
             shared.problems.report(
                 "restart", "A new port or model folder takes effect when you restart Tagveil."
             )

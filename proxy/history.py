@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import batched
 
-from proxy import reconcile
+from proxy import learning, reconcile
 from proxy.client import Client
 from proxy.events import Bookmark
 from proxy.faults import InterruptedByUserError, OutsideChangeError
@@ -59,6 +59,7 @@ async def sync(link: Link, client: Client) -> reconcile.Changes:
             raise InterruptedByUserError
         client.mark = await link.gate.until_user_idle()
         await link.inbox.join()
+        await link.write(partial(learning.follow_blind_edits, listing=listing))
         doubtful = await link.read(partial(reconcile.doubtful_decoys, listing=listing))
         for entry in doubtful:
             async with link.decoy_lock:

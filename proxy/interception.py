@@ -67,6 +67,7 @@ class Interception:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._ca = b""
+        self.applying = False
         self.dashboard_port: int | None = None
 
     def apply(self, settings: Settings) -> None:
@@ -91,7 +92,13 @@ class Interception:
             "ssl_verify_upstream_trusted_ca": str(trusted),
             "stream_large_bodies": str(PARSE_LIMIT),
         }
-        options.update(**{name: value for name, value in wanted.items() if getattr(options, name) != value})
+        self.applying = True
+        try:
+            options.update(
+                **{name: value for name, value in wanted.items() if getattr(options, name) != value}
+            )
+        finally:
+            self.applying = False
         if (ca := home.ca_certificate.read_bytes()) != self._ca:
             self._ca = ca
             ctx.master.addons.get("tlsconfig").configure({"confdir"})

@@ -135,6 +135,8 @@ class Link:
                     return login
             except LoggedOutError:
                 continue
+        if self.site.no_login:
+            raise TagveilError(self.site.no_login)
         raise NoLoginError(self.name, self.site.url)
 
     @asynccontextmanager

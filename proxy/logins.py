@@ -66,6 +66,7 @@ class Logins:
             return None
         if known := self._held.pop(key, None):
             known.headers, known.query = login.headers, login.query
+            known.given |= login.given
             login = known
         login.seen_at = now
         self._held[key] = login

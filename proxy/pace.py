@@ -14,13 +14,20 @@ _LONGEST_BACKOFF = 6 * 3600.0
 class Pace:
     def __init__(self) -> None:
         self._free_at: dict[str, float] = {}
-        self._held_until = 0.0
+        self._held_until = self._ours_until = 0.0
         self._backoff = _FIRST_BACKOFF
 
-    def note(self, spacing: Mapping[str, float]) -> None:
+    def note(self, spacing: Mapping[str, float], *, ours: bool = False) -> None:
         """Record a request. `spacing` gives the seconds that it takes from each named allowance."""
         now = time.monotonic()
         self._free_at.update({name: now + seconds for name, seconds in spacing.items()})
+        if ours:
+            self._ours_until = now + min(spacing.values(), default=0)
+
+    async def outlast_ours(self) -> None:
+        """Hold a request of the user's that the site would refuse for coming too soon after one of ours."""
+        if (seconds := self._ours_until - time.monotonic()) > 0:
+            await asyncio.sleep(min(seconds, _LONGEST_WAIT))
 
     def hold(self, seconds: float) -> None:
         self._held_until = max(self._held_until, time.monotonic() + min(seconds, _LONGEST_BACKOFF))

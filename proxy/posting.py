@@ -11,6 +11,7 @@ from proxy.client import Client
 from proxy.link import Link
 from proxy.ownership import as_posted
 from proxy.planner import DAY, Planner
+from proxy.sites.base import DeclinedError
 from proxy.store import bookmarks, ledger
 from proxy.store.database import Transaction
 
@@ -112,6 +113,9 @@ async def _post(link: Link, client: Client, entry: ledger.Entry) -> ledger.Entry
     link.decoy_pages.add(sending.page)
     try:
         stored = await site.create(client, sending.post)
+    except DeclinedError as error:
+        declined = replace(sending, state="cancelled", sent_at=None, detail=str(error))
+        return await link.write(partial(ledger.move, old=sending, new=declined))
     except TagveilError:
         if not client.writes_sent:
             undo = (

@@ -9,7 +9,7 @@ from functools import partial
 from profiles.posts import page_key
 from proxy import history
 from proxy.client import Client
-from proxy.faults import InterruptedByUserError, SiteError
+from proxy.faults import InterruptedByUserError, RateLimitError, SiteError
 from proxy.link import Link
 from proxy.logins import Login
 from proxy.ownership import ours_among, same_words
@@ -44,8 +44,12 @@ async def _take_down(link: Link, client: Client, id: int, state: ledger.State) -
 async def delete(link: Link, id: int) -> tuple[ledger.Entry, bool] | None:
     """One decoy, because the user asked. None means: ask again."""
     async with link.work_lock, link.session() as client:
-        if not await history.check_for_outside_changes(link, client, link.limits.outside_attended_seconds):
-            return None
+        quiet = link.limits.outside_attended_seconds
+        with suppress(
+            RateLimitError
+        ):  # on a history that may be read only rarely; the decoy is looked up anyway
+            if not await history.check_for_outside_changes(link, client, quiet):
+                return None
         async with link.decoy_lock:
             result = await _take_down(link, client, id, "deleted")
         await history.note_own_write(link, client)

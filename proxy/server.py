@@ -22,9 +22,7 @@ from proxy.engine import Engine, open_home
 from proxy.home import Home, Ports
 from proxy.interception import LOOPBACK, Interception
 
-# These log hosts, URLs and headers, of other sites too.
 _TALKATIVE = (
-    "mitmproxy",
     "hpack",
     "h2",
     "httpx",
@@ -33,7 +31,14 @@ _TALKATIVE = (
     "asyncio",
     "desktop_notifier",
     "alembic",
+    "watchdog",
 )
+
+
+def silence_libraries(*more: str) -> None:
+    """They log hosts, URLs and headers, of other sites too."""
+    for name in (*_TALKATIVE, *more):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
 
 
 def _busy(what: str, port: int, section: str) -> TagveilError:
@@ -106,8 +111,7 @@ async def control(engine: Engine, interception: Interception, proxy_port: int) -
 @contextlib.asynccontextmanager
 async def serve(home: Home, **engine_options: Any) -> AsyncIterator[Engine]:
     """mitmproxy keeps global state, so a process can run one of these at a time."""
-    for name in _TALKATIVE:
-        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    silence_libraries("mitmproxy")
     async with contextlib.AsyncExitStack() as stack:
         stack.enter_context(home.claim())
         engine = prepare(home, **engine_options)

@@ -84,6 +84,7 @@ async def site_status(running: Running) -> Json:
         **stored,
         "owed": asdict(await running.planner.backlog()) if site.makes_decoys else None,
         "connected": bool(logins),
+        "uses_login": link.site.no_login is None,
         "activity": link.activity,
         "paused": link.paused,
         "next_decoy_at": link.due_at,

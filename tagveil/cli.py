@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -48,6 +49,8 @@ def main() -> None:
     options, arguments = parser.parse_known_args()
     if options.home:
         os.environ["TAGVEIL_HOME"] = options.home
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may not be able to show every tag
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()(arguments, prog_name="tagveil")
     except TagveilError as error:

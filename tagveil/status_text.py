@@ -44,7 +44,13 @@ def _lines(site: dict[str, Any], status: dict[str, Any]) -> list[tuple[str, str]
         ),
         *_decoys(site),
     ]
-    login = "" if not status["running"] else "logged in; " if site["connected"] else "no login seen; "
+    login = (
+        ""
+        if not (status["running"] and site["uses_login"])
+        else "logged in; "
+        if site["connected"]
+        else "no login seen; "
+    )
     lines.append(
         (
             "Health",

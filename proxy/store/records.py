@@ -9,7 +9,7 @@ from proxy.store.database import Transaction
 from proxy.store.schema import facts, risk_points
 
 type Fact = Literal[
-    "account", "secret", "warned", "last_bookmark_at", "synced_at", "challenged", "categoriser"
+    "account", "secret", "warned", "last_bookmark_at", "synced_at", "challenged", "categoriser", "blind_edits"
 ]
 
 _MOST_POINTS = 500
