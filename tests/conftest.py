@@ -1,6 +1,8 @@
 import pytest
 
-from tests.shaarli_server import ShaarliServer
+from tests.front_server import FrontServer
+from tests.scene import Scene
+from tests.shaarli_server import ShaarliServer, ShaarliUser
 
 
 @pytest.fixture(autouse=True)
@@ -47,3 +49,26 @@ def proxy_process(private_home):
     harness = ProxyProcess(private_home)
     yield harness
     harness.stop()
+
+
+@pytest.fixture
+def make_scene(proxy, start_shaarli):
+    fronts = []
+
+    def make(**options):
+        shaarli = start_shaarli(**options)
+        fronts.append(front := FrontServer(shaarli.port))
+        url = front.url + options.get("path", "")
+        proxy.add_site(kind="shaarli", url=url)
+        user = ShaarliUser(url, **proxy.client_options()).log_in()
+        proxy.status()  # lets the first sync finish
+        return Scene(proxy, shaarli, front, user, ShaarliUser(shaarli.url).log_in())
+
+    yield make
+    for front in fronts:
+        front.__exit__()
+
+
+@pytest.fixture
+def scene(make_scene):
+    return make_scene()

@@ -94,7 +94,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response_only(status)
         for name, value in headers:
             if name.lower() not in ("connection", "content-length", "transfer-encoding"):
-                self.send_header(name, value)
+                self.send_header(name, value.replace("; domain=127.0.0.1", ""))  # as a reverse proxy would
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
