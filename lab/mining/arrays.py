@@ -1,7 +1,5 @@
 """Operations on rows of unequal length that lie end to end in one array."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -50,10 +48,10 @@ def stable_order(keys: Ints, size: int) -> Ints:
     return np.argsort(keys.astype(np.min_scalar_type(size)), kind="stable")
 
 
-def chunks(costs: Ints, budget: int) -> Iterator[tuple[int, int]]:
+def chunks(costs: Ints, budget: int) -> list[tuple[int, int]]:
     """Split into consecutive (start, stop) ranges that each cost about `budget`."""
     firsts = run_starts(starts_of(costs) // budget).tolist()
-    return zip(firsts, [*firsts[1:], len(costs)], strict=False)
+    return list(zip(firsts, [*firsts[1:], len(costs)], strict=True))
 
 
 def left_in_run(keys: Ints) -> Ints:
@@ -66,3 +64,9 @@ def sums_after(values: Ints, following: Ints) -> Ints:
     """For each entry, the sum of the next `following` values."""
     running = np.cumsum(values)
     return np.asarray(running[np.arange(len(values)) + following] - running)
+
+
+def runs(keys: Ints) -> tuple[Ints, Ints]:
+    """The start and length of each run of equal keys."""
+    starts = run_starts(keys)
+    return starts, np.diff(starts, append=len(keys))

@@ -21,9 +21,10 @@ UTILITY_LIMIT = 10**13  # for a whole database; keeps every sum exact in 64 bits
 
 
 class TooManyPatternsError(TagveilError):
-    def __init__(self, threshold: int, limit: int) -> None:
+    def __init__(self, threshold: int, limit: int, *, estimated: bool = False) -> None:
+        basis = ", going by samples of the search" if estimated else ""
         super().__init__(
-            f"A threshold of {threshold:,} gives more than {limit:,} patterns. "
+            f"A threshold of {threshold:,} gives more than {limit:,} patterns{basis}. "
             "Raise the threshold, or raise --max-patterns if you want that many."
         )
 

@@ -1,21 +1,18 @@
 """Finds high-utility itemsets.
 
 The search is EFIM's (Zida, Fournier-Viger, Lin, Wu and Tseng): project the data on a prefix, drop items by
-local utility, merge equal rows, and extend the prefix where the subtree's utility allows. Each step takes
-a whole batch of prefixes, so that NumPy does the work and the interpreter's cost is spread thin.
+local utility, merge equal rows, and extend the prefix where the subtree's utility allows.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lab.mining import arrays
 from lab.mining.arrays import Ints, sum_by
-from lab.mining.database import PATTERN_LIMIT, Database, Itemset, TooManyPatternsError
-
-_BATCH_ENTRIES = 60_000  # keeps the working arrays in the processor's cache
-_WORTHWHILE = 0.9  # a step that leaves more than this share of the data is not worth its cost
+from lab.mining.database import PATTERN_LIMIT, Database, Itemset
+from lab.mining.search import WORTHWHILE, Found, search
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +25,6 @@ class _Batch:
     row: Ints  # by entry, ascending
     item: Ints  # by entry, ascending within a row
     utility: Ints  # by entry
-    share: float  # of the whole search, for progress
 
 
 def mine_itemsets(
@@ -41,55 +37,26 @@ def mine_itemsets(
 ) -> dict[Itemset, int]:
     """Every itemset whose utility is at least `min_utility` (1 or more), in ascending order."""
     names, root = _root(database, min_utility, row_bonus=0)
-    return _in_order(_search(root, len(names), min_utility, max_size, limit, progress), names)
+    # Tuples are made last, so that a search which passes the limit never pays for them.
+    return _in_order(list(search(root, min_utility, max_size, limit, progress)), names)
 
 
 def count_frequent(database: Database, min_support: int, limit: int) -> int:
     """How many itemsets occur in `min_support` rows or more. Stops as soon as they pass `limit`."""
     # Where items are worth nothing and each row is worth 1, utility is support.
     worthless = replace(database, utilities=np.zeros_like(database.utilities))
-    names, root = _root(worthless, min_support, row_bonus=1)
-    return sum(len(supports) for _, supports in _search(root, len(names), min_support, None, limit, None))
+    _, root = _root(worthless, min_support, row_bonus=1)
+    return sum(len(supports) for _, supports in search(root, min_support, None, limit, None))
 
 
-def _search(
-    root: _Batch,
-    items: int,
-    min_utility: int,
-    max_size: int | None,
-    limit: int,
-    progress: Callable[[int, int], None] | None,
-) -> list[tuple[Ints, Ints]]:
-    found = []
-    count, done = 0, 0.0
-    stack = [iter([root])]
-    while stack:
-        batch = next(stack[-1], None)
-        if batch is None:
-            stack.pop()
-            continue
-        step = _Step(batch, items, min_utility)
-        itemsets, utilities = step.high_itemsets()
-        count += len(utilities)
-        if count > limit:
-            raise TooManyPatternsError(min_utility, limit)
-        found.append((itemsets.astype(np.min_scalar_type(items)), utilities))
-        if len(stack) != max_size and step.has_children():
-            stack.append(step.children())
-        elif progress:
-            done += batch.share
-            progress(round(1000 * done), 1000)
-    return found
-
-
-def _in_order(found: list[tuple[Ints, Ints]], names: Ints) -> dict[Itemset, int]:
+def _in_order(found: Iterable[Found], names: Ints) -> dict[Itemset, int]:
     result: dict[Itemset, int] = {}
     for itemsets, utilities in found:
         result.update(zip(map(tuple, np.sort(names[itemsets]).tolist()), utilities.tolist(), strict=True))
     return {itemset: result[itemset] for itemset in sorted(result)}
 
 
-def _root(database: Database, min_utility: int, row_bonus: int) -> tuple[Ints, _Batch]:
+def _root(database: Database, min_utility: int, row_bonus: int) -> tuple[Ints, "_Step"]:
     """Number the items by rising transaction-weighted utility, which keeps projections small."""
     rows = len(database.lengths)
     row = arrays.owners(database.lengths)
@@ -101,16 +68,15 @@ def _root(database: Database, min_utility: int, row_bonus: int) -> tuple[Ints, _
     order = np.argsort(row * len(names) + item)
     zeros = np.zeros(rows, dtype=np.int64)
     empty = np.zeros((1, 0), dtype=np.int64)
-    return names[by_weight], _Batch(
-        empty, zeros, zeros + row_bonus, row[order], item[order], database.utilities[kept][order], 1
-    )
+    batch = _Batch(empty, zeros, zeros + row_bonus, row[order], item[order], database.utilities[kept][order])
+    return names[by_weight], _Step(batch, len(names), min_utility)
 
 
 class _Step:
     """Extends each prefix of a batch by one item. A slot stands for one (prefix, item) pair."""
 
     def __init__(self, batch: _Batch, items: int, min_utility: int) -> None:
-        self.batch, self.items, self.min_utility = batch, items, min_utility
+        self.prefixes, self.items, self.min_utility = batch.prefixes, items, min_utility
         self.base, self.row, self.utility = batch.base, batch.row, batch.utility
         keys = (batch.prefix_of * items)[batch.row] + batch.item
         self.keys, self.slot = arrays.compact(keys, len(batch.prefixes) * items)
@@ -119,7 +85,11 @@ class _Step:
         self.reached = self.base[self.row] + self.utility
         self.following = arrays.left_in_run(self.row)
         bounds = self._by_slot(self.reached + arrays.sums_after(self.utility, self.following))
-        self.growing = np.flatnonzero((bounds >= min_utility)[self.slot] & (self.following > 0))
+        growing = np.flatnonzero((bounds >= min_utility)[self.slot] & (self.following > 0))
+        self.growing = growing[arrays.stable_order(self.slot[growing], len(self.keys))]
+        self.firsts, self.sizes = arrays.runs(self.slot[self.growing])
+        self.costs: Ints = np.add.reduceat(self.following[self.growing], self.firsts)
+        self.item = self.keys[self.slot] % items
 
     def _by_slot(self, values: Ints) -> Ints:
         return sum_by(self.slot, values, len(self.keys))
@@ -133,15 +103,14 @@ class _Step:
             totals = self.base + sum_by(self.row, self.utility, len(self.base))
             hopeful = self._by_slot(totals[self.row]) >= self.min_utility
             self._keep(np.flatnonzero(hopeful[self.slot]))
-            if len(self.row) > _WORTHWHILE * before:
+            if len(self.row) > WORTHWHILE * before:
                 break
 
     def _merge_equal_rows(self) -> None:
-        starts = arrays.run_starts(self.row)
-        lengths = np.diff(starts, append=len(self.row))
+        starts, lengths = arrays.runs(self.row)
         hashes = np.add.reduceat(_scramble(len(self.keys))[self.slot], starts)
         _, models, group = np.unique(hashes, return_index=True, return_inverse=True)
-        if len(models) > _WORTHWHILE * len(starts):
+        if len(models) > WORTHWHILE * len(starts):
             return
         merged_lengths = lengths[models]
         target = arrays.spans(arrays.starts_of(merged_lengths)[group], lengths)
@@ -154,34 +123,27 @@ class _Step:
 
     def _itemsets(self, slots: Ints) -> Ints:
         prefix, item = np.divmod(self.keys[slots], self.items)
-        return np.column_stack([self.batch.prefixes[prefix], item])
+        return np.column_stack([self.prefixes[prefix], item])
 
-    def high_itemsets(self) -> tuple[Ints, Ints]:
+    def high(self) -> Found:
         utilities = self._by_slot(self.reached)
         high = np.flatnonzero(utilities >= self.min_utility)
         return self._itemsets(high), utilities[high]
 
-    def has_children(self) -> bool:
-        return len(self.growing) > 0
-
-    def children(self) -> Iterator[_Batch]:
-        entries = self.growing[arrays.stable_order(self.slot[self.growing], len(self.keys))]
-        slots, lengths = self.slot[entries], self.following[entries]
-        firsts = arrays.run_starts(slots)
-        edges = np.append(firsts, len(entries))
-        item = (self.keys % self.items)[self.slot]
-        for start, stop in arrays.chunks(np.add.reduceat(lengths, firsts), _BATCH_ENTRIES):
-            rows = slice(edges[start], edges[stop])
-            source = arrays.spans(entries[rows] + 1, lengths[rows])
-            yield _Batch(
-                prefixes=self._itemsets(slots[firsts[start:stop]]),
-                prefix_of=arrays.owners(np.diff(edges[start : stop + 1])),
-                base=self.reached[entries[rows]],
-                row=arrays.owners(lengths[rows]),
-                item=item[source],
-                utility=self.utility[source],
-                share=self.batch.share * (stop - start) / len(firsts),
-            )
+    def descend(self, branches: Ints) -> "_Step":
+        firsts, sizes = self.firsts[branches], self.sizes[branches]
+        entries = self.growing[arrays.spans(firsts, sizes)]
+        lengths = self.following[entries]
+        source = arrays.spans(entries + 1, lengths)
+        batch = _Batch(
+            prefixes=self._itemsets(self.slot[self.growing[firsts]]),
+            prefix_of=arrays.owners(sizes),
+            base=self.reached[entries],
+            row=arrays.owners(lengths),
+            item=self.item[source],
+            utility=self.utility[source],
+        )
+        return _Step(batch, self.items, self.min_utility)
 
 
 def _scramble(size: int) -> Ints:

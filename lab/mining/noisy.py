@@ -93,14 +93,14 @@ def frequent_itemsets(
     with warnings.catch_warnings():  # importing mlxtend changes the warning filters
         import pandas as pd
         from mlxtend.frequent_patterns import fpgrowth
-    names, supports = np.unique(items, return_counts=True)
-    frequent = np.flatnonzero(supports >= min_support)
-    frame = pd.DataFrame.sparse.from_spmatrix(
-        _matrix(rows, names.tolist()).astype(np.bool_).tocsc()[:, frequent]
-    )
+    names, counts = np.unique(items, return_counts=True)
+    frequent = names[counts >= min_support]
+    kept = set(frequent.tolist())
+    matrix = _matrix([tuple(filter(kept.__contains__, row)) for row in rows], sorted(kept))
+    frame = pd.DataFrame.sparse.from_spmatrix(matrix.astype(np.bool_))
     # Half a row lower, so that rounding the share cannot lose a tie.
     found = fpgrowth(frame, min_support=(min_support - 0.5) / len(rows))
-    itemsets = (tuple(sorted(names[frequent[list(columns)]].tolist())) for columns in found["itemsets"])
+    itemsets = (tuple(sorted(frequent[list(columns)].tolist())) for columns in found["itemsets"])
     return dict(sorted(zip(itemsets, (round(share * len(rows)) for share in found["support"]), strict=True)))
 
 

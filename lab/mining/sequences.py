@@ -1,10 +1,10 @@
 """Finds high-utility sequential patterns.
 
 A pattern is worth its best match in each sequence, summed over the sequences, as in USpan (Yin, Zheng and
-Cao). A prefix grows by one item, in its last event or in a new one. Like the itemset miner, each step
-takes a batch of prefixes.
+Cao). A prefix grows by one item, in its last event or in a new one.
 """
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,10 +12,9 @@ import numpy as np
 
 from lab.mining import arrays
 from lab.mining.arrays import Ints, sum_by
-from lab.mining.database import PATTERN_LIMIT, Events, Pattern, TooManyPatternsError
+from lab.mining.database import PATTERN_LIMIT, Events, Pattern
+from lab.mining.search import WORTHWHILE, Found, search
 
-_BATCH_ENTRIES = 60_000
-_WORTHWHILE = 0.9
 _NO_MATCH = -1
 
 
@@ -44,7 +43,6 @@ class _Batch:
     cell: Ints
     earlier: Ints  # the prefix's best match that ends in an earlier event
     within: Ints  # its best match that ends earlier in this event
-    share: float
 
 
 def mine_sequences(
@@ -56,12 +54,8 @@ def mine_sequences(
     progress: Callable[[int, int], None] | None = None,
 ) -> dict[Pattern, int]:
     """Every pattern whose utility is at least `min_utility` (1 or more), in ascending order."""
-    flat, found, count = FlatSequences(sequences), [], 0
-    for codes, utilities in _search(flat, min_utility, max_size, progress):
-        count += len(utilities)
-        if count > limit:
-            raise TooManyPatternsError(min_utility, limit)
-        found.append((codes.astype(np.min_scalar_type(2 * len(flat.names))), utilities))
+    flat = FlatSequences(sequences)
+    found = list(search(_root(flat, min_utility), min_utility, max_size, limit, progress))
     pairs = (zip(_decode(flat, codes), utilities.tolist(), strict=True) for codes, utilities in found)
     return dict(sorted(pair for batch in pairs for pair in batch))
 
@@ -70,7 +64,7 @@ def patterns_as_reached(
     flat: FlatSequences, min_utility: int, progress: Callable[[int, int], None] | None = None
 ) -> Iterator[Pattern]:
     """The caller may lower `flat.utility` on the way. Every pattern still high at the end is given."""
-    for codes, _ in _search(flat, min_utility, None, progress):
+    for codes, _ in search(_root(flat, min_utility), min_utility, None, sys.maxsize, progress):
         yield from _decode(flat, codes)
 
 
@@ -82,26 +76,13 @@ def _decode(flat: FlatSequences, codes: Ints) -> Iterator[Pattern]:
         yield tuple(events)
 
 
-def _search(
-    flat: FlatSequences, min_utility: int, max_size: int | None, progress: Callable[[int, int], None] | None
-) -> Iterator[tuple[Ints, Ints]]:
+def _root(flat: FlatSequences, min_utility: int) -> "_Step":
     zeros = np.zeros_like(flat.row)
     rows = np.zeros(flat.row.max(initial=0) + 1, dtype=np.int64)
     empty = np.zeros((1, 0), dtype=np.int64)
-    stack = [iter([_Batch(empty, rows, flat.row, np.arange(len(zeros)), zeros, zeros + _NO_MATCH, 1)])]
-    done = 0.0
-    while stack:
-        batch = next(stack[-1], None)
-        if batch is None:
-            stack.pop()
-            continue
-        step = _Step(flat, batch, min_utility)
-        yield step.high_patterns()
-        if len(stack) != max_size and len(step.growing):
-            stack.append(step.children())
-        elif progress:
-            done += batch.share
-            progress(round(1000 * done), 1000)
+    return _Step(
+        flat, _Batch(empty, rows, flat.row, np.arange(len(zeros)), zeros, zeros + _NO_MATCH), min_utility
+    )
 
 
 class _Step:
@@ -128,13 +109,16 @@ class _Step:
         self.ends = options >> 1
         self.reached = before[options] + utility[self.ends]
 
-        self.groups = arrays.run_starts(extension * len(batch.prefix_of) + self.row[self.ends])
+        self.groups, self.group_sizes = arrays.runs(extension * len(batch.prefix_of) + self.row[self.ends])
         self.extension = extension[self.groups]
         self.best = np.maximum.reduceat(self.reached, self.groups)
         rest = arrays.sums_after(utility, self.following)[self.ends]
         bounds = self._by_extension(np.maximum.reduceat(self.reached + rest, self.groups))
-        has_room = self.following[self.ends[self.groups]] > 0
-        self.growing = np.flatnonzero((bounds >= min_utility)[self.extension] & has_room)
+        room = self.following[self.ends[self.groups]]
+        self.growing = np.flatnonzero((bounds >= min_utility)[self.extension] & (room > 0))
+        self.firsts, self.sizes = arrays.runs(self.extension[self.growing])
+        self.costs: Ints = np.add.reduceat(room[self.growing], self.firsts)
+        self.in_event = arrays.left_in_run(self.row * len(flat.event) + flat.event[self.cell])
 
     def _by_extension(self, values: Ints) -> Ints:
         return sum_by(self.extension, values, 2 * len(self.keys))
@@ -147,12 +131,11 @@ class _Step:
         utility, is_last = self.flat.utility[batch.cell], self.flat.is_last[batch.cell]
         while True:
             running = np.cumsum(utility)
-            firsts = arrays.run_starts(row)
-            lengths = np.diff(firsts, append=len(row))
+            firsts, lengths = arrays.runs(row)
             most = np.maximum.reduceat(start + utility - running, firsts) + running[firsts + lengths - 1]
             bounds = sum_by(slot, np.repeat(most, lengths) * is_last, len(self.keys))
             hopeful = np.flatnonzero((bounds >= self.min_utility)[slot])
-            if not 0 < len(hopeful) <= _WORTHWHILE * len(kept):
+            if not 0 < len(hopeful) <= WORTHWHILE * len(kept):
                 return kept[hopeful]
             kept, row, slot, start, utility, is_last = (
                 column[hopeful] for column in (kept, row, slot, start, utility, is_last)
@@ -162,36 +145,26 @@ class _Step:
         prefix, item = np.divmod(self.keys[extensions >> 1], len(self.flat.names))
         return np.column_stack([self.batch.prefixes[prefix], 2 * item + (extensions & 1)])
 
-    def high_patterns(self) -> tuple[Ints, Ints]:
+    def high(self) -> Found:
         utilities = self._by_extension(self.best)
         high = np.flatnonzero(utilities >= self.min_utility)
         return self._codes(high), utilities[high]
 
-    def children(self) -> Iterator[_Batch]:
-        extensions = self.extension[self.growing]
-        firsts = arrays.run_starts(extensions)
-        edges = np.append(firsts, len(extensions))
-        costs = np.add.reduceat(self.following[self.ends[self.groups[self.growing]]], firsts)
-        sizes = np.diff(self.groups, append=len(self.ends))
-        in_event = arrays.left_in_run(self.row * len(self.flat.event) + self.flat.event[self.cell])
-        for start, stop in arrays.chunks(costs, _BATCH_ENTRIES):
-            groups = self.growing[edges[start] : edges[stop]]
-            yield _Batch(
-                self._codes(extensions[firsts[start:stop]]),
-                arrays.owners(np.diff(edges[start : stop + 1])),
-                *self._project(groups, sizes[groups], in_event),
-                self.batch.share * (stop - start) / len(firsts),
-            )
+    def descend(self, branches: Ints) -> "_Step":
+        firsts, sizes = self.firsts[branches], self.sizes[branches]
+        prefixes = self._codes(self.extension[self.growing[firsts]])
+        entries = self._project(self.growing[arrays.spans(firsts, sizes)])
+        return _Step(self.flat, _Batch(prefixes, arrays.owners(sizes), *entries), self.min_utility)
 
-    def _project(self, groups: Ints, sizes: Ints, in_event: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    def _project(self, groups: Ints) -> tuple[Ints, Ints, Ints, Ints]:
         """Make a row of what follows each group's first end, and spread the ends' utilities along it."""
-        first = self.ends[self.groups[groups]]
+        first, sizes = self.ends[self.groups[groups]], self.group_sizes[groups]
         lengths = self.following[first]
         row = arrays.owners(lengths)
         members = arrays.spans(self.groups[groups], sizes)
         ends, reached = self.ends[members], self.reached[members]
         just_after = ends + np.repeat(arrays.starts_of(lengths) - first, sizes)
-        beside = in_event[ends]
+        beside = self.in_event[ends]
 
         within = np.full(len(row), _NO_MATCH)
         within[arrays.spans(just_after, beside)] = np.repeat(reached, beside)

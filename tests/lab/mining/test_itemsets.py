@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lab.mining import itemsets
+from lab.mining import itemsets, search
 from lab.mining.database import Database, TooManyPatternsError
 from tests.lab.mining.cases import (
     SURVEY,
@@ -34,7 +34,7 @@ def test_agrees_with_brute_force(rows, batch, max_size, data):
     utilities = every_itemset(rows)
     threshold = data.draw(thresholds(utilities))
     expected = [pair for pair in at_least(utilities, threshold).items() if len(pair[0]) <= (max_size or 99)]
-    with patch.object(itemsets, "_BATCH_ENTRIES", batch):
+    with patch.object(search, "_BATCH_ENTRIES", batch):
         assert list(mine(rows, threshold, max_size=max_size).items()) == sorted(expected)
 
 
@@ -54,10 +54,18 @@ def test_no_rows_give_no_itemsets():
 
 def test_the_limit_is_exact_and_stops_an_endless_search():
     assert len(mine(SURVEY, 273, limit=8)) == 8
-    with pytest.raises(TooManyPatternsError, match="more than 7 patterns. Raise the threshold"):
+    with pytest.raises(TooManyPatternsError, match=r"more than 7 patterns\. Raise the threshold"):
         mine(SURVEY, 273, limit=7)
     with pytest.raises(TooManyPatternsError):
         mine([dict.fromkeys(range(60), 1)], 40, limit=10_000)
+
+
+def test_samples_stop_a_long_search_early_but_spare_one_within_the_limit(monkeypatch):
+    monkeypatch.setattr(search, "_SAMPLE_AFTER", 0)
+    monkeypatch.setattr(search, "_SAMPLE_ENTRIES", 2000)
+    with pytest.raises(TooManyPatternsError, match="going by samples"):
+        mine([dict.fromkeys(range(60), 1)], 10, limit=10**8)
+    assert len(mine([dict.fromkeys(range(14), 1)], 1, limit=2**14 - 1)) == 2**14 - 1
 
 
 def test_progress_reaches_the_end():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lab.mining import sequences
+from lab.mining import search
 from lab.mining.database import TooManyPatternsError
 from lab.mining.sequences import mine_sequences
 from tests.lab.mining.cases import at_least, every_pattern, real, sequence_databases, thresholds
@@ -23,7 +23,7 @@ def test_agrees_with_brute_force(rows, batch, max_size, data):
     expected = [
         pair for pair in at_least(utilities, threshold).items() if sum(map(len, pair[0])) <= (max_size or 99)
     ]
-    with patch.object(sequences, "_BATCH_ENTRIES", batch):
+    with patch.object(search, "_BATCH_ENTRIES", batch):
         assert list(mine_sequences(rows, threshold, max_size=max_size).items()) == sorted(expected)
 
 
