@@ -2,9 +2,12 @@
 
 import asyncio
 import contextlib
+import os
 import signal
+import sys
 
 from proxy.engine import Engine
+from proxy.pairing import dashboard_link
 from tagveil.terminal import warn
 
 
@@ -16,7 +19,12 @@ def announce(engine: Engine) -> None:
     for name, site in shared.settings.sites.items():
         warn(f"  {name}: {site.mode}, {site.url}")
     if not shared.settings.sites:
-        warn("No sites yet. Add one: tagveil site add links --kind shaarli --url https://links.example.org")
+        warn("No sites yet. Add one in the dashboard, or with `tagveil site add`.")
+    if "JOURNAL_STREAM" in os.environ and not sys.stderr.isatty():  # other people may read the journal
+        warn("To open the dashboard, run `tagveil dashboard`.")
+        return
+    warn(f"Dashboard: {dashboard_link(shared.home, engine.ports.dashboard)}")
+    warn("  That link works once, within five minutes. `tagveil dashboard` makes another.")
 
 
 async def until_stopped() -> None:

@@ -5,17 +5,19 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from profiles.errors import TagveilError
-from proxy.api import decoys, sites
+from proxy.api import browsers, decoys, insight, pages, sites
 from proxy.api.guard import Guard
 from proxy.engine import Engine
+from proxy.pairing import Keys
 
 
 def create_app(engine: Engine) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.state.engine = engine
-    app.include_router(sites.router, prefix="/api")
-    app.include_router(decoys.router, prefix="/api")
-    app.add_middleware(Guard, engine=engine)
+    app.state.engine, app.state.keys = engine, Keys(engine.shared.home)
+    for router in (sites.router, decoys.router, insight.router, browsers.router):
+        app.include_router(router, prefix="/api")
+    app.include_router(pages.router)
+    app.add_middleware(Guard, engine=engine, keys=app.state.keys)
 
     @app.exception_handler(TagveilError)
     async def explain(_: Request, error: TagveilError) -> JSONResponse:

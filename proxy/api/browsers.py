@@ -1,0 +1,47 @@
+"""Routes for connecting a browser."""
+
+import asyncio
+import time
+from functools import lru_cache
+
+from fastapi import APIRouter
+
+from profiles.errors import TagveilError
+from proxy import pairing, routing
+from proxy.api.needs import TheEngine
+from proxy.engine import Engine
+from proxy.home import Ports
+from proxy.status import Json
+
+router = APIRouter()
+
+
+def _ports(engine: Engine) -> Ports:
+    if engine.ports is None:
+        raise TagveilError("This needs the proxy. Start it with `tagveil run`.")
+    return engine.ports
+
+
+@lru_cache(maxsize=1)
+def _desktop_has_proxy(minute: int) -> bool:
+    return routing.desktop_has_proxy()
+
+
+@router.get("/routes")
+async def get_routes(engine: TheEngine) -> Json:
+    shared, ports = engine.shared, _ports(engine)
+    settings = shared.settings
+    return {
+        "proxy_port": ports.proxy,
+        "origins": routing.routed_origins(settings),
+        "bases": {name: routing.base_urls(settings, name) for name in settings.sites},
+        "upstream": routing.upstream_address(settings),
+        "desktop_has_proxy": await asyncio.to_thread(_desktop_has_proxy, int(time.monotonic() / 60)),
+        "pac_url": f"http://127.0.0.1:{ports.dashboard}/proxy.pac?key={pairing.pac_key(shared.home)}",
+    }
+
+
+@router.post("/codes")
+async def make_code(engine: TheEngine) -> Json:
+    code = pairing.new_code(engine.shared.home, _ports(engine).dashboard)
+    return {"code": code, "seconds": pairing.CODE_SECONDS}

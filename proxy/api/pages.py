@@ -1,0 +1,57 @@
+"""What a browser may fetch before it has a key: the dashboard's files, a key, and the PAC file."""
+
+import secrets
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Request
+from fastapi.responses import JSONResponse, Response
+
+from proxy import pairing, routing
+from proxy.api.needs import TheEngine
+
+router = APIRouter()
+
+_FILES = Path(__file__).parent.parent / "dashboard"
+_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_LONGEST_CODE = 200
+
+
+@router.get("/")
+async def index() -> Response:
+    return await static("index.html")
+
+
+@router.get("/static/{name}")
+async def static(name: str) -> Response:
+    file = next((each for each in _FILES.iterdir() if each.name == name and each.suffix in _TYPES), None)
+    if file is None:
+        return JSONResponse({"error": "There is no such file."}, 404)
+    return Response(file.read_bytes(), media_type=_TYPES[file.suffix])
+
+
+@router.post("/pair")
+async def pair(
+    request: Request,
+    # In a header, which no form can set, so that a web page cannot use up the guesses.
+    code: Annotated[str, Header(alias="Tagveil-Code", max_length=_LONGEST_CODE)],
+    lasting: bool = False,
+) -> Response:
+    keys: pairing.Keys = request.app.state.keys
+    if key := keys.redeem(code, lasting=lasting):
+        return JSONResponse({"key": key})
+    return JSONResponse(
+        {"error": "That code is mistyped, used or over five minutes old. Get a new one."}, 401
+    )
+
+
+@router.get("/proxy.pac")
+async def pac(engine: TheEngine, key: str = "") -> Response:
+    """Any page could run this as a script and read off the sites, so its address is a secret."""
+    shared = engine.shared
+    if engine.ports is None or not secrets.compare_digest(
+        key.encode(), pairing.pac_key(shared.home).encode()
+    ):
+        return JSONResponse({"error": "`tagveil pac` prints the address of the PAC file."}, 401)
+    script = routing.pac_script(shared.settings, engine.ports.proxy)
+    return Response(script, media_type="application/x-ns-proxy-autoconfig")

@@ -1,0 +1,27 @@
+// The key is kept in this origin's storage. A cookie would be sent to every other port on this computer.
+
+export class SignedOut extends Error {}
+
+async function ask(path, options) {
+  let response, answer;
+  try {
+    response = await fetch(path, options);
+    answer = await response.json();
+  } catch {
+    throw new Error("Tagveil is not answering, so nothing is being watched. Start it with `tagveil run`.");
+  }
+  if (!response.ok) throw new (response.status === 401 ? SignedOut : Error)(answer.error);
+  return answer;
+}
+
+export function call(method, path, body) {
+  const headers = { Authorization: `Bearer ${localStorage.getItem("key")}`, "Content-Type": "application/json" };
+  return ask(`/api${path}`, { method, headers, body: JSON.stringify(body) });
+}
+
+export async function signIn(code) {
+  const headers = { "Tagveil-Code": code.replace(/[^A-Za-z0-9]/g, "") };
+  localStorage.setItem("key", (await ask("/pair", { method: "POST", headers })).key);
+}
+
+export const sitePath = (name, rest = "") => `/sites/${encodeURIComponent(name)}${rest}`;

@@ -1,0 +1,127 @@
+// Chooses the screen from the address, and keeps it supplied with the status.
+
+import { call, SignedOut, signIn } from "./api.js";
+import { decoysView } from "./decoys.js";
+import { fill, h, link, notice, region } from "./dom.js";
+import { overviewView } from "./overview.js";
+import { protectionView } from "./protection.js";
+import { addedView, addView, setupView, signInView } from "./setup.js";
+import { MODES } from "./words.js";
+
+const TABS = {
+  overview: ["Overview", overviewView],
+  protection: ["Protection", protectionView],
+  decoys: ["Decoys", decoysView],
+};
+const SCREENS = { add: addView, added: addedView, setup: setupView };
+const POLL_MILLISECONDS = 4000;
+
+const main = document.getElementById("main");
+const problems = region((texts) => texts.map((text) => notice(text)), document.getElementById("problems"));
+const navLink = (label, address, current, ...more) =>
+  h("a", { id: `to-${Object.values(address).join("-")}`, href: link(address), "aria-current": current && "page" }, label, more);
+
+const sitesNav = region(
+  (sites, place) =>
+    sites && [
+      sites.map(([site, warns]) =>
+        navLink(site, { site }, site === place.site, warns && h("i", { class: "dot", role: "img", "aria-label": "stands out" })),
+      ),
+      navLink("Add a site", { view: "add" }, place.view === "add"),
+      navLink("Browser set-up", { view: "setup" }, place.view === "setup"),
+    ],
+  document.getElementById("sites"),
+);
+
+let choices, screen, shown;
+let turn = 0;
+
+function siteScreen(context) {
+  const { name, view } = context;
+  const body = TABS[view][1](context);
+  const heading = region((site) => {
+    const waiting = site.suggested > 0 && h("span", { class: "count" }, site.suggested);
+    return h(
+      "div",
+      { class: "site-head" },
+      h("div", {}, h("h1", {}, name), h("span", { class: `pill ${site.mode}` }, MODES[site.mode][0])),
+      h("p", { class: "quiet" }, `${site.label} at `, h("a", { href: site.url, target: "_blank", rel: "noreferrer" }, site.url)),
+      h(
+        "nav",
+        { class: "tabs", "aria-label": "Views" },
+        Object.entries(TABS).map(([each, [label]]) => navLink(label, { site: name, view: each }, each === view, each === "decoys" && waiting)),
+      ),
+    );
+  });
+  return {
+    element: [heading, body.element],
+    update(status) {
+      const { mode, label, url, decoys } = status.sites[name];
+      heading.show({ mode, label, url, suggested: decoys.suggested });
+      return body.update(status.sites[name], status);
+    },
+  };
+}
+
+function placeIn(status) {
+  const address = new URLSearchParams(location.hash.slice(1));
+  const [names, view] = [Object.keys(status.sites), address.get("view")];
+  if (view === "setup") return { view };
+  if (view === "add" || !names.length) return { view: "add" };
+  const site = names.find((name) => name === address.get("site")) ?? names[0];
+  return { site, view: Object.hasOwn(TABS, view) || view === "added" ? view : "overview" };
+}
+
+function enter(place, make) {
+  if (JSON.stringify(place) === shown) return;
+  shown = JSON.stringify(place);
+  screen = make();
+  fill(main, screen.element);
+  document.title = place.site ? `${place.site} · Tagveil` : "Tagveil";
+}
+
+async function refresh() {
+  const mine = ++turn;
+  try {
+    choices ??= await call("GET", "/choices");
+    const status = await call("GET", "/status");
+    if (mine !== turn) return;
+    const [place, focused] = [placeIn(status), document.activeElement.id];
+    enter(place, () => (SCREENS[place.view] ?? siteScreen)({ name: place.site, view: place.view, choices, refresh }));
+    main.classList.remove("stale");
+    sitesNav.show(Object.entries(status.sites).map(([name, site]) => [name, Boolean(site.warning)]), place);
+    const updated = screen.update(status);
+    if (document.activeElement === document.body) document.getElementById(focused)?.focus({ preventScroll: true });
+    await updated;
+    problems.show(status.problems);
+  } catch (error) {
+    if (mine !== turn) return;
+    const signedOut = error instanceof SignedOut;
+    problems.show(signedOut ? [] : [error.message]);
+    main.classList.toggle("stale", !signedOut);
+    if (!signedOut) return;
+    sitesNav.show(null);
+    enter({ view: "sign-in" }, () => signInView({ refresh }));
+  }
+}
+
+async function arrive() {
+  const address = new URLSearchParams(location.hash.slice(1));
+  const code = address.get("code");
+  if (code) {
+    address.delete("code");
+    history.replaceState(null, "", link(address));
+    await signIn(code).catch(() => {}); // an earlier key may still be good; if not, the next screen explains
+  }
+  await refresh();
+}
+
+async function poll() {
+  if (!document.hidden) await refresh();
+  setTimeout(poll, POLL_MILLISECONDS);
+}
+
+addEventListener("hashchange", arrive);
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+await arrive();
+setTimeout(poll, POLL_MILLISECONDS);

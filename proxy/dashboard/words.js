@@ -1,0 +1,26 @@
+export const MODES = {
+  off: ["Off", "Tagveil does not read this site."],
+  watch: ["Watch", "Measures and warns. Posts nothing."],
+  suggest: ["Suggest", "Proposes decoys. Posts those you accept."],
+  forge: ["Forge", "Posts decoys by itself, a few at a time."],
+};
+
+export const makesDecoys = (mode) => mode === "suggest" || mode === "forge";
+
+export const bits = (value) => `${value.toFixed(2)} bits`;
+export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
+export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const list = (words) => new Intl.ListFormat("en-GB").format(words);
+
+// `place` is the rate in per cent.
+export const costAt = (curves, strategy, place) =>
+  `Recommendations based on your tags may get about ${percent(curves.recommendation_loss[strategy][place])} worse.`;
+
+const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+
+export function when(at) {
+  const seconds = at - Date.now() / 1000;
+  const [unit, length] = UNITS.find(([, each]) => Math.abs(seconds) >= each) ?? [];
+  if (!unit) return seconds > 1 ? "in a moment" : "just now";
+  return new Intl.RelativeTimeFormat("en").format(Math.round(seconds / length), unit);
+}
