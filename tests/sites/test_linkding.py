@@ -1,0 +1,121 @@
+"""What is particular to linkding."""
+
+from urllib.parse import urlsplit
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from tests.shaarli_server import wait_until
+from tests.sites.scene import SPORTS
+from tests.sites.users import LinkdingApi, LinkdingForms
+
+TURBO = {"Accept": "text/vnd.turbo-stream.html, text/html"}
+
+
+@pytest.fixture
+def scene(make_scene):
+    return make_scene(LinkdingForms)
+
+
+def bulk(user, action, query="", **fields):
+    return user.post(f"/bookmarks/action{query}", TURBO, bulk_execute="", bulk_action=action, **fields)
+
+
+def test_a_save_under_another_spelling_replaces_and_gains_automatic_tags(scene):
+    synced_at = scene.save_many(1)["synced_at"]
+    scene.server.set_auto_tag("example.org", "golf")
+    scene.user.http.get("/api/bookmarks/check/", params={"url": "https://example.org/0/"})
+    scene.user.save("https://example.org/0/", ["rugby,cricket"])
+    assert [each.tags for each in scene.elsewhere.bookmarks()] == [["cricket", "golf", "rugby"]]
+    status = scene.status()
+    assert (status["bookmarks"], status["real_tags"], status["synced_at"]) == (1, 3, synced_at)
+
+
+def test_history_takes_every_page_and_the_archive(scene, monkeypatch):
+    monkeypatch.setattr("proxy.sites.linkding.api.PAGE", 10)
+    other_device = LinkdingApi(scene.server.url)
+    for number in range(25):
+        other_device.save(f"https://example.org/{number}", ["golf"])
+    other_device.http.post(f"/api/bookmarks/{other_device.bookmarks()[0].id}/archive/")
+    scene.proxy.sync()
+    assert scene.status()["real_tags"] == 25
+
+
+def test_decoys_stay_decoys_through_bulk_edits_a_merge_archiving_and_a_restored_backup(scene):
+    user, decoys = scene.user, scene.forge()
+    bulk(user, "bulk_tag", f"?q=%23{decoys[0].tags[0]}", bulk_tag_string="found", bulk_select_across="on")
+    bulk(user, "bulk_unshare", bookmark_id=[decoys[1].id])
+    user.post("/bookmarks/action", TURBO, archive=decoys[2].id, bulk_action="bulk_delete")
+    scene.status()
+    user.post("/tags/merge", target_tag="cycling", merge_tags=decoys[2].tags[0])
+    scene.status()
+    user.post("/settings/import", files={"import_file": ("backup.html", scene.elsewhere.export())})
+    assert "found" in scene.held(decoys[0].url)[0].tags
+    assert not scene.held(decoys[1].url)[0].public
+    assert "cycling" in scene.held(decoys[2].url)[0].tags
+    assert {scene.state_of(decoy) for decoy in decoys} == {"posted"}
+    scene.purge()
+    assert (scene.decoys(), len(scene.elsewhere.bookmarks())) == ([], 4)
+
+
+def test_notes_added_elsewhere_make_a_decoy_yours(scene):
+    decoy = scene.forge()[0]
+    LinkdingApi(scene.server.url).http.patch(f"/api/bookmarks/{decoy.id}/", json={"notes": "Read this"})
+    scene.purge()
+    assert scene.decoys() == [decoy]
+
+
+def test_purge_takes_the_tags_that_decoys_made_and_no_others(scene):
+    shared_tag = scene.forge()[0].tags[0]
+    other_device = LinkdingApi(scene.server.url)
+    other_device.save("https://example.org/archived", [shared_tag])
+    other_device.http.post(f"/api/bookmarks/{scene.held('https://example.org/archived')[0].id}/archive/")
+    scene.purge()
+    assert other_device.tags() == {*SPORTS[:5], shared_tag}
+
+
+def test_a_page_that_auto_tagging_would_label_is_not_used(scene):
+    scene.save_many()
+    scene.start_forging(mode="suggest")
+    [suggestion, *_] = wait_until(lambda: scene.proxy.decoys("suggested"))
+    scene.server.set_auto_tag(urlsplit(suggestion["url"]).hostname, "secret-project")
+    scene.proxy.api("POST", "/sites/links/decoys/accept", {"ids": [suggestion["id"]]})
+    assert "auto-tagging" in wait_until(lambda: scene.proxy.decoys("cancelled"))[0]["detail"]
+    assert not scene.decoys()
+
+
+@pytest.mark.parametrize("path", ["/bookmarks/shared", "/api/bookmarks/shared/", "/feeds/shared"])
+def test_only_other_peoples_unfiltered_shares_join_the_population(scene, path):
+    scene.save_many(2)
+    bob = LinkdingApi(scene.server.url, "bob")
+    for number in range(3):
+        bob.save(f"https://example.net/{number}", ["chess", "baking"], public=number > 0)
+    scene.user.http.get(path, params={"q": "#chess"})
+    assert scene.status()["population_posts_seen"] == 0
+    for each in (path, "/bookmarks/shared", path):
+        scene.user.http.get(each)
+        assert scene.status()["population_posts_seen"] == 2
+
+
+def test_decoys_are_folded_for_their_owner_alone(scene):
+    user, decoys = scene.user, scene.forge()
+    decoy_tag, lines = decoys[0].tags[0], sorted(f"Tagveil decoy · {each.title}" for each in decoys)
+    after_action = bulk(user, "bulk_read", bookmark_id=[decoys[0].id]).text
+    assert after_action.startswith("<turbo-stream")
+    for html in (user.http.get("/bookmarks").text, after_action.replace("template>", "div>")):
+        page = LexborHTMLParser(html)
+        assert sorted(each.text() for each in page.css("li[data-bookmark-id] summary")) == lines
+        assert {each.text(strip=True) for each in page.css("a[data-is-tag-item]")} == set(SPORTS[:5])
+    assert user.tags() == set(SPORTS[:5])
+
+    assert decoy_tag in LinkdingApi(scene.front.url, **scene.proxy.client_options()).tags()
+    bob = scene.connect("bob")
+    bob.save("https://example.org/bob", [decoy_tag])
+    assert bob.tags() == {decoy_tag}
+    assert "Tagveil" not in bob.http.get("/bookmarks/shared").text
+
+
+def test_logging_out_drops_the_login(scene):
+    assert scene.save_many(1)["connected"]
+    scene.user.post("/logout/")
+    assert not scene.status()["connected"]
