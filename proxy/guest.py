@@ -28,7 +28,7 @@ class Guest:
         self._interception = Interception(Home())
         self.addons = [
             self._interception,
-            Addon(lambda request: self._engine and self._engine.link_for(request)),
+            Addon(lambda request: self._engine.link_for(request) if self._engine else None),
         ]
 
     def load(self, _: object) -> None:

@@ -1,5 +1,6 @@
 """Reads the account's history from the site, and notices changes made on other devices."""
 
+import math
 import time
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from proxy.events import Bookmark
 from proxy.faults import InterruptedByUserError, OutsideChangeError
 from proxy.link import Link
 from proxy.ownership import as_posted, ours_among
+from proxy.shared import logger
 from proxy.store import counts, ledger
 
 
@@ -42,7 +44,7 @@ async def settle_unsure(link: Link, client: Client) -> None:
 
 async def sync(link: Link, client: Client) -> reconcile.Changes:
     """The caller holds the work lock."""
-    asked_at = link.stale_since
+    asked_at, began_at = link.stale_since, link.clock()
     listing: list[Bookmark] = []
     try:
         link.activity = "Reading the history"
@@ -67,7 +69,10 @@ async def sync(link: Link, client: Client) -> reconcile.Changes:
         async with link.decoy_lock:
             if not overtaken and client.mark != link.gate.user_writes:
                 raise InterruptedByUserError
-            changes = await link.write(partial(reconcile.adopt_listing, listing=listing))
+            spare_since = began_at if overtaken else math.inf
+            changes = await link.write(
+                partial(reconcile.adopt_listing, listing=listing, spare_since=spare_since)
+            )
             link.decoy_pages = await link.read(ledger.pages_on_site)
     finally:
         link.activity = None
@@ -84,6 +89,7 @@ async def sync(link: Link, client: Client) -> reconcile.Changes:
     if age > -link.limits.outside_seconds:
         link.outside_change_at = max(link.outside_change_at, time.monotonic() - max(age, 0))
     link.problems.clear("syncing")
+    logger.debug("%s: read %d bookmarks, with %d differences.", link.name, len(listing), changes.differences)
     return changes
 
 

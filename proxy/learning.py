@@ -44,8 +44,11 @@ def _learn_one(tx: Transaction, event: Event) -> bool:
     return True
 
 
-def follow_blind_edits(tx: Transaction, listing: Sequence[Bookmark]) -> None:
-    """Find out from a listing which decoys the bulk edits without ids reached. They stay decoys."""
+def follow_blind_edits(tx: Transaction, listing: Sequence[Bookmark], *, overtaken: bool = False) -> None:
+    """Find out from a listing which decoys the bulk edits without ids reached. They stay decoys.
+
+    A listing that the user's writes have `overtaken` may not show the latest edit, which waits for the next.
+    """
     edits = [_editor(BulkEdited(**noted)) for noted in records.fact(tx, "blind_edits") or []]
     if not edits:
         return
@@ -60,7 +63,8 @@ def follow_blind_edits(tx: Transaction, listing: Sequence[Bookmark]) -> None:
             if found := ours_among(replace(entry, post=version), pages[entry.page]):
                 ledger.save(tx, as_posted(entry, found))
                 break
-    records.set_fact(tx, "blind_edits", [])
+    if not overtaken:
+        records.set_fact(tx, "blind_edits", [])
 
 
 def _restored_decoy(tx: Transaction, event: Saved) -> bool:

@@ -111,7 +111,8 @@ class Link:
             self.account = login.account
             await self.write(lambda tx: records.set_fact(tx, "account", login.account))
         if login.account == self.account:
-            self.problems.clear("account")
+            if all(each.account in (None, self.account) for each in self.logins.live(self.clock())):
+                self.problems.clear("account")
             return True
         self.problems.report(
             "account",

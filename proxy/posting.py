@@ -11,6 +11,7 @@ from proxy.client import Client
 from proxy.link import Link
 from proxy.ownership import as_posted
 from proxy.planner import DAY, Planner
+from proxy.shared import logger
 from proxy.sites.base import DeclinedError
 from proxy.store import bookmarks, ledger
 from proxy.store.database import Transaction
@@ -66,6 +67,7 @@ async def post_next(link: Link, planner: Planner, *, attended: bool) -> ledger.E
                 result = await _post(link, client, entry)
             await history.note_own_write(link, client)
             link.pace.succeeded()
+            logger.debug("%s: decoy %d is %s.", link.name, result.id, result.state)
             return result
 
 

@@ -1,5 +1,6 @@
 """Compares the store with a listing of the account, from the site or from an export."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -49,8 +50,11 @@ def doubtful_decoys(tx: Transaction, listing: Sequence[Bookmark]) -> list[ledger
     ]
 
 
-def adopt_listing(tx: Transaction, listing: Sequence[Bookmark]) -> Changes:
-    """Make the store equal to a whole listing from the site. Doubtful decoys must have been settled."""
+def adopt_listing(tx: Transaction, listing: Sequence[Bookmark], spare_since: float = math.inf) -> Changes:
+    """Make the store equal to a whole listing from the site. Doubtful decoys must have been settled.
+
+    What the user saved after `spare_since` is newer than the listing, and stays.
+    """
     pages, changes = _by_page(listing), Changes()
     for entry in ledger.entries(tx, (*ledger.MAYBE_ON_SITE, "deleted")):
         candidates = pages[page_key(entry.post.url)]
@@ -78,6 +82,8 @@ def adopt_listing(tx: Transaction, listing: Sequence[Bookmark]) -> Changes:
         )
         same_url.remove(row)
         old = row.bookmark
+        if row.changed_at >= spare_since:
+            continue
         if _gist(old.post) != _gist(bookmark.post):
             changes.changed += 1
             updated.append((row, bookmark))
@@ -86,7 +92,7 @@ def adopt_listing(tx: Transaction, listing: Sequence[Bookmark]) -> Changes:
         dated = old.post.saved_at is not None or bookmark.post.saved_at is None
         if bookmark.id not in (None, old.id) or not dated:
             updated.append((row, bookmark))
-    missing = [row for same_url in rows.values() for row in same_url]
+    missing = [row for same_url in rows.values() for row in same_url if row.changed_at < spare_since]
     bookmarks.remove(tx, missing)
     bookmarks.update(tx, updated)
     bookmarks.add(tx, added)

@@ -1,3 +1,6 @@
+import functools
+
+import numpy as np
 import pytest
 
 from tests.front_server import FrontServer
@@ -31,8 +34,28 @@ def shaarli(start_shaarli):
     return start_shaarli()
 
 
+@pytest.fixture(scope="session")
+def one_model():
+    """Every proxy in this process shares one model and its answers, which saves seconds a test."""
+    from profiles.embedding import Embedder
+    from proxy.store import tagging
+
+    embedder, real = Embedder(), tagging.Categoriser
+    vector = functools.cache(lambda text, embed=embedder.embed: embed([text])[0])
+    embedder.embed = lambda texts: np.array([vector(text) for text in texts], np.float32).reshape(-1, 384)
+    usual = real()
+    usual._embedder = embedder
+
+    def categoriser(**options):
+        return real(**options) if options["model_dir"] or options["corrections"] else usual
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tagging, "Categoriser", categoriser)
+        yield
+
+
 @pytest.fixture
-def proxy(private_home):
+def proxy(private_home, one_model):
     """The proxy, running in a thread, with no sites yet."""
     from tests.proxy_harness import ProxyThread  # slow to load, and the lab's tests do without it
 

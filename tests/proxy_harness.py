@@ -1,6 +1,7 @@
 """The real proxy for tests: in a thread, where its clock and limits can be set, or as the user runs it."""
 
 import asyncio
+import os
 import ssl
 import subprocess
 import sys
@@ -129,6 +130,7 @@ class ProxyProcess(Harness):
 
     def start(self, *arguments, env=None, command=(sys.executable, "-m", "tagveil", "run")):
         self.output = self.home.data.with_name(f"{self.home.data.name}.log")
+        env = {**(env or os.environ), "TAGVEIL_HOME": str(self.home.data)}
         with self.output.open("ab") as log:
             self.process = subprocess.Popen([*command, *arguments], env=env, stdout=log, stderr=log)
         wait_until(lambda: self.process.poll() is not None or self.home.running(), 60)

@@ -1,0 +1,282 @@
+"""Everything that can happen to an account, in any order. TAGVEIL_STEPS sets the length of the run."""
+
+import itertools
+import os
+import threading
+from collections import Counter
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from html import escape
+
+import pytest
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from profiles.posts import Post
+from profiles.user import count_categories, count_tags
+from tests.front_server import FrontServer
+from tests.proxy_harness import ApiError, ProxyThread
+from tests.shaarli_server import ShaarliServer
+from tests.sites import users
+from tests.sites.scene import settled
+from tests.sites.stand_ins.linkding import Linkding
+
+STEPS = int(os.environ.get("TAGVEIL_STEPS", "120")) // 2  # for each site
+STEPS_AN_ACCOUNT = 40
+
+TAGS = st.lists(
+    st.sampled_from(["tennis", "golf", "rugby", "jazz", "toread"]), min_size=1, max_size=3, unique=True
+)
+PICK = st.integers(0, 99)
+KINDS = ["time-out", "reset", "reset afterwards", "429", "500 afterwards", "login page", "truncated"]
+FAULT = st.sampled_from([*itertools.product(KINDS, (2, 0, 1, 3, 4, 6)), *[None] * 14])  # and at which request
+
+
+def misbehave(kind, forward):
+    if kind == "429":
+        return 429, [], b""
+    if kind == "login page":
+        return 200, [("Content-Type", "text/html")], b'<html><input name="password"></html>'
+    if kind == "reset":
+        return None
+    status, headers, body = forward()
+    if kind == "time-out":
+        threading.Event().wait(1.2)
+    return {"500 afterwards": (500, [], b""), "truncated": (status, headers, body[: len(body) * 2 // 3])}.get(
+        kind
+    )
+
+
+class Account(RuleBasedStateMachine):
+    def __init__(self, kind, folders, tally):
+        super().__init__()
+        self.tally, self.stack, self.numbers = tally, ExitStack(), itertools.count()
+        self.user_class = users.ShaarliForms if kind == "shaarli" else users.LinkdingForms
+        server = ShaarliServer(folders.mktemp("shaarli")) if kind == "shaarli" else Linkding()
+        self.stack.callback(server.stop)
+        self.front = self.stack.enter_context(FrontServer(server.port))
+        self.proxy = ProxyThread(folders.mktemp("home")).start(
+            outside_attended_seconds=0.01, lull_seconds=0.01
+        )
+        self.stack.callback(self.proxy.stop)
+        self.proxy.add_site(
+            kind=kind, url=self.front.url, mode="forge", audience="operator", rate=0.5, daily_cap=999
+        )
+        self.elsewhere = self.user_class(server.url)
+        self.stranger = self.user_class(server.url, "bob") if kind == "linkding" else None
+        self.real, self.strangers = {}, set()  # what each of them has saved: the title and tags of each URL
+        self.user, self.unseen_changes = None, False
+        self.log_in()
+        for _ in range(3):
+            self.save(["tennis", "golf"], through_proxy=True)
+        self.send(None)
+
+    def decoys(self):
+        return sorted(
+            (each for each in self.elsewhere.bookmarks() if each.url not in self.real), key=lambda x: x.url
+        )
+
+    def by(self, through_proxy):
+        if through_proxy:
+            self.log_in()
+            return self.user
+        settled(self.proxy)
+        self.unseen_changes = True
+        return self.elsewhere
+
+    def write(self, through_proxy, url, tags, id=None):
+        title = f"Mine {next(self.numbers)}"
+        self.by(through_proxy).save(url, tags, title, id=id)
+        self.real[url] = (title, sorted(tags))
+
+    @contextmanager
+    def faulty(self, fault):
+        link, arrivals = self.proxy.engine.site("links").link, itertools.count()
+        settled(self.proxy)
+
+        def interfere(arrival, forward):
+            if next(arrivals) != fault[1]:
+                return forward()
+            self.tally[fault[0]] += 1
+            return misbehave(fault[0], forward)
+
+        if fault:
+            self.front.interfere = interfere
+            if fault[0] == "time-out":
+                link.limits = replace(link.limits, request_seconds=1, history_seconds=1)
+        with suppress(ApiError):
+            yield
+        self.front.behave()
+        link.limits = self.proxy.limits
+        if fault:
+            self.user, self.unseen_changes = None, True  # a login page costs us the login
+
+    def log_in(self):
+        if self.user is None:
+            self.user = self.user_class(self.front.url, **self.proxy.client_options())
+            settled(self.proxy)
+
+    @rule(tags=TAGS, through_proxy=st.booleans())
+    def save(self, tags, through_proxy):
+        self.write(through_proxy, f"https://example.org/{next(self.numbers)}", tags)
+
+    @rule(pick=PICK, tags=TAGS, through_proxy=st.booleans())
+    def edit_or_adopt(self, pick, tags, through_proxy):
+        if held := self.elsewhere.bookmarks():
+            chosen = held[pick % len(held)]
+            self.tally["adoptions"] += chosen.url not in self.real
+            self.write(through_proxy, chosen.url, tags, chosen.id)
+
+    @rule(pick=PICK, through_proxy=st.booleans())
+    def delete(self, pick, through_proxy):
+        if held := self.elsewhere.bookmarks():
+            chosen = held[pick % len(held)]
+            self.by(through_proxy).delete(chosen)
+            self.real.pop(chosen.url, None)
+
+    @rule(pick=PICK, tags=TAGS)
+    def save_a_decoys_page(self, pick, tags):
+        if decoys := self.decoys():
+            self.tally["withdrawals"] += 1
+            self.write(True, decoys[pick % len(decoys)].url, tags)
+
+    @rule(pick=PICK, tags=TAGS)
+    def import_a_file(self, pick, tags):
+        urls = [
+            f"https://example.org/{next(self.numbers)}",
+            *(each.url for each in self.decoys()[pick % 3 :][:1]),
+        ]
+        rows = "".join(
+            f'<DT><A HREF="{escape(url)}" ADD_DATE="9" TAGS="{",".join(tags)}">Old</A>\n' for url in urls
+        )
+        content, user = (
+            f"<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n{rows}</DL><p>".encode(),
+            self.by(True),
+        )
+        if self.stranger:
+            user.post("/settings/import", files={"import_file": ("bookmarks.html", content)})
+        else:
+            user.user.import_file(content)
+        self.real |= dict.fromkeys(urls, ("Old", sorted(tags)))
+
+    @precondition(lambda self: self.user)
+    @rule()
+    def log_out(self):
+        self.user.post("/logout/") if self.stranger else self.user.http.get("/admin/logout")
+        self.user = None
+        assert not self.proxy.status()["connected"]
+
+    @precondition(lambda self: self.stranger)
+    @rule(tags=TAGS)
+    def switch_account(self, tags):
+        url = f"https://example.org/{next(self.numbers)}"
+        self.user_class(self.front.url, "bob", **self.proxy.client_options()).save(url, tags)
+        self.strangers.add(url)
+        self.tally["account switches"] += 1
+        with self.faulty(None):
+            self.proxy.send()
+
+    @rule(mode=st.sampled_from(["off", "watch", "suggest", "forge"]))
+    def change_mode(self, mode):
+        self.proxy.set_site(mode=mode)
+        self.proxy.set_site(mode="watch" if mode == "off" else mode)
+
+    @rule(fault=FAULT)
+    def send(self, fault):
+        self.log_in()
+        if self.proxy.status()["mode"] == "suggest" and (suggested := self.proxy.decoys("suggested")):
+            with suppress(ApiError):
+                self.proxy.api("POST", "/sites/links/decoys/accept", {"decoys": [suggested[0]["id"]]})
+        else:
+            self.proxy.set_site(mode="forge")
+        with self.faulty(
+            None
+        ):  # the scheduler may be sending the accepted one, so a fault waits for the next
+            if self.proxy.status()["mode"] == "suggest":
+                self.tally["decoys"] += self.proxy.send()["done"]
+        with self.faulty(fault):
+            self.tally["decoys"] += self.proxy.send()["done"]
+
+    @rule(fault=FAULT)
+    def purge(self, fault):
+        with self.faulty(fault):
+            self.tally["purged"] += self.proxy.purge()["done"]
+
+    @rule()
+    def restart(self):
+        settled(self.proxy)
+        self.proxy.restart()
+        self.tally["restarts"] += 1
+
+    @rule()
+    def sync(self):
+        self.user = None
+        self.log_in()
+        self.proxy.sync()
+        self.unseen_changes = False
+
+    @invariant()
+    def nothing_is_lost_doubled_or_orphaned(self):
+        self.tally["steps"] += 1
+        status, held = settled(self.proxy), self.elsewhere.bookmarks()
+        assert len({each.url for each in held}) == len(held)
+        assert {each.url: (each.title, each.tags) for each in held if each.url in self.real} == self.real
+        decoys = [each for each in held if each.url not in self.real]
+        claimed = {
+            each["url"]
+            for each in self.proxy.decoys()
+            if each["state"] in ("posted", "sending", "unconfirmed")
+        }
+        assert {each.url for each in decoys} <= claimed
+        if self.stranger:
+            assert {each.url for each in self.stranger.bookmarks()} == self.strangers
+        if not self.unseen_changes and self.proxy.engine.site("links").link.stale_since is None:
+            self.tally["counts checked"] += 1
+            for key, tags in (
+                ("real_tags", [tags for _, tags in self.real.values()]),
+                ("decoy_tags", [each.tags for each in decoys]),
+            ):
+                counted = count_tags(Post("", tags=tuple(each)) for each in tags)
+                assert status[key] == count_categories(counted, self.proxy.engine.shared.tagging).sum()
+
+    def teardown(self):
+        with self.stack:
+            self.front.behave()
+            self.sync()
+            assert not self.proxy.purge()["failed"]
+            assert self.decoys() == []
+            self.nothing_is_lost_doubled_or_orphaned()
+
+
+@pytest.mark.timeout(300 + 2 * STEPS)
+@pytest.mark.parametrize("kind", ["shaarli", "linkding"])
+def test_any_sequence_of_events(kind, tmp_path_factory, monkeypatch, one_model):
+    monkeypatch.setattr("proxy.pace._FIRST_BACKOFF", 0.01)
+    monkeypatch.setattr(
+        "proxy.logins._REFUSED_SECONDS", 0
+    )  # the stand-in gives every session the same cookie
+    tally = Counter()
+    options = settings(
+        max_examples=max(3, STEPS // STEPS_AN_ACCOUNT),
+        stateful_step_count=min(STEPS // 3, STEPS_AN_ACCOUNT),
+        deadline=None,
+        database=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    for number in itertools.count():
+        run_state_machine_as_test(
+            seed(number)(lambda: Account(kind, tmp_path_factory, tally)), settings=options
+        )
+        if tally["steps"] >= STEPS:
+            break
+    print(kind, dict(tally))
+    assert tally["decoys"] > 0
+    assert tally["counts checked"] > 0

@@ -1,0 +1,114 @@
+"""When the machine around the proxy goes wrong, the user's requests pass and they are told."""
+
+import gzip
+import sqlite3
+from contextlib import closing
+
+import brotli
+import pytest
+import sqlalchemy
+from mitmproxy import http
+from mitmproxy.net.encoding import zstd
+
+from proxy.bodies import PARSE_LIMIT, UnreadBodyError, decoded
+from tests.helpers import tagveil
+from tests.proxy_harness import ApiError
+from tests.shaarli_server import wait_until
+
+
+def problems(scene):
+    return " ".join(scene.proxy.engine.site("links").link.problems.messages())
+
+
+def test_a_locked_database(scene):
+    with closing(sqlite3.connect(scene.proxy.home.database, autocommit=True, timeout=30)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        scene.save_many(3)
+        assert len(scene.shaarli.bookmarks()) == 3
+        wait_until(lambda: "locked by another program" in problems(scene))
+    wait_until(lambda: scene.proxy.status()["bookmarks"] == 3)
+    wait_until(lambda: not problems(scene))
+
+
+def test_a_full_disk(scene):
+    scene.save_many(8)
+    scene.proxy.set_site(mode="forge", audience="public", rate=0.3)
+    engine, most_pages = scene.proxy.engine.shared.database._engine, [1]
+
+    # SQLite's own limit on the file's growth gives the error that a full disk gives.
+    @sqlalchemy.event.listens_for(engine, "checkout")
+    def limit(connection, *_):
+        connection.execute(f"PRAGMA max_page_count = {most_pages[0]}")
+
+    scene.user.save("https://example.org/long", "golf", "A long title " * 2000)
+    wait_until(lambda: "disk is full" in problems(scene))
+    assert len(scene.shaarli.bookmarks()) == 9
+    assert "disk is full" in " ".join(scene.proxy.status()["problems"])
+    most_pages[0] = 10**6
+    wait_until(lambda: scene.proxy.status()["bookmarks"] == 9)
+    assert scene.decoys_on_site() == []
+
+
+def test_a_database_that_is_damaged_while_in_use(scene):
+    decoy = scene.forge()[0]
+    scene.proxy.engine.shared.database.scrub()
+    scene.proxy.engine.shared.database.close()
+    scene.proxy.home.database.write_bytes(b"damaged" * 1000)
+    scene.user.save(decoy["url"], "mine")  # which would have us look in the ledger
+    assert scene.shaarli.bookmarks()[-1]["tags"] == ["mine"]
+    with pytest.raises(ApiError, match="is damaged"):
+        scene.proxy.status()
+
+
+def test_a_second_proxy_on_the_same_home(scene):
+    result = tagveil("run", timeout=120)
+    assert (result.returncode, "already running" in result.stderr) == (1, True)
+    scene.save_many(1)
+    assert scene.proxy.home.running() == scene.proxy.ports
+    assert scene.proxy.status()["bookmarks"] == 1
+
+
+@pytest.mark.parametrize("jump", [3000, 30 * 86400, -30 * 86400])
+def test_no_burst_follows_sleep_or_a_clock_jump(scene, jump):
+    scene.proxy.stop()
+    scene.proxy.start(outside_seconds=0)
+    scene.save_many(30)
+    scene.proxy.set_site(mode="forge", audience="public", rate=0.5)
+    link = scene.proxy.engine.site("links").link
+    wait_until(lambda: link.due_at)
+    link.due_at = missed = link.clock() + 60
+    scene.proxy.clock_offset = jump
+    scene.proxy.loop.call_soon_threadsafe(link.wake.set)
+    if abs(jump) > 3600:
+        wait_until(lambda: "log in" in (link.paused or ""))
+        scene.user.http.get("/")
+    wait_until(lambda: link.due_at not in (None, missed))
+    assert link.due_at > link.clock()
+    assert scene.decoys_on_site() == []
+    assert scene.proxy.status()["owed"]["posts"] > 10
+
+
+@pytest.mark.parametrize("compress", [False, True])
+def test_a_body_past_the_limit_passes_untouched_and_unread(scene, compress):
+    body = b"lf_url=https://example.org/&lf_tags=jazz&lf_description=" + b"x" * PARSE_LIMIT
+    headers = {"Content-Type": "application/x-www-form-urlencoded"}
+    if compress:
+        body, headers["Content-Encoding"] = gzip.compress(body, 1), "gzip"
+    scene.front.interfere = lambda arrival, forward: (
+        (302, [("Location", "/#abc")], b"") if arrival.body == body else forward()
+    )
+    assert scene.user.http.post("/admin/shaare", content=body, headers=headers).headers["location"] == "/#abc"
+    assert "was not read" in scene.proxy.status()["problems"][0]
+    assert scene.proxy.status()["bookmarks"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "compress"), [("gzip", gzip.compress), ("br", brotli.compress), ("zstd", zstd.compress)]
+)
+def test_every_encoding_is_read_up_to_the_limit(name, compress):
+    response = http.Response.make(200, headers={"content-encoding": name})
+    response.raw_content = packed = compress(b"x" * 100_000)
+    assert decoded(response, 100_000).content == b"x" * 100_000
+    assert response.raw_content == packed
+    with pytest.raises(UnreadBodyError):
+        decoded(response, 99_999)
