@@ -48,6 +48,7 @@ class Aim:
         self._apparent = account.real_counts + account.decoy_counts
         self._risk = risk_bits(self._apparent, account.population)
         self.owed = owed_tags(account, policy)
+        self.posted = float(account.decoy_counts.sum())
         self.allowed = np.array([name not in policy.exclude for name in CATEGORIES])
         rate = self.owed / (self._apparent.sum() + self.owed)
         self._plan = plan(self._apparent, account.population, rate, policy.strategy, policy.exclude)
@@ -86,6 +87,11 @@ class Aim:
         amounts, which = np.unique(totals, return_inverse=True)
         best = np.array([_least_risk(account.real_counts, n, account, self._policy) for n in amounts])
         return (before - self._risks(added)) / np.maximum(before - best[which], LEAST_GAIN_BITS)
+
+    def efficiency_so_far(self) -> float:
+        return (
+            float(np.clip(self.efficiency(np.zeros((1, len(CATEGORIES))))[0], 0, 1)) if self.posted else 1.0
+        )
 
     def _risks(self, added: Table) -> Vector:
         counts = self._apparent + added

@@ -69,24 +69,25 @@ class Controller:
         # would make decoys shorter than real posts.
         model = habits.model(self._draw(f"size {account.decoy_counts.sum():.0f}"), rng)
         size = min(len(words_of(model.tags)), MOST_TAGS)
-        if size > aim.owed:
+        if (pool.categories(model.tag_keys[:size]) != NO_CATEGORY).sum() > aim.owed:
             return PAID
-        composer = Composer(pool, self._meanings, habits, aim, np.random.default_rng(rng.getrandbits(64)))
+        dice = np.random.default_rng(rng.getrandbits(64))
         while size:
-            for draft in composer.drafts(model, size, taste, account.taken):
+            for draft in Composer(pool, habits, aim, model, size, dice).drafts(taste, account.taken):
                 post = _write(draft, model, habits, rng)
                 # Spelling can change a tag's category, so the finished post is judged again.
                 counts = np.bincount(pool.categories(post.tag_keys), minlength=NO_CATEGORY + 1)
                 if aim.acceptable(counts[None, :NO_CATEGORY].astype(float))[0] and not objection(post):
                     return Decoy(post, draft.page.source)
+            if size > aim.owed:
+                return PAID
             size //= 2
         return NO_PAGES
 
     def backlog(self, account: Account, policy: Policy, now: float) -> Backlog:
         """What is still to be posted, and roughly how long that will take. Needs no model."""
         tags = useful_tags(account, policy)
-        sizes = [len(post.tags) for post in account.real if post.tags and post.visible_to(policy.audience)]
-        posts = math.floor(tags / (sum(sizes) / len(sizes) if sizes else 3))
+        posts = math.ceil(tags / timing.tags_per_post(account, policy))
         return Backlog(tags, posts, timing.days_to_post(posts, account, policy, now))
 
     def next_time(self, account: Account, policy: Policy, now: float, rng: random.Random) -> float:
@@ -106,8 +107,8 @@ class Controller:
 
     def _taste(self, pool: Pool) -> Vector:
         """How much this installation leans to each page: the sum of its leanings to the page's tags."""
-        leaning = np.array([*(self._draw(word) - 0.5 for word in pool.words), 0.0])
-        taste: Vector = leaning[pool.table].sum(axis=1) * np.sqrt(12 / pool.sizes)
+        leaning = np.array([self._draw(word) - 0.5 for word in pool.words])
+        taste: Vector = (leaning[pool.options] * pool.owns).sum(axis=1) * np.sqrt(12 / pool.owns.sum(axis=1))
         return taste
 
     def _draw(self, name: str) -> float:

@@ -3,12 +3,17 @@
 import random
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 from forgery.account import Account, Policy
 from forgery.lists import lines
-from forgery.pool import MOST_TAGS, word_of
+from forgery.pool import MOST_TAGS
 from forgery.safety import LONGEST_NOTES
+from forgery.words import word_of
 from profiles.posts import Post
 
 # Stands in until the user has a tagged post that the audience can see.
@@ -30,7 +35,7 @@ class Habits:
         self._posts = [post for post in account.real if post.visible_to(policy.audience) and post.tags]
         real = [words_of(post.tags) for post in self._posts]
         decoys = [words_of(post.tags) for post in account.decoys]
-        self.tag_sets = real + decoys
+        self._tag_sets = real + decoys
         self.decoy_uses = Counter(word for words in decoys for word in words)
         self.uses = Counter(word for words in real for word in words) + self.decoy_uses
         self._spellings = {word: tag for words in decoys + real for word, tag in words.items()}
@@ -46,6 +51,15 @@ class Habits:
         """The words of this account that a decoy of this visibility may show."""
         shown = (words_of(post.tags) for post in self._posts if post.public or not public)
         return set(self.decoy_uses).union(*shown)
+
+    def pair_uses(self, words: Sequence[str]) -> NDArray[np.float32]:
+        """For each pair of these words, how many of the account's posts have both."""
+        index = {word: position for position, word in enumerate(words)}
+        has = np.zeros((len(self._tag_sets), len(words)), dtype=np.float32)
+        for row, own in enumerate(self._tag_sets):
+            for word in own.keys() & index.keys():
+                has[row, index[word]] = 1
+        return has.T @ has
 
     def spell(self, word: str, like: str, rng: random.Random) -> str:
         """Spell a word as this account already does, or else in the style of the user's tag `like`."""

@@ -1,19 +1,20 @@
 """The pages that decoys can be made from, and what is known about their tags."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from forgery.account import Page
-from forgery.lists import lines, starter_posts, word_list
+from forgery.lists import starter_posts, word_list
 from forgery.safety import LONGEST_NOTES, objection, tag_objection
+from forgery.vocabulary import Vocabulary
+from forgery.words import shapes, word_of
 from profiles.categories import CATEGORIES, INDEX, Categorise, Vector
-from profiles.posts import page_key, tag_key
+from profiles.posts import page_key
 
 type Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 
@@ -27,12 +28,6 @@ TITLE_FIT = 0.33
 TITLE_TAGS = 8
 
 _MOST_CACHED = 30_000
-_SEPARATORS = re.compile(r"[\s,_.+-]+")
-
-
-def word_of(tag: str) -> str:
-    """A tag without its spelling: lower case, with an underscore between its parts."""
-    return _SEPARATORS.sub("_", tag_key(tag).lstrip("#")).strip("_")
 
 
 class Meanings:
@@ -54,15 +49,13 @@ class Meanings:
 
 
 class Pool:
-    """The starter pages and the safe ones among those offered, with their tags as a table of words."""
+    """The starter pages and the safe ones among those offered, each with the words that could be its tags."""
 
     def __init__(self, offered: Iterable[Page], categorise: Categorise, meanings: Meanings) -> None:
         offered = list(offered)
         seen = [page for page in offered if page.source == "seen"][:MOST_SEEN]
         feed = [page for page in offered if page.source == "feed"]
         self._categorise = categorise
-        self._sightings = Counter(word for page in seen for word in set(map(word_of, page.post.tags)))
-
         pages: dict[str, Page] = {}
         passing = _tame([*_safe(seen), *_tagged(_safe(feed), meanings)], categorise)
         for page in (*passing, *_starter_pages()):
@@ -70,37 +63,39 @@ class Pool:
                 pages.setdefault(page_key(page.post.url), page)
         self.keys = list(pages)
         self.pages = list(pages.values())
-        self.words = list(dict.fromkeys(word for page in self.pages for word in page.post.tags))
+        own = (word for page in self.pages for word in page.post.tags)
+        self.words = list(dict.fromkeys([*own, *sorted(word_list("neutral.txt"))]))
         self.index = {word: position for position, word in enumerate(self.words)}
-        # Short rows are padded with the position just past the last word.
-        self.table = np.full((len(self.pages), MOST_TAGS), len(self.words))
-        for row, page in zip(self.table, self.pages, strict=True):
-            row[: len(page.post.tags)] = [self.index[word] for word in page.post.tags]
-        self.sizes = np.array([len(page.post.tags) for page in self.pages])
+        self.word_categories = self.categories(self.words)
         self.title_lengths = np.array([len(page.post.title) for page in self.pages])
-        self.sources = np.array([page.source for page in self.pages])
+        self._sources = np.array([page.source for page in self.pages])
+        self.vocabulary = Vocabulary(self.words, [page.post for page in seen], meanings)
+        self.options, self.fits = self.vocabulary.options(
+            [[self.index[word] for word in page.post.tags] for page in self.pages]
+        )
+        self.owns = np.isinf(self.fits)
+        self.word_shapes = shapes(self.words)
+        self._pairs: dict[int, NDArray[np.float32]] = {}
 
-    @cached_property
-    def word_categories(self) -> NDArray[np.intp]:
-        return self.categories(self.words)
+    def pairs(self, page: int) -> NDArray[np.float32]:
+        """The vocabulary's tables of pairs, for this page's options."""
+        if page not in self._pairs:
+            self._pairs[page] = self.vocabulary.pairs([self.words[word] for word in self.options[page]])
+        return self._pairs[page]
 
-    @cached_property
-    def word_popularity(self) -> Vector:
-        return self.popularity(self.words)
+    def marked(self, values: Mapping[str, int]) -> Vector:
+        """The given value for each of the pool's words, or 0."""
+        marks = np.zeros(len(self.words))
+        for word in values.keys() & self.index.keys():
+            marks[self.index[word]] = values[word]
+        return marks
+
+    def bonus(self, by_source: Mapping[str, float]) -> Vector:
+        return np.array(list(by_source.values())) @ (np.array(list(by_source))[:, None] == self._sources)
 
     def categories(self, tags: Sequence[str]) -> NDArray[np.intp]:
         named = self._categorise(tags)
         return np.array([INDEX.get(named[tag] or "", NO_CATEGORY) for tag in tags], dtype=np.intp)
-
-    def popularity(self, words: Sequence[str]) -> Vector:
-        """The log of how often each word is used as a tag, going by passing posts and the bundled counts."""
-        bundled = _bundled_counts()
-        return np.log([0.5 + self._sightings[word] + bundled.get(word, 0.0) for word in words])
-
-
-@cache
-def _bundled_counts() -> dict[str, float]:
-    return {word: float(count) for word, count in map(str.split, lines("popularity.tsv"))}
 
 
 @cache

@@ -5,6 +5,7 @@ privacy in social-tagging systems". With profile p, decoy mix r and rate x, the 
 (1 - x) p + x r.
 """
 
+import bisect
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
@@ -74,8 +75,12 @@ def curing_rate(
     exclude: Collection[str] = (),
 ) -> float | None:
     """The lowest whole percentage, as a rate, that brings the risk within the threshold, if any does."""
-    # Risk can rise again with the rate, so bisection would miss answers.
-    for percent in range(100):
-        if plan(profile, population, percent / 100, strategy, exclude).risk_bits <= threshold_bits:
-            return percent / 100
-    return None
+
+    def cures(percent: int) -> bool:
+        return plan(profile, population, percent / 100, strategy, exclude).risk_bits <= threshold_bits
+
+    if strategy == "optimised" and not exclude:  # only then does risk never rise with the rate
+        lowest = bisect.bisect_left(range(100), True, key=cures)
+    else:
+        lowest = next(filter(cures, range(100)), 100)
+    return lowest / 100 if lowest < 100 else None

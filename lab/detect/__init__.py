@@ -1,0 +1,1 @@
+"""Attacks on decoys: replays real histories, adds decoys, and trains classifiers to find them."""

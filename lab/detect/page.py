@@ -1,0 +1,99 @@
+"""The detection experiment as tables and as an HTML report."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from lab.detect.experiment import GENERATORS
+from lab.detect.features import FAMILIES
+from lab.report import BarChart, Page, Series
+from lab.report.figures import percent
+
+type Result = Mapping[str, Any]
+
+ATTACK_HEADINGS = ("Generator", "Attacker", "AUC (95% interval)", "Risk cut after filtering")
+GENERATOR_HEADINGS = (
+    "Generator",
+    "Decoys",
+    "Rate reached",
+    "Risk cut",
+    "Of the closed form",
+    "Halves linked",
+)
+
+
+def attack_cells(result: Result) -> list[list[str]]:
+    return [
+        [
+            row["generator"],
+            row["attacker"],
+            f"{row['auc']:.2f} ({row['auc_low']:.2f} to {row['auc_high']:.2f})",
+            percent(row["filtered_risk_reduction"], 0),
+        ]
+        for row in result["rows"]
+    ]
+
+
+def generator_cells(result: Result) -> list[list[str]]:
+    return [
+        [
+            row["generator"],
+            f"{row['decoys']:,}",
+            percent(row["rate_reached"]),
+            *(percent(row[key], 0) for key in ("risk_reduction", "share_of_closed_form", "linked")),
+        ]
+        for row in result["generators"]
+    ]
+
+
+def setting(result: Result) -> str:
+    clock = f"{result['login']} login" if result["timed"] else "no times of day, so no clock"
+    return (
+        f"{result['data']}: {result['users']:,} {result['group']} users, {result['real_posts']:,} real posts, "
+        f"rate {result['rate']}, {clock}."
+    )
+
+
+def remarks(result: Result) -> list[str]:
+    features = {row["attacker"]: row["features"] for row in result["rows"]}
+    return [
+        f"Without decoys, raw tags link the halves of {percent(result['linked_without_decoys'], 0)} of accounts.",
+        *(f"{attacker} uses: {', '.join(used)}." for attacker, used in features.items()),
+    ]
+
+
+def build_page(result: Result) -> Page:
+    page = Page("Can decoys be told from real posts?", setting(result))
+    attackers = list(dict.fromkeys(row["attacker"] for row in result["rows"]))
+    rows = {
+        summary["generator"]: [row for row in result["rows"] if row["generator"] == summary["generator"]]
+        for summary in result["generators"]
+    }
+    page.headlines(
+        (f"{row['auc']:.2f}", f"AUC of the {row['attacker']} attacker") for row in rows.get("tagveil", ())
+    )
+    page.paragraph(
+        "Each attacker learns on some users' accounts and is scored on the others'. An AUC of 0.5 is a coin "
+        "toss, and 1 finds every decoy. To filter, it removes as many posts from an account as it has decoys."
+    )
+    aucs, cuts = [], []
+    for name, own in rows.items():
+        auc, low, high, cut = (
+            [row[key] for row in own] for key in ("auc", "auc_low", "auc_high", "filtered_risk_reduction")
+        )
+        aucs.append(Series(name, auc, low=low, high=high))
+        cuts.append(Series(name, cut))
+    page.charts(
+        BarChart(
+            "Detection", attackers, aucs, value_label="AUC", value_range=(0, 1), reference=(0.5, "chance")
+        ),
+        BarChart("Risk cut that survives filtering", attackers, cuts, percent=True),
+    )
+    page.table(ATTACK_HEADINGS, attack_cells(result))
+    page.heading("The decoys")
+    page.bullets(f"{name}: {GENERATORS[name]}." for name in rows)
+    page.table(GENERATOR_HEADINGS, generator_cells(result))
+    page.heading("The attackers")
+    page.bullets(remarks(result))
+    used = {family for row in result["rows"] for family in row["features"]}
+    page.table(("Feature", "What it measures"), [pair for pair in FAMILIES.items() if pair[0] in used])
+    return page
