@@ -69,7 +69,7 @@ def noise_lines(result: Result) -> list[str]:
     ]
     if result["frequent"]:
         lines.append(
-            f"Mean relative error of their supports: {result['mean_relative_error']:.1%} "
+            f"Mean relative error of the frequent itemsets' supports: {result['mean_relative_error']:.1%} "
             f"({result['uncorrected_error']:.1%} before reconstruction)."
         )
     shares = [row["real_share"] for row in result["exposure"]]

@@ -101,11 +101,12 @@ def hide(
         raise TagveilError(
             "Name the itemsets to hide: give --sensitive a file with one a line, such as 3 5 6."
         )
+    low = [number for pattern, number in lines.items() if pattern not in task.high]
     warnings = [
-        f"{sensitive}, line {number}: this pattern is below the threshold already."
-        for pattern, number in lines.items()
-        if pattern not in task.high
+        f"{sensitive}, line {number}: this pattern is below the threshold already." for number in low[:5]
     ]
+    if low[5:]:
+        warnings.append(f"So are the patterns on {len(low) - 5:,} more lines.")
     if not any(pattern in task.high for pattern in task.sensitive):
         warnings.append("There is nothing to hide at this threshold, so the data is unchanged.")
     outcomes = _run_all(task, methods, warnings)
@@ -136,7 +137,10 @@ def hide(
         print_table(*reports.hiding_table(result))
         say("\n".join(reports.HIDING_KEY))
 
-    output.deliver(result, page=lambda: reports.hiding_page(result), summary=summary)
+    if as_json or html or csv:
+        output.deliver(result, page=lambda: reports.hiding_page(result), summary=summary)
+    else:
+        summary()  # `deliver` would advise --out DIR, but here --out takes the data
     for warning in warnings:
         warn(f"Warning: {warning}")
 
