@@ -38,7 +38,8 @@ function collecting(name, site, enough) {
     h("h2", { class: "verdict" }, "Still collecting"),
     h("p", {}, `Tagveil has seen ${site.real_tags} of the ${enough} tags that it needs. With fewer, chance alone would make anyone look unusual.`),
     h("progress", { max: enough, value: site.real_tags, "aria-label": "Tags seen" }),
-    !site.connected && [
+    site.mode === "off" && quiet("This site is switched off, so nothing is being counted. Switch it on under Protection."),
+    site.mode !== "off" && !site.connected && [
       quiet("Log in to your site in a browser that uses Tagveil. It then counts each bookmark that you save, and reads your earlier ones where the site allows."),
       h("a", { id: "advice", class: "button primary", href: link({ view: "setup" }) }, "Set up a browser"),
     ],
@@ -75,7 +76,7 @@ function verdict(name, site, threshold, enough, cost) {
 function health(site, times, sync) {
   const on = site.mode !== "off";
   const rows = [
-    ["Connection", h("span", { class: `state ${site.connected ? "good" : ""}` }, !on ? "Switched off" : site.connected ? "Logged in" : "No login seen")],
+    (site.uses_login || !on) && ["Connection", h("span", { class: `state ${site.connected ? "good" : ""}` }, !on ? "Switched off" : site.connected ? "Logged in" : "No login seen")],
     ["Last bookmark seen", times.bookmark],
     ["History read", times.sync],
     ["Your bookmarks", site.bookmarks.toLocaleString("en")],

@@ -1,0 +1,64 @@
+"""Sets up a profile for Chromium and the browsers built on it."""
+
+import hashlib
+import shutil
+import sqlite3
+import ssl
+from contextlib import closing
+from pathlib import Path
+
+from profiles.errors import TagveilError
+from proxy.home import Ports
+from tagveil.browser.extension_files import write_extension
+from tagveil.terminal import warn
+
+# Version 1 of the database behind chrome://certificate-manager. It belongs to one profile, on every system.
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS meta(key LONGVARCHAR NOT NULL UNIQUE PRIMARY KEY, value LONGVARCHAR);
+INSERT OR IGNORE INTO meta VALUES ('version', '1'), ('last_compatible_version', '1');
+CREATE TABLE IF NOT EXISTS certificates(
+    sha256hash_hex TEXT PRIMARY KEY, der_cert BLOB NOT NULL, trust_settings BLOB NOT NULL
+);
+"""
+_TRUSTED = bytes.fromhex("0a020803")  # the protobuf message {trust {trust_type: TRUSTED}}
+
+
+def trust(profile: Path, certificate: Path) -> None:
+    """Trust this CA in place of any earlier one of ours. Other authorities that the user added stay."""
+    der = ssl.PEM_cert_to_DER_cert(certificate.read_text())
+    store = profile / "Default" / "ServerCertificate"
+    store.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(store, timeout=1)) as database, database:
+            database.executescript(_SCHEMA)
+            database.execute("DELETE FROM certificates WHERE instr(der_cert, ?)", [b"Tagveil CA "])
+            row = hashlib.sha256(der).hexdigest(), der, _TRUSTED
+            database.execute("INSERT INTO certificates VALUES (?, ?, ?)", row)
+    except sqlite3.Error as error:
+        raise TagveilError(
+            f"The browser's certificates could not be updated ({error}). Close Tagveil's browser and try "
+            f"again. If it is closed, delete {store}."
+        ) from None
+
+
+def prepare(program: Path, folder: Path, certificate: Path, ports: Ports, code: str) -> list[str]:
+    """Return the browser's arguments."""
+    profile, extension = folder / "profile", folder / "extension"
+    trust(profile, certificate)
+    shutil.rmtree(extension, ignore_errors=True)
+    # With webRequest, an extension loaded by a flag stalls the first tab for good. This profile has no use for it.
+    write_extension(extension, "chromium", code, without=["webRequest"])
+    if "chromium" not in program.name.lower():
+        warn(
+            "This browser may refuse to load the extension by itself. Tagveil works without it. For the badge, "
+            f'open chrome://extensions, switch on "Developer mode", press "Load unpacked" and choose {extension}.'
+        )
+    # A PAC file cannot route localhost, so everything goes to the proxy, which passes the rest on unread.
+    return [
+        f"--user-data-dir={profile}",
+        f"--proxy-server=http://127.0.0.1:{ports.proxy}",
+        f"--proxy-bypass-list=<-loopback>;127.0.0.1:{ports.dashboard};localhost:{ports.dashboard}",
+        f"--load-extension={extension}",
+        "--no-first-run",
+        "--no-default-browser-check",
+    ]

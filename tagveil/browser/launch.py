@@ -1,0 +1,130 @@
+"""Finds a browser, and runs it beside the proxy."""
+
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from os.path import expandvars
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from profiles.errors import TagveilError
+from proxy import config_file, pairing
+from proxy.home import Home, Ports
+from tagveil.browser import chromium, firefox
+from tagveil.browser.extension_files import Family
+from tagveil.other_proxies import refuse_to_bypass
+from tagveil.terminal import warn
+
+_PROGRAMS = {
+    "chromium": (
+        "chromium",
+        "chromium-browser",
+        "/Applications/Chromium.app/Contents/MacOS/Chromium",
+        "google-chrome",
+        "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+        r"%ProgramFiles%\Google\Chrome\Application\chrome.exe",
+        r"%LocalAppData%\Google\Chrome\Application\chrome.exe",
+    ),
+    "firefox": (
+        "firefox-esr",
+        "firefox",
+        "/Applications/Firefox.app/Contents/MacOS/firefox",
+        r"%ProgramFiles%\Mozilla Firefox\firefox.exe",
+    ),
+}
+
+
+def find_browser(choice: str | None) -> tuple[Path, Family]:
+    """`choice` is chromium, firefox, or a program's name or path."""
+    every = [name for names in _PROGRAMS.values() for name in names]
+    for name in _PROGRAMS.get(choice.lower(), [choice]) if choice else every:
+        if found := shutil.which(Path(expandvars(name)).expanduser()):
+            program = Path(found).absolute()
+            is_firefox = any(word in program.name.lower() for word in ("firefox", "librewolf"))
+            return program, "firefox" if is_firefox else "chromium"
+    raise TagveilError(
+        f"{f'The browser {choice} was not' if choice else 'Neither Chromium nor Firefox was'} found. Install "
+        "one, or give its path: tagveil browser --use /path/to/chromium"
+    )
+
+
+@contextmanager
+def _child(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def _proxy(home: Home) -> Iterator[None]:
+    if home.running():
+        yield
+        return
+    warn(
+        "Starting the proxy. It stops when you close the browser; `tagveil service install` keeps it running."
+    )
+    with _child([sys.executable, "-P", "-m", "tagveil", "run"]) as process:
+        while not home.running():
+            if process.poll() is not None:
+                raise TagveilError(
+                    "The proxy did not start, for the reason above. Put that right and try again."
+                )
+            time.sleep(0.1)
+        yield
+
+
+def _ports(home: Home) -> Ports:
+    if ports := home.running():
+        return ports
+    raise TagveilError("The proxy has stopped. Run `tagveil browser` again.")
+
+
+def _run_once(home: Home, program: Path, family: Family, folder: Path, extra: Sequence[str]) -> bool:
+    """Return whether the CA was renewed meanwhile. Browsers read their authorities when they start."""
+    ports, trusted, log = _ports(home), home.ca_certificate.read_bytes(), folder / "browser.log"
+    prepare = firefox.prepare if family == "firefox" else chromium.prepare
+    arguments = prepare(program, folder, home.ca_certificate, ports, pairing.new_code(home, ports.dashboard))
+    command = [str(program), *arguments, *extra, pairing.dashboard_link(home, ports.dashboard)]
+    renewed = False
+    with log.open("wb") as output, _child(command, stdout=output, stderr=output) as browser:
+        warn(f"Opened {program.name} on Tagveil's own profile. Use your sites in that window.")
+        while browser.returncode is None:
+            with suppress(subprocess.TimeoutExpired):
+                browser.wait(timeout=2)
+            if not renewed and home.ca_certificate.read_bytes() != trusted:
+                renewed = True
+                warn("There is a new site. Close the browser, and it will open again, ready for that site.")
+    if browser.returncode:
+        said = "\n".join(log.read_text(errors="replace").splitlines()[-5:])
+        raise TagveilError(
+            f"{program.name} stopped with status {browser.returncode}. It said:\n{said}\n"
+            "A Snap or Flatpak browser cannot read hidden folders: pass --folder ~/tagveil-browser. "
+            "To try another browser, pass --use."
+        )
+    return renewed
+
+
+def run_browser(home: Home, choice: str | None, parent: Path | None, extra: Sequence[str]) -> None:
+    """Return when the user closes the browser."""
+    program, family = find_browser(choice)
+    refuse_to_bypass(config_file.load(home), home.running())
+    home.create()
+    folder = (parent.expanduser().absolute() if parent else home.data / "browser") / family
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the children are stopped too
+    try:
+        with filelock.FileLock(folder / "open.lock", timeout=0, mode=0o600), _proxy(home):
+            while _run_once(home, program, family, folder, extra):
+                pass
+    except filelock.Timeout:
+        raise TagveilError("Tagveil's browser is already open. Use that window, or close it first.") from None
+    except KeyboardInterrupt:
+        return

@@ -1,0 +1,117 @@
+"""`tagveil browser`, and the commands for connecting a browser of your own."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from profiles.errors import TagveilError
+from tagveil.terminal import say, warn
+
+if TYPE_CHECKING:
+    from proxy.home import Home, Ports
+
+app = typer.Typer()
+
+
+def _running() -> "tuple[Home, Ports]":
+    from proxy.home import Home
+
+    home = Home()
+    if ports := home.running():
+        return home, ports
+    raise TagveilError("This needs the proxy. Start it with `tagveil run`, or use `tagveil browser`.")
+
+
+@app.command()
+def browser(
+    extra: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- ARGUMENTS]", help="Passed on to the browser.")
+    ] = None,
+    use: Annotated[
+        str | None, typer.Option(metavar="BROWSER", help="chromium, firefox, or the path of either.")
+    ] = None,
+    folder: Annotated[Path | None, typer.Option(help="Keep the profile here, not in Tagveil's home.")] = None,
+) -> None:
+    """Open a separate browser profile that is already set up. Starts the proxy if need be."""
+    from proxy.home import Home
+    from tagveil.browser.launch import run_browser
+
+    run_browser(Home(), use, folder, extra or [])
+
+
+@app.command()
+def dashboard(
+    only_print: Annotated[bool, typer.Option("--print", help="Print the link without opening it.")] = False,
+) -> None:
+    """Open the dashboard in your usual browser."""
+    import webbrowser
+
+    from proxy.pairing import dashboard_link
+
+    home, ports = _running()
+    link = dashboard_link(home, ports.dashboard)
+    say(link)
+    warn("That link works once, within five minutes.")
+    if not only_print:
+        webbrowser.open(link)
+
+
+@app.command()
+def pair(
+    revoke: Annotated[bool, typer.Option("--revoke", help="Unpair every extension instead.")] = False,
+) -> None:
+    """Print a one-time code that pairs the extension."""
+    from proxy.home import Home
+    from proxy.pairing import new_code, unpair_all
+
+    if revoke:
+        say(f"Unpaired {unpair_all(Home())} extension(s). Dashboards are signed out when the proxy restarts.")
+        return
+    home, ports = _running()
+    say(new_code(home, ports.dashboard))
+    warn("Type it into the extension's popup. It works once, within five minutes.")
+
+
+@app.command()
+def pac() -> None:
+    """Print the address of the PAC file, which routes your sites without the extension."""
+    from proxy import config_file
+    from tagveil.control import call
+    from tagveil.other_proxies import refuse_to_bypass
+
+    home, ports = _running()
+    refuse_to_bypass(config_file.load(home), ports)
+    routes = call("GET", "/routes")
+    say(routes["pac_url"])
+    warn(
+        "Give it to your browser as its automatic proxy configuration URL. Keep it private: it lists your sites."
+    )
+    warn("It cannot route a site on localhost; `tagveil browser` can.")
+    if routes["upstream"]:
+        warn(
+            "A browser that starts while Tagveil is stopped gets no PAC file and connects directly. If it must "
+            f"never go round {routes['upstream']}, set its HTTP and HTTPS proxy to 127.0.0.1:{ports.proxy} instead."
+        )
+
+
+@app.command()
+def extension(
+    folder: Annotated[Path, typer.Argument(help="A new or empty folder, or an earlier copy to update.")],
+    firefox: Annotated[bool, typer.Option("--firefox", help="For Firefox, not Chromium.")] = False,
+) -> None:
+    """Write the extension to a folder, to load in your own browser."""
+    from tagveil.browser.extension_files import write_extension
+
+    if folder.exists() and any(folder.iterdir()) and not (folder / "tagveil.js").exists():
+        raise TagveilError(f"{folder} holds other files. Name a new or empty folder.")
+    write_extension(folder, "firefox" if firefox else "chromium")
+    if firefox:
+        say(
+            f'Open about:debugging, "This Firefox", "Load Temporary Add-on", and choose {folder / "manifest.json"}.'
+        )
+    else:
+        say(
+            f'Open chrome://extensions, switch on "Developer mode", press "Load unpacked" and choose {folder}.'
+        )
+    say("Then run `tagveil pair` for its code.")

@@ -1,0 +1,213 @@
+"""`tagveil browser`, with the real Chromium and Firefox."""
+
+import datetime
+import json
+import ssl
+from contextlib import suppress
+
+import httpx
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from playwright.sync_api import Error, expect
+
+from proxy.certificates import KEY_FILE
+from tests.browser.fence import Fence
+from tests.browser.tools import (
+    CHROMIUM_FLAGS,
+    Extension,
+    Firefox,
+    FirefoxError,
+    announced_port,
+    fence_in_firefox,
+    program,
+    tagveil_browser,
+)
+from tests.front_server import make_certificate
+from tests.helpers import tagveil
+from tests.shaarli_server import wait_until
+
+FIREFOX_FLAGS = ["--headless", "--marionette", "--remote-allow-system-access"]
+
+
+def signed_by_our_ca(home, host, folder):
+    """A server context such as a thief of the CA's key could make."""
+    pem = (home.ca / KEY_FILE).read_bytes()
+    key, ca = serialization.load_pem_private_key(pem, None), x509.load_pem_x509_certificate(pem)
+    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
+    subject = x509.Name.from_rfc4514_string(f"CN={host}")
+    leaf = (
+        x509.CertificateBuilder(
+            ca.subject, subject, key.public_key(), x509.random_serial_number(), now - day, now + day
+        )
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName(host)]), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    (folder / "leaf.pem").write_bytes(leaf.public_bytes(serialization.Encoding.PEM) + pem)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder / "leaf.pem")
+    return context
+
+
+@pytest.fixture
+def urls(proxy, serve, tmp_path):
+    """One site is configured. `later` is for a second, and the rest are tunnelled servers with our CA's signature."""
+    certificate, tls = make_certificate(tmp_path, ["localhost", "later.test"])
+    local = serve(tls=tls, host="localhost").url
+    proxy.add_site(kind="shaarli", url=local, ca_file=str(certificate))
+    signed = {
+        name: serve(tls=signed_by_our_ca(proxy.home, host, tmp_path), host=host).url
+        for name, host in (("permitted", "localhost"), ("outside", "bank.test"))
+    }
+    return {"local": local, "later": serve(tls=tls, host="later.test").url, **signed}
+
+
+def titles(address):
+    return [target["title"] for target in httpx.get(f"{address}/json", trust_env=False, verify=False).json()]
+
+
+def test_chromium_is_ready_to_use_and_follows_a_renewed_ca(playwright, proxy, urls, tmp_path):
+    log, profile = tmp_path / "log", proxy.home.data / "browser" / "chromium" / "profile"
+    flags = ["--headless=new", "--remote-debugging-port=0", *CHROMIUM_FLAGS]
+
+    def connect():
+        address = f"http://127.0.0.1:{announced_port(profile / 'DevToolsActivePort')}"
+        # Playwright hangs if it attaches while the first tab is still loading.
+        wait_until(lambda: "links · Tagveil" in titles(address))
+        return playwright.chromium.connect_over_cdp(address)
+
+    def visit(name):
+        return browser.contexts[0].new_page().goto(urls[name])
+
+    def close():
+        with suppress(Error):
+            browser.new_browser_cdp_session().send("Browser.close")
+
+    with tagveil_browser(log, "--use", program("chromium"), "--", *flags) as command:
+        browser = connect()
+        expect(browser.contexts[0].pages[0].get_by_role("heading", name="links")).to_be_visible()
+        extension = Extension(browser.contexts[0])
+        assert visit("local").security_details()["issuer"].startswith("Tagveil CA")
+        wait_until(lambda: extension.badge(urls["local"] + "/") == "…")
+        assert visit("permitted").text() == "hello"
+        with pytest.raises(Error, match="ERR_CERT_"):
+            visit("outside")
+        assert "already open" in tagveil("browser", "--use", "chromium").stderr
+
+        proxy.add_site("later", kind="shaarli", url=urls["later"])
+        wait_until(lambda: "open again" in log.read_text())
+        close()
+        browser = connect()
+        assert visit("later").security_details()["issuer"].startswith("Tagveil CA")
+        with pytest.raises(Error, match="ERR_CERT_AUTHORITY_INVALID"):
+            visit("permitted")  # signed by the old CA
+
+        proxy.stop()
+        popup = Extension(browser.contexts[0]).popup()
+        popup.get_by_role("button", name="Go round Tagveil").click()
+        expect(popup.locator("#trouble")).to_contain_text("You are going round")
+        # This reaches the home server itself, whose certificate the browser does not know.
+        with pytest.raises(Error, match="ERR_CERT_AUTHORITY_INVALID"):
+            visit("later")
+        close()
+        assert command.wait() == 0
+    assert proxy.home.token() not in log.read_text()
+
+
+def badge_in(firefox):
+    script = """const id = "tagveil@tagveil.invalid", extension = WebExtensionPolicy.getByID(id).extension;
+        const action = extension.apiManager.global.browserActionFor(extension).action;
+        return action.getProperty(gBrowser.selectedTab, "badgeText");"""
+    return firefox.in_chrome(script)
+
+
+def test_firefox_is_ready_to_use_and_follows_a_renewed_ca(proxy, urls, serve, fence, tmp_path):
+    program("certutil")
+    log, profile = tmp_path / "log", proxy.home.data / "browser" / "firefox" / "profile"
+    fence_in_firefox(profile)
+    with tagveil_browser(log, "--use", program("firefox-esr"), "--", *FIREFOX_FLAGS) as command:
+        firefox = Firefox(profile)
+        wait_until(lambda: "Still collecting" in firefox.run("return document.body?.innerText ?? ''"))
+        assert firefox.text_at(urls["local"]) == "hello"
+        wait_until(lambda: badge_in(firefox) == "…")
+        assert firefox.text_at(urls["permitted"]) == "hello"
+        with pytest.raises(FirefoxError, match=r"insecure certificate|nssFailure"):
+            firefox.text_at(urls["outside"])
+
+        site, other = serve(host="plain.test").url, serve(host="plain.test").url
+        proxy.add_site("plain", kind="shaarli", url=site)
+        proxy.add_site("later", kind="shaarli", url=urls["later"])
+        wait_until(lambda: "open again" in log.read_text())
+        firefox.quit()
+        firefox = Firefox(profile)
+        assert firefox.text_at(urls["later"]) == "hello"
+        with pytest.raises(FirefoxError, match="insecure certificate"):
+            firefox.text_at(urls["permitted"])  # signed by the old CA
+
+        # With no proxy of the profile's own, as in an everyday Firefox, the extension does the routing.
+        firefox.in_chrome(
+            """Services.prefs.setIntPref("network.proxy.type", 5);
+            Services.prefs.clearUserPref("network.proxy.allow_hijacking_localhost");"""
+        )
+        popup = firefox.in_chrome(
+            'return WebExtensionPolicy.getByID("tagveil@tagveil.invalid").getURL("popup.html")'
+        )
+
+        def open_popup(expected):
+            firefox.text_at(popup)
+            wait_until(lambda: expected in firefox.run("return document.body.innerText"))
+
+        open_popup("route a site on this computer")
+        assert firefox.text_at(f"{site}/a") == firefox.text_at(f"{other}/a") == "hello"
+        assert f"{site}/a" in fence.targets
+        assert f"{other}/a" not in fence.targets
+
+        proxy.stop()
+        with pytest.raises(FirefoxError, match="proxyConnectFailure"):
+            firefox.text_at(f"{site}/b")
+        open_popup("Tagveil is not running")
+        firefox.run('document.getElementById("bypass").click()')
+        wait_until(lambda: "You are going round" in firefox.run("return document.body.innerText"))
+        assert firefox.text_at(f"{site}/c") == "hello"
+        assert f"{site}/c" in fence.targets
+        firefox.quit()
+        assert command.wait() == 0
+
+
+def fake_browser(folder, script):
+    path = folder / "chromium"
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return path
+
+
+def test_the_proxy_is_started_for_the_browser_and_stopped_after_it(proxy_process, tmp_path):
+    home = proxy_process.home
+    browser = fake_browser(
+        tmp_path, f'cp "{home.data}/running.json" "{tmp_path}"; echo "$@" > "{tmp_path}/said"'
+    )
+    assert tagveil("browser", "--use", browser).returncode == 0
+    port, arguments = (
+        json.loads((tmp_path / "running.json").read_text())["proxy"],
+        (tmp_path / "said").read_text(),
+    )
+    assert f"--proxy-server=http://127.0.0.1:{port}" in arguments
+    assert "ignore-certificate" not in arguments
+    assert home.token() not in arguments
+    assert home.running() is None
+
+
+def test_failures_name_their_cause(proxy, tmp_path):
+    assert "--use" in tagveil("browser", "--use", tmp_path / "absent").stderr
+    failed = tagveil("browser", "--use", fake_browser(tmp_path, "echo no display >&2; exit 3"))
+    assert (failed.returncode, "no display" in failed.stderr) == (1, True)
+    assert "holds other files" in tagveil("extension", tmp_path).stderr
+
+
+def test_the_users_own_proxy_is_not_bypassed(proxy_process, tmp_path, monkeypatch):
+    proxy_process.configure("proxy", upstream=None)
+    with Fence() as theirs:
+        monkeypatch.setenv("https_proxy", theirs.url)
+        refused = tagveil("browser", "--use", fake_browser(tmp_path, f'touch "{tmp_path}/opened"'))
+    assert "upstream" in refused.stderr
+    assert not (tmp_path / "opened").exists()

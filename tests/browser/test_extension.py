@@ -1,0 +1,191 @@
+"""The real extension in an everyday Chromium, which has no proxy flag of ours."""
+
+import itertools
+import os
+import re
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import Error, expect
+
+from proxy import pairing
+from tagveil.browser.chromium import trust
+from tagveil.browser.extension_files import write_extension
+from tests.browser.fence import Fence
+from tests.browser.tools import CHROMIUM_FLAGS, SPORTS, Extension, program
+from tests.front_server import make_certificate
+from tests.shaarli_server import LOGIN, PASSWORD, wait_until
+
+
+@pytest.fixture
+def launch(playwright, proxy, tmp_path):
+    with ExitStack() as stack:
+
+        def start(*flags, paired=True, **variables):
+            code = pairing.new_code(proxy.home, proxy.ports.dashboard) if paired else None
+            write_extension(tmp_path / "extension", "chromium", code)
+            trust(tmp_path / "profile", proxy.home.ca_certificate)
+            unproxied = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+            context = playwright.chromium.launch_persistent_context(
+                tmp_path / "profile",
+                executable_path=program("chromium"),
+                args=[*CHROMIUM_FLAGS, f"--load-extension={tmp_path / 'extension'}", *flags],
+                ignore_default_args=["--disable-extensions"],
+                env=unproxied | {"XDG_CURRENT_DESKTOP": "none"} | variables,
+            )
+            return Extension(stack.enter_context(context))
+
+        yield start
+
+
+def name_the_host(arrival, forward):
+    """As a reverse proxy does, so that Shaarli knows its own name."""
+    arrival.headers["X-Forwarded-Host"] = arrival.headers["Host"]
+    return forward()
+
+
+def test_save_be_warned_forge_from_the_popup_and_see_the_decoys(launch, proxy, shaarli, serve, tmp_path):
+    certificate, tls = make_certificate(tmp_path, ["links.test"])
+    front = serve(shaarli.port, tls, "links.test")
+    front.interfere, url = name_the_host, front.url
+    proxy.add_site(kind="shaarli", url=url, ca_file=str(certificate))
+    extension = launch(paired=False)
+
+    popup = extension.popup()
+    popup.get_by_label("Pairing code").fill(f"{proxy.ports.dashboard}-AAAA-AAAA")
+    popup.keyboard.press("Enter")
+    expect(popup.get_by_role("alert")).to_contain_text("mistyped")
+    popup.get_by_label("Pairing code").fill(proxy.api("POST", "/codes")["code"].lower())
+    popup.keyboard.press("Enter")
+    expect(popup.get_by_role("heading", name="Still collecting")).to_be_visible()
+
+    page = extension.context.new_page()
+    assert page.goto(f"{url}/login").security_details()["issuer"].startswith("Tagveil CA")
+    page.locator("#login-form [name=login]").fill(LOGIN)
+    page.locator("#login-form [name=password]").fill(PASSWORD)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    wait_until(lambda: extension.badge(page) == "…")
+    assert extension.notifications() == []
+    for number in range(5):
+        page.goto(f"{url}/admin/shaare?post=https://example.org/{number}&title=Race")
+        page.locator("[name=lf_tags]").fill(SPORTS)
+        page.locator("[name=lf_title]").focus()
+        with page.expect_navigation():
+            page.locator("[name=save_edit]").click()
+    assert len(shaarli.bookmarks()) == 5
+    before = proxy.status()["apparent_risk_bits"]
+    wait_until(lambda: extension.badge(page) == f"{before:.2f}")
+    wait_until(lambda: extension.notifications() == ["risk:links"])
+
+    popup = extension.popup()
+    expect(popup.locator("#standing")).to_contain_text(re.compile("You stand out.*because of Sports", re.S))
+    popup.get_by_text("Forge", exact=True).click()
+    popup.get_by_label("Hide from").select_option("public")
+    popup.get_by_role("slider").fill("30")
+    expect(popup.locator("#effect")).to_contain_text("Recommendations")
+    popup.get_by_role("button", name="Review").click()
+    expect(popup.locator("#notices")).to_contain_text("Decoys will be public")
+    assert proxy.status()["mode"] == "watch"
+    popup.get_by_role("button", name="Agree").click()
+    expect(popup.locator("#consent")).to_be_hidden()
+    assert (proxy.status()["mode"], proxy.status()["rate"]) == ("forge", 0.3)
+
+    with extension.context.expect_page() as opened:
+        popup.get_by_role("button", name="Open the dashboard").click()
+    dashboard = opened.value
+    dashboard.get_by_role("link", name="Decoys", exact=True).click()
+    dashboard.get_by_role("button", name="Post them now").click()
+    dashboard.get_by_role("button", name="Post now").click()
+    expect(dashboard.get_by_text(re.compile(r"^Posted \d+ decoys?\."))).to_be_visible()
+    decoys = shaarli.bookmarks()[5:]
+    assert decoys
+    expect(dashboard.locator(".pill.posted")).to_have_count(len(decoys))
+    expect(dashboard.get_by_role("link", name=decoys[0]["title"], exact=True)).to_be_visible()
+
+    page.bring_to_front()
+    page.goto(url)
+    expect(page.locator("details.tagveil-decoy:not([open])")).to_have_count(len(decoys))
+    expect(page.locator(".linklist-item-title:visible")).to_have_count(5)
+    after = proxy.status()["apparent_risk_bits"]
+    assert after < before
+    wait_until(lambda: extension.badge(page) == f"{after:.2f}")
+
+
+def test_only_switched_on_sites_are_routed_and_a_stopped_proxy_can_be_gone_round(launch, proxy, serve, fence):
+    site, local = serve(host="links.test"), serve(host="localhost")
+    proxy.add_site(kind="shaarli", url=site.url)
+    proxy.add_site("local", kind="shaarli", url=local.url)
+    extension = launch()
+    popup, page = extension.popup(), extension.context.new_page()
+
+    numbers = itertools.count()
+
+    def is_routed(url):
+        fresh = f"{url}/{next(numbers)}"
+        assert page.goto(fresh).text() == "hello"
+        return fresh in fence.targets
+
+    assert is_routed(site.url)
+    assert not is_routed(site.url.replace("links.test", "notlinks.test"))
+    assert not is_routed(serve(host="links.test").url)
+    assert not is_routed(local.url)
+    wait_until(lambda: extension.badge(page) == "!")
+    popup.get_by_label("Site", exact=True).select_option("local")
+    expect(popup.locator("#trouble")).to_contain_text("Run “tagveil browser”")
+
+    popup.get_by_label("Site", exact=True).select_option("links")
+    popup.get_by_text("Off", exact=True).click()
+    expect(popup.get_by_role("heading", name="Switched off")).to_be_visible()
+    assert not is_routed(site.url)
+    popup.get_by_text("Watch", exact=True).click()
+    expect(popup.get_by_role("heading", name="Still collecting")).to_be_visible()
+
+    proxy.stop()
+    page.bring_to_front()
+    with pytest.raises(Error, match="ERR_PROXY_CONNECTION_FAILED"):
+        page.goto(site.url)
+    wait_until(lambda: extension.notifications() == ["down"])
+    popup = extension.popup()
+    expect(popup.locator("#trouble")).to_contain_text("Tagveil is not running")
+    popup.get_by_role("button", name="Go round Tagveil").click()
+    expect(popup.locator("#trouble")).to_contain_text("You are going round")
+    page = extension.context.new_page()
+    assert is_routed(site.url)  # Tagveil is stopped, so the browser went to its upstream by itself
+
+    proxy.start()
+    extension.popup()
+    assert f"127.0.0.1:{proxy.ports.proxy}" in extension.proxy_setting()["value"]["pacScript"]["data"]
+    pairing.unpair_all(proxy.home)
+    expect(extension.popup().get_by_label("Pairing code")).to_be_visible()
+    assert extension.proxy_setting()["value"] == {"mode": "system"}
+
+
+@pytest.mark.parametrize("way", ["flag", "system"])
+def test_a_proxy_that_the_browser_already_has_is_left_in_place(launch, proxy, serve, way):
+    site = serve(host="links.test")
+    proxy.add_site(kind="shaarli", url=site.url)
+    with Fence() as theirs:
+        theirs.ports.add(site.server_port)
+        extension = launch(f"--proxy-server={theirs.url}") if way == "flag" else launch(http_proxy=theirs.url)
+        expect(extension.popup().locator("#trouble")).to_contain_text("already uses a proxy")
+        assert extension.proxy_setting()["levelOfControl"] == "controllable_by_this_extension"
+        extension.context.new_page().goto(site.url)
+        assert "links.test" in theirs.hosts
+
+
+def test_the_pac_file_routes_without_the_extension_and_keeps_the_upstream(
+    playwright, proxy, serve, fence, tmp_path
+):
+    certificate, tls = make_certificate(tmp_path, ["links.test"])
+    site, other = serve(tls=tls, host="links.test"), serve(host="other.test")
+    proxy.add_site(kind="shaarli", url=site.url, ca_file=str(certificate))
+    trust(tmp_path / "profile", proxy.home.ca_certificate)
+    flags = [*CHROMIUM_FLAGS, f"--proxy-pac-url={proxy.api('GET', '/routes')['pac_url']}"]
+    with playwright.chromium.launch_persistent_context(
+        tmp_path / "profile", executable_path=program("chromium"), args=flags
+    ) as context:
+        assert context.pages[0].goto(site.url).security_details()["issuer"].startswith("Tagveil CA")
+        proxy.stop()
+        assert context.pages[0].goto(other.url).text() == "hello"
+        assert "other.test" in fence.hosts

@@ -1,0 +1,57 @@
+"""`tagveil service`, with a stand-in for systemctl. The real systemd checks the unit."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.helpers import missing, tagveil
+
+
+@pytest.fixture
+def stand_in(tmp_path, monkeypatch):
+    """Puts a shell script first on the PATH."""
+    for name in [name for name in os.environ if "proxy" in name.lower()]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+
+    def write(name, script):
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+
+    write("systemctl", f'echo "$@" >> "{tmp_path}/calls"')
+    write("gsettings", "echo \"'none'\"")
+    return write
+
+
+@pytest.fixture
+def unit(tmp_path):
+    return tmp_path / "systemd" / "user" / "tagveil.service"
+
+
+def test_the_unit_is_installed_valid_and_removed(stand_in, unit, tmp_path):
+    assert tagveil("--home", tmp_path / '100% "my" $HOME', "service", "install").returncode == 0
+    assert f'"run" "--home" "{tmp_path}/100%% \\"my\\" $$HOME"\n' in unit.read_text()
+    checker = shutil.which("systemd-analyze") or missing("needs systemd-analyze")
+    checked = subprocess.run([checker, "verify", unit], capture_output=True, text=True, check=False)
+    assert (checked.returncode, unit.name in checked.stderr) == (0, False), checked.stderr
+
+    assert tagveil("service", "remove").returncode == 0
+    assert not unit.exists()
+    calls = [line for line in (tmp_path / "calls").read_text().splitlines() if "reload" not in line]
+    assert calls == ["--user enable --now tagveil.service", "--user disable --now tagveil.service"]
+    assert "not installed" in tagveil("service", "remove").stdout
+
+
+def test_nothing_is_left_behind_without_a_user_session(stand_in, unit):
+    stand_in("systemctl", "echo Failed to connect to bus >&2; exit 1")
+    assert "Failed to connect to bus" in tagveil("service", "install").stderr
+    assert not unit.exists()
+
+
+def test_the_desktops_proxy_is_not_bypassed(stand_in, unit):
+    stand_in("gsettings", "echo \"'manual'\"")
+    assert "upstream" in tagveil("service", "install").stderr
+    assert not unit.exists()
