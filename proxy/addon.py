@@ -125,7 +125,7 @@ def _shielding(link: Link, topic: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        link.problems.report(topic, error)
+        link.problems.report(topic, error, passing=True)
 
 
 async def _clear_the_way(link: Link, route: Route, flow: http.HTTPFlow) -> None:

@@ -89,6 +89,8 @@ def _tagged(tx: Transaction, event: Tagged) -> None:
 def _saved(tx: Transaction, event: Saved) -> bool:
     saved, post = event.bookmark, event.bookmark.post
     records.set_fact(tx, "last_bookmark_at", tx.now)
+    if _ids_have_moved(tx, event):
+        return False
     was_decoy = _yield_to_user(tx, event)
     old = bookmarks.with_id(tx, saved.id) if saved.id else []
     if event.new:
@@ -103,6 +105,14 @@ def _saved(tx: Transaction, event: Saved) -> bool:
         bookmarks.add(tx, [Bookmark(replace(post, saved_at=post.saved_at or tx.now), saved.id)])
     # An edit to a bookmark that we do not know may have moved one that we know by its old URL alone.
     return bool(old or event.new or was_decoy or saved.id is None or post.saved_at is not None)
+
+
+def _ids_have_moved(tx: Transaction, event: Saved) -> bool:
+    """An edit of a real page under a decoy's id: a restored backup has dealt the ids out again."""
+    saved = event.bookmark
+    named = ledger.posted_with_id(tx, saved.id) if saved.id and not event.new else []
+    elsewhere = any(entry.page != page_key(saved.post.url) for entry in named)
+    return elsewhere and bool(bookmarks.on_pages(tx, [saved.post.url]))
 
 
 def _yield_to_user(tx: Transaction, event: Saved) -> bool:

@@ -36,7 +36,7 @@ def report_unread(link: Link, route: Route) -> None:
     message = f"A body was damaged or over {PARSE_LIMIT >> 20} MB, so it passed through and was not read."
     if route.names_pages and link.decoy_pages:
         message += " If it was an import, decoys may have displaced some entries: purge, then import again."
-    link.problems.report("unread", message)
+    link.problems.report("unread", message, passing=True)
 
 
 def notice(link: Link, route: Route, flow: http.HTTPFlow) -> None:
@@ -95,7 +95,7 @@ async def read_inbox(link: Link) -> None:
             if isinstance(error, UnreadBodyError):
                 report_unread(link, exchange.route)
             else:
-                link.problems.report(_TOPIC, error)
+                link.problems.report(_TOPIC, error, passing=True)
             if exchange.route.writes:
                 link.mark_stale()
         finally:

@@ -1,6 +1,7 @@
 """What all the sites of one proxy have in common."""
 
 import logging
+import math
 import time
 import traceback
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from proxy.store.database import Database
 from proxy.store.tagging import Tagging
 
 logger = logging.getLogger("tagveil")
+_PASSING_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,10 @@ class Problems:
     def __init__(self, prefix: str = "") -> None:
         self._prefix = prefix
         self._messages: dict[str, str] = {}
+        self._lapses_at: dict[str, float] = {}
 
-    def report(self, topic: str, problem: Exception | str) -> str:
+    def report(self, topic: str, problem: Exception | str, *, passing: bool = False) -> str:
+        """A `passing` problem concerns one request, so nothing will clear it. It shows for a day."""
         if isinstance(problem, TagveilError | str):
             message = str(problem)
         elif isinstance(problem, OSError):
@@ -51,9 +55,10 @@ class Problems:
                 f"Tagveil failed while {topic} ({type(problem).__name__} at {Path(frame.filename).name}:"
                 f"{frame.lineno}). Your own requests are not affected. Please report this."
             )
-        if message not in self._messages.values():
+        if message not in self.messages():
             logger.warning("%s%s", self._prefix, message)
         self._messages[topic] = message
+        self._lapses_at[topic] = time.time() + (_PASSING_SECONDS if passing else math.inf)
         return message
 
     def clear(self, *topics: str) -> None:
@@ -64,7 +69,9 @@ class Problems:
         return topic in self._messages
 
     def messages(self) -> list[str]:
-        return list(dict.fromkeys(self._messages.values()))
+        now = time.time()
+        current = (message for topic, message in self._messages.items() if now < self._lapses_at[topic])
+        return list(dict.fromkeys(current))
 
 
 @dataclass

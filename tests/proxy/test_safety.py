@@ -165,6 +165,24 @@ def test_decoys_restored_from_a_backup_can_be_purged(scene, purged_first):
     assert (len(real_urls(scene)), scene.decoys_on_site()) == (8, [])
 
 
+def test_an_edit_after_a_restore_does_not_strand_the_decoy_that_had_its_id(scene):
+    decoys, backup = scene.forge(), scene.user.export()
+    scene.proxy.set_site(mode="watch")
+    scene.shaarli.wipe()
+    scene.elsewhere.save("https://example.org/first", "golf")  # so that every id moves
+    scene.save_many(len(decoys), start=100, user=scene.elsewhere)
+    scene.elsewhere.import_file(backup)
+    taken = {each["id"] for each in decoys}
+    mine = next(
+        each
+        for each in scene.shaarli.bookmarks()
+        if each["id"] in taken and each["url"] in [f"https://example.org/{number}" for number in range(8)]
+    )
+    scene.user.save(mine["url"], "edited", id=mine["id"])
+    assert scene.proxy.purge()["done"] == len(decoys)
+    assert (len(real_urls(scene)), scene.decoys_on_site()) == (9 + len(decoys), [])
+
+
 def test_decoys_wait_while_another_device_is_saving(scene):
     scene.save_many(8)
     scene.proxy.stop()
