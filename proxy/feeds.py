@@ -8,14 +8,13 @@ from collections.abc import Sequence
 import httpx
 
 from forgery.account import Page
-from forgery.feeds import curated_feeds, read_feed
+from forgery.feeds import LARGEST_FEED_BYTES, curated_feeds, read_feed
 from profiles.errors import TagveilError
 from proxy.certificates import trust_bundle
 from proxy.shared import Shared
 
 _REFRESH_SECONDS = 12 * 3600
 _WAIT_SECONDS = 10
-_LARGEST = 4 * 2**20
 
 
 class Feeds:
@@ -69,7 +68,9 @@ class Feeds:
         try:
             async with asyncio.timeout(_WAIT_SECONDS):
                 data = await _download(client, httpx.URL(url))
-            self._pages[url] = await asyncio.to_thread(read_feed, data)
+            if not (pages := await asyncio.to_thread(read_feed, data)):
+                return f"{host} sent no feed with pages in it"
+            self._pages[url] = pages
         except (httpx.HTTPError, TimeoutError):
             return f"{host} did not answer"
         except TagveilError as error:
@@ -90,7 +91,7 @@ async def _download(client: httpx.AsyncClient, url: httpx.URL) -> bytes:
             data = bytearray()
             async for chunk in response.aiter_raw():
                 data += chunk
-                if len(data) > _LARGEST:
-                    raise TagveilError(f"it is over {_LARGEST >> 20} MB")
+                if len(data) > LARGEST_FEED_BYTES:
+                    raise TagveilError(f"it is over {LARGEST_FEED_BYTES // 10**6} MB")
             return bytes(data)
     raise TagveilError("it redirects in a loop")

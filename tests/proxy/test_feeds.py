@@ -20,13 +20,15 @@ def feed(host="en.wikipedia.org"):
 
 
 def test_feeds_are_fetched_only_for_decoys_and_a_bad_one_is_named(scene):
+    other_host = FrontServer(host="127.0.0.2")
     answers = {
         "/good": (200, [], feed()),
         "/moved": (301, [("Location", "/good")], b""),
-        "/away": (302, [("Location", "http://127.0.0.2:9/")], b""),
+        "/malformed": (200, [], b"\x00\xff<html><rss <item>"),
+        "/away": (302, [("Location", other_host.url)], b""),
         "/dead?key=hidden": (500, [], b""),
     }
-    with FrontServer() as server:
+    with FrontServer() as server, other_host:
         server.interfere = lambda arrival, forward: answers[arrival.path]
         scene.proxy.configure("decoys", feeds=[server.url + path for path in answers])
         scene.save_many(8)
@@ -34,8 +36,9 @@ def test_feeds_are_fetched_only_for_decoys_and_a_bad_one_is_named(scene):
         assert server.arrivals == []
         scene.forge(saves=0)
     [problem] = scene.proxy.api("GET", "/status")["problems"]
-    assert "2 of 4 feeds" in problem
+    assert "3 of 5 feeds" in problem
     assert "HTTP 302" in problem
+    assert other_host.arrivals == []
     assert "hidden" not in problem
     offered = scene.proxy.engine.site("links").planner._controller._offered
     assert {page.post.title for page in offered if page.source == "feed"} == set(ITEMS)
