@@ -72,7 +72,7 @@ class Account(RuleBasedStateMachine):
         self.elsewhere = self.user_class(server.url)
         self.stranger = self.user_class(server.url, "bob") if kind == "linkding" else None
         self.real, self.strangers = {}, set()  # what each of them has saved: the title and tags of each URL
-        self.user, self.unseen_changes = None, False
+        self.user, self.unseen_changes, self.restarted_at = None, False, tally["steps"]
         self.log_in()
         for _ in range(3):
             self.save(["tennis", "golf"], through_proxy=True)
@@ -209,8 +209,10 @@ class Account(RuleBasedStateMachine):
         with self.faulty(fault):
             self.tally["purged"] += self.proxy.purge()["done"]
 
+    @precondition(lambda self: self.tally["steps"] > self.restarted_at + 5)  # or Hypothesis does little else
     @rule()
     def restart(self):
+        self.restarted_at = self.tally["steps"]
         settled(self.proxy)
         self.proxy.restart()
         self.tally["restarts"] += 1
@@ -259,9 +261,8 @@ class Account(RuleBasedStateMachine):
 @pytest.mark.parametrize("kind", ["shaarli", "linkding"])
 def test_any_sequence_of_events(kind, tmp_path_factory, monkeypatch, one_model):
     monkeypatch.setattr("proxy.pace._FIRST_BACKOFF", 0.01)
-    monkeypatch.setattr(
-        "proxy.logins._REFUSED_SECONDS", 0
-    )  # the stand-in gives every session the same cookie
+    # The stand-in gives every session the same cookie.
+    monkeypatch.setattr("proxy.logins._REFUSED_SECONDS", 0)
     tally = Counter()
     options = settings(
         max_examples=max(3, STEPS // STEPS_AN_ACCOUNT),
