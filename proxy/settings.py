@@ -22,6 +22,7 @@ from profiles.population import bundled_profile
 from profiles.posts import Audience
 from profiles.risk import DEFAULT_THRESHOLD_BITS
 from proxy.sites import site_class
+from proxy.tokens import variable_for
 
 type Mode = Literal["off", "watch", "suggest", "forge"]
 
@@ -162,6 +163,12 @@ class Settings(Section):
         for name, site in self.sites.items():
             if first.setdefault(site.url, name) != name:
                 raise ValueError(f"the sites {first[site.url]} and {name} have the same url. Keep one")
+            # Otherwise one site's token would be sent to the other.
+            if first.setdefault(variable := variable_for(name), name) != name:
+                raise ValueError(
+                    f"the sites {first[variable]} and {name} would both read their token from {variable}. "
+                    "Rename one"
+                )
         return self
 
     def site(self, name: str) -> SiteSettings:

@@ -49,6 +49,7 @@ def test_a_file_saved_on_windows_reads_the_same():
         (SITE.replace("https://", ""), "must start with https://"),
         (SITE.replace("//", "//me:hidden@"), "no login"),
         (SITE + SITE.replace("sites.links", "sites.again"), "same url"),
+        (SITE + SITE.replace("links", "Links", 1).replace("https", "http"), "TAGVEIL_TOKEN_LINKS"),
     ],
 )
 def test_a_bad_config_names_the_cause(text, told):
