@@ -11,9 +11,10 @@ const MEANINGS = {
 const $ = (id) => document.getElementById(id);
 const form = $("settings");
 const makesDecoys = (mode) => mode === "suggest" || mode === "forge";
-let view, name, curves;
+let view, name, curves, choices;
 
 const current = () => view.status?.sites[name];
+const sliderAt = (site) => Math.min(99, Math.round(site.rate * 100));
 const sitePath = (rest = "") => `/sites/${encodeURIComponent(name)}${rest}`;
 
 function say(id, text) {
@@ -24,24 +25,30 @@ function say(id, text) {
 function verdict(site) {
   if (site.mode === "off") return ["Switched off", "", null];
   if (!site.own) return ["Part of the crowd", "", `${site.population_posts_seen} posts seen.`];
-  if (site.collecting) return ["Still collecting", "", `${site.tags_needed} more tags are needed for a fair figure.`];
-  const bits = `${site.apparent_risk_bits.toFixed(2)} bits`;
-  if (site.warning) return [`You stand out: ${bits}`, "bad", site.warning];
-  return [`You blend in: ${bits}`, "good", `That is within your threshold of ${view.status.threshold_bits}.`];
+  if (site.collecting) {
+    const start = site.uses_login && !site.connected ? " Log in to the site to start." : "";
+    return ["Still collecting", "", `Tags still needed for a fair figure: ${site.tags_needed}.${start}`];
+  }
+  const rank = `More unusual than ${Math.min(99, Math.round(site.more_unusual_than * 100))}% of reference users`;
+  const risk = `Your risk is ${site.apparent_risk_bits.toFixed(2)} bits, and Tagveil warns above ${view.status.threshold_bits}.`;
+  if (!site.warning) return ["Your tags blend in", "good", `${rank}. ${risk}`];
+  const topics = new Intl.ListFormat("en-GB").format(site.leading_categories);
+  return ["Your tags stand out", "bad", `${rank}, mostly because of ${topics}. ${risk}`];
 }
 
 function changes() {
   const mode = form.elements.mode.value;
   if (!makesDecoys(mode)) return { mode };
   // The slider rounds, so a rate that was not touched is not sent.
-  const moved = Number($("rate").value) !== Math.round(current().rate * 100);
+  const moved = Number($("rate").value) !== sliderAt(current());
   return { mode, audience: $("audience").value, rate: moved ? $("rate").value / 100 : current().rate };
 }
 
 function effect(strategy, percent) {
-  if (!curves) return null;
-  const [risk, loss] = [curves.risk_bits, curves.recommendation_loss].map((each) => each[strategy][percent]);
-  return `At best ${risk.toFixed(2)} bits. Recommendations may get about ${Math.round(loss * 100)}% worse.`;
+  if (!choices) return null;
+  const risk = curves ? `At best, your risk becomes ${curves.risk_bits[strategy][percent].toFixed(2)} bits. ` : "";
+  const loss = choices.recommendation_loss[strategy][percent];
+  return `${risk}Recommendations based on your tags may get about ${Math.round(loss * 100)}% worse.`;
 }
 
 async function loadCurves() {
@@ -49,6 +56,7 @@ async function loadCurves() {
   if (!current()) return;
   const asked = [name, $("audience").value];
   const answer = await call("POST", sitePath("/curves"), { mode: "watch", audience: asked[1] || null });
+  choices ??= await call("GET", "/choices");
   if (asked[0] !== name || asked[1] !== $("audience").value) return;
   curves = answer;
   showDraft();
@@ -81,11 +89,12 @@ function show() {
   const [heading, tone, detail] = verdict(site);
   say("verdict", heading);
   say("detail", detail);
+  say("where", `What Tagveil does on ${name}`);
   $("verdict").className = tone;
   form.elements.mode.value = site.mode;
   for (const radio of form.elements.mode) radio.disabled = makesDecoys(radio.value) && Boolean(site.refusal || !site.own);
   $("audience").value = site.audience_chosen ? site.audience : "";
-  $("rate").value = Math.round(site.rate * 100);
+  $("rate").value = sliderAt(site);
   showDraft();
 }
 
@@ -142,4 +151,4 @@ on("dashboard", "click", async () => {
   const address = new URLSearchParams({ code, ...(name && { site: name }) });
   await web.tabs.create({ url: `http://127.0.0.1:${pairing.port}/#${address}` });
 });
-load();
+load().catch((error) => say("error", error.message));

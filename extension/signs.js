@@ -11,7 +11,7 @@ export function trouble(view, name) {
   const { link, bypass, routes, routing } = view;
   const origins = routes.bases[name].map((base) => new URL(base).origin);
   if (!origins.some((origin) => routes.origins.includes(origin))) return null;
-  if (bypass) return "You are going round Tagveil until it is back. What you save now is not being watched.";
+  if (bypass) return "You are carrying on without Tagveil. What you save is not watched until it is back.";
   if (link === "down") return "Tagveil is not running, so this site cannot load. Start it with “tagveil run”.";
   if (!origins.some((origin) => routing.missed.includes(origin))) return null;
   const reasons = {
@@ -62,8 +62,8 @@ export async function announce(view, tabs) {
     const problem = names.map((name) => name && trouble(view, name)).find(Boolean);
     if (problem && !toldDown && !view.bypass) {
       await web.storage.local.set({ toldDown: true });
-      const more = isFirefox ? {} : { buttons: [{ title: "Go round Tagveil for now" }] };
-      await notify("down", "Tagveil is not running", `${problem} Or go round it from the toolbar button.`, more);
+      const more = isFirefox ? {} : { buttons: [{ title: "Carry on without Tagveil" }] };
+      await notify("down", "Tagveil is not running", `${problem} Or carry on without it, from the toolbar button.`, more);
     }
   } else if (view.status) {
     const over = Object.entries(view.status.sites).filter(([, site]) => site.warning && site.mode !== "off");

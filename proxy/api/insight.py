@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from forgery.strategies import STRATEGIES, Strategy, plan
 from forgery.utility import recommendation_loss
 from profiles.categories import CATEGORIES
-from profiles.population import bundled_names
+from profiles.population import bundled_names, more_unusual_than
 from profiles.posts import tag_key
-from profiles.risk import ENOUGH_TAGS
+from profiles.risk import DEFAULT_THRESHOLD_BITS, ENOUGH_TAGS
 from proxy import config_file
 from proxy.api.needs import NamedSite, TheEngine
 from proxy.settings import Settings
@@ -40,6 +40,13 @@ async def get_choices() -> Json:
         "categories": CATEGORIES,
         "populations": bundled_names(),
         "enough_tags": ENOUGH_TAGS,
+        "default_threshold": {
+            "bits": DEFAULT_THRESHOLD_BITS,
+            "share_warned": 1 - more_unusual_than(DEFAULT_THRESHOLD_BITS),
+        },
+        "recommendation_loss": {  # by the rate in per cent
+            strategy: [recommendation_loss(strategy, rate) for rate in _RATES] for strategy in STRATEGIES
+        },
     }
 
 
@@ -94,15 +101,12 @@ def _curves(tx: Transaction, settings: Settings) -> Json | None:
     return {
         "rates": _RATES,
         "risk_bits": {strategy: _risks(now, strategy, exclude) for strategy in STRATEGIES},
-        "recommendation_loss": {
-            strategy: [recommendation_loss(strategy, rate) for rate in _RATES] for strategy in STRATEGIES
-        },
     }
 
 
 @router.post("/sites/{name}/curves")
 async def get_curves(values: Json, site: NamedSite, engine: TheEngine) -> Json | None:
-    """Risk and cost at every rate, as they would be with these changes. Null while still collecting."""
+    """Risk at every rate, as they would be with these changes. Null while still collecting."""
     table = ("sites", site.link.name)
     settings = await asyncio.to_thread(config_file.preview, engine.shared.home, table, values)
     return await site.link.read(lambda tx: _curves(tx, settings))

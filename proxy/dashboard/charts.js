@@ -1,7 +1,7 @@
 import { fill, h, svg } from "./dom.js";
 
-const HEIGHT = 230;
-const MARGIN = { left: 40, right: 12, top: 22, bottom: 26 };
+const HEIGHT = 240;
+const MARGIN = { left: 40, right: 12, top: 22, bottom: 38 };
 
 export const legend = (entries) =>
   h("ul", { class: "legend" }, entries.map(([kind, label]) => h("li", {}, h("i", { class: kind }), label)));
@@ -11,7 +11,7 @@ function riskTicks(highest) {
   return Array.from({ length: Math.ceil(highest / step) + 1 }, (_, place) => +(place * step).toFixed(2));
 }
 
-function draw(width, { lines, span: [from, to], ticks, threshold, marker, description }) {
+function draw(width, { lines, span: [from, to], ticks, axis, threshold, marker, description }) {
   const levels = riskTicks(1.05 * Math.max(0.1, threshold, ...lines.flatMap((line) => line.points.map(([, bits]) => bits))));
   const [left, right, bottom] = [MARGIN.left, width - MARGIN.right, HEIGHT - MARGIN.bottom];
   const x = (value) => left + ((value - from) / (to - from)) * (right - left);
@@ -24,7 +24,8 @@ function draw(width, { lines, span: [from, to], ticks, threshold, marker, descri
     svg("text", { x: 0, y: 10 }, "Risk in bits"),
     svg("rect", { class: "safe", x: left, width: right - left, y: y(threshold), height: bottom - y(threshold) }),
     levels.map((bits) => [across(bits, "grid"), svg("text", { x: left - 7, y: y(bits) + 4, "text-anchor": "end" }, bits)]),
-    ticks.map(([value, label]) => svg("text", { x: x(value), y: HEIGHT - 7, "text-anchor": anchor(value) }, label)),
+    ticks.map(([value, label]) => svg("text", { x: x(value), y: bottom + 18, "text-anchor": anchor(value) }, label)),
+    axis && svg("text", { x: (left + right) / 2, y: HEIGHT - 3, "text-anchor": "middle" }, axis),
     across(threshold, "threshold"),
     lines.map(({ kind, points }) =>
       svg("polyline", { class: kind, points: points.map(([value, bits]) => `${x(value)},${y(bits)}`).join(" ") }),

@@ -22,11 +22,12 @@ const PAGE = 25;
 
 const onSite = (site) => ON_SITE.reduce((sum, state) => sum + (site.decoys[state] ?? 0), 0);
 
-function owedText({ mode, owed }, due) {
+function owedText({ mode, owed, decoys, paused }, due) {
   if (!makesDecoys(mode)) return "Tagveil is posting no decoys here.";
-  if (!owed.posts) return "Nothing is owed just now. More decoys will follow as you save bookmarks.";
+  if (!owed.posts) return "No more decoys are needed just now. More will follow as you save bookmarks.";
   const amount = `About ${count(owed.posts, "decoy")} (${count(owed.tags, "tag")})`;
-  if (mode === "suggest") return `${amount} would reach your rate. Only those that you accept are posted.`;
+  const looking = decoys.suggested || paused ? "" : " Looking for pages to suggest…";
+  if (mode === "suggest") return `${amount} would reach your rate. Only those that you accept are posted.${looking}`;
   const span = owed.days ? ` At a pace like your own, that takes about ${count(Math.ceil(owed.days), "day")}.` : "";
   return `${amount} still to post.${span}${due ? ` The next is due ${due}.` : ""}`;
 }
@@ -71,7 +72,7 @@ export function decoysView({ name, refresh }) {
   }
 
   const send = action(async () => {
-    const points = ["This posts what is owed at once, up to your daily limit.", "A burst of bookmarks is easier to spot than the usual pace."];
+    const points = ["This posts the remaining decoys at once, up to your daily limit.", "A burst of bookmarks is easier to spot than the usual pace."];
     if (await confirm("Post the decoys now?", points, "Post now")) await run("send", "Posted");
   });
   const purge = action(async () => {

@@ -24,12 +24,12 @@ function advice(name, site, cost) {
   if (!site.warning) return quiet("A low risk does not hide any single bookmark, your strongest interest or your rare tags.");
   if (site.refusal) return quiet(site.refusal);
   const button = (label, view) => h("a", { id: "advice", class: "button primary", href: link({ site: name, view }) }, label);
-  if (cure === 0) return [quiet("Your own tags are within it. The decoys are what raise it."), button("Review the decoys", "decoys")];
-  if (cure == null) return [quiet("No rate would bring it within, with these settings."), button("See the options", "protection")];
-  if (site.mode === "forge" && site.rate >= cure) return quiet("Your rate should bring it within, once the decoys owed are posted.");
+  if (cure === 0) return [quiet("Your own tags are within your threshold. The decoys are what raise it."), button("Review the decoys", "decoys")];
+  if (cure == null) return [quiet("No number of decoys would bring it within your threshold, with these settings."), button("See the options", "protection")];
+  if (site.mode === "forge" && site.rate >= cure) return quiet("It should come within your threshold once the remaining decoys are posted.");
   return [
-    quiet(`Decoys at a rate of ${percent(cure)} would bring it within your threshold. `, cost),
-    button(site.mode === "forge" ? "Preview a higher rate" : "See what decoys would do", "protection"),
+    quiet(`Decoy bookmarks would bring it within your threshold if they made up ${percent(cure)} of your tags. `, cost),
+    button(site.mode === "forge" ? "Preview more decoys" : "See what decoys would do", "protection"),
   ];
 }
 
@@ -42,6 +42,7 @@ function collecting(name, site, enough) {
     site.mode !== "off" && !site.connected && [
       quiet("Log in to your site in a browser that uses Tagveil. It then counts each bookmark that you save, and reads your earlier ones where the site allows."),
       h("a", { id: "advice", class: "button primary", href: link({ view: "setup" }) }, "Set up a browser"),
+      quiet(prose(`If the address above is wrong: \`tagveil site set ${name} --url ADDRESS\``)),
     ],
   ];
 }
@@ -68,7 +69,7 @@ function verdict(name, site, threshold, enough, cost) {
       "details",
       {},
       h("summary", { id: "meaning" }, "What does this number mean?"),
-      quiet("It compares the topics of your tags with everyone else's. At 0 bits your mix is the crowd's, and a profiler learns nothing from it. The higher it is, the more your mix says about you. Reference users are real people from a public sample of the Delicious bookmarking site."),
+      quiet("It compares the topics of your tags with everyone else's. At 0 bits your mix is the crowd's, and a profiler learns nothing from it. The higher it is, the more your mix says about you. The threshold is where Tagveil warns you. Reference users are real people from a public sample of the Delicious bookmarking site."),
     ),
   ];
 }
@@ -122,13 +123,11 @@ export function overviewView(context) {
   const [profile, chart, key] = [profileCard(context), riskChart(), region(legend)];
   const past = card("Risk over time", key, chart);
   past.hidden = true;
-  let curves; // kept for their costs, which are the same for every account
   return {
     element: [h("div", { class: "columns" }, card(null, summary), card("Health", state)), profile.element, past],
     async update(site, { threshold_bits: threshold }) {
       const cure = site.warning && site.plan.curing_rate;
-      if (cure) curves ??= await call("POST", sitePath(name, "/curves"), {});
-      const cost = cure && curves && costAt(curves, site.strategy, Math.round(cure * 100));
+      const cost = cure && costAt(choices, site.strategy, Math.round(cure * 100));
       summary.show({ ...site, owed: null, next_decoy_at: null, activity: null }, threshold, cost);
       const ago = (at) => (at ? when(at) : "not yet");
       state.show(site, { bookmark: ago(site.last_bookmark_at), sync: ago(site.synced_at) });

@@ -3,7 +3,7 @@
 import { call, sitePath } from "./api.js";
 import { legend } from "./charts.js";
 import { action, card, field, h, latestOnly, options, quiet, region, toast } from "./dom.js";
-import { count, percent } from "./words.js";
+import { bits, count, percent } from "./words.js";
 
 const NO_TOPIC = "";
 
@@ -81,7 +81,8 @@ export function profileCard({ name, choices, refresh }) {
     const shown = [...order, NO_TOPIC].filter((category) => groups[category] || (category && !searching));
     const row = (category) => {
       const remember = (event) => searching || (event.target.open ? opened.add(category) : opened.delete(category));
-      const adds = terms?.[category] >= 0.005 && `+${terms[category].toFixed(2)} bits`;
+      const term = terms?.[category];
+      const adds = Math.abs(term) >= 0.005 && `${term > 0 ? "+" : "−"}${bits(Math.abs(term))}`;
       return h(
         "details",
         { class: "topic", open: searching || opened.has(category), ontoggle: remember },
@@ -108,7 +109,7 @@ export function profileCard({ name, choices, refresh }) {
   const element = card(
     null,
     h("div", { class: "spread" }, h("h2", {}, "What your tags are about"), search),
-    quiet("Open a topic to see its tags, and choose a tag to correct its topic."),
+    quiet("Open a topic to see its tags, and choose a tag to correct its topic. The topics' bits add up to your risk."),
     key,
     rows,
   );

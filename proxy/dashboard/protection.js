@@ -11,7 +11,7 @@ const AUDIENCES = {
 };
 const STRATEGIES = {
   optimised: ["Optimised", "Fills the topics you lack. Never raises the risk."],
-  tmn: ["News topics", "Follows the headlines, as TrackMeNot does."],
+  tmn: ["News topics", "Follows the mix of topics in the news."],
   uniform: ["Uniform", "Every topic equally."],
 };
 const TOO_FEW_TAGS = "The preview appears once Tagveil has seen enough of your tags.";
@@ -27,11 +27,10 @@ function savedSettings(site) {
   return { mode, audience, rate, strategy, exclude: site.exclude.toSorted(), population: site.population_name, daily_cap };
 }
 
-function outcome(curves, strategy, place) {
-  const [risks, loss] = [curves.risk_bits[strategy], curves.recommendation_loss[strategy][place]];
-  const raises = risks[place] > risks[0] + 1e-9;
+function outcome(risks, loss, place) {
+  const raises = risks && risks[place] > risks[0] + 1e-9;
   return [
-    h("span", { class: raises ? "bad" : null }, h("b", {}, bits(risks[place])), raises ? " of risk: higher than with no decoys" : " of risk"),
+    risks && h("span", { class: raises ? "bad" : null }, h("b", {}, bits(risks[place])), raises ? " of risk: higher than with no decoys" : " of risk"),
     h("span", {}, "Recommendations about ", h("b", {}, percent(loss)), " worse"),
   ];
 }
@@ -45,6 +44,7 @@ function curveChart(curves, { strategy }, place, threshold) {
   return {
     lines: Object.keys(STRATEGIES).toReversed().map(line),
     span: [0, 1],
+    axis: "Decoy rate",
     ticks: [0, 0.25, 0.5, 0.75, 1].map((rate) => [rate, percent(rate)]),
     threshold,
     marker: { at: curves.rates[place], bits: risks[place], kind: strategy },
@@ -52,24 +52,24 @@ function curveChart(curves, { strategy }, place, threshold) {
   };
 }
 
-function thresholdCard(refresh) {
+function thresholdCard(usual, refresh) {
   const input = h("input", { type: "number", min: 0, step: "any", required: true });
   const save = action(async () => {
     await call("PATCH", "/risk", { threshold_bits: input.valueAsNumber });
     toast("The threshold is saved.");
     await refresh();
   });
-  const hint = "For all your sites. At 0.7, about one real user in four would be warned.";
+  const hint = `For all your sites. At the usual ${usual.bits}, ${percent(usual.share_warned)} of reference users would be warned.`;
   const element = card("Warnings", h("form", { class: "inline", onsubmit: save }, field("Warn me above (bits)", input), h("button", {}, "Save")), quiet(hint));
   return { element, show: (threshold) => (input.defaultValue = threshold) };
 }
 
 export function protectionView({ name, choices, refresh }) {
   let site, saved, threshold, curves, curvesFor;
-  const [chart, warnings] = [riskChart(), thresholdCard(refresh)];
+  const [chart, warnings] = [riskChart(), thresholdCard(choices.default_threshold, refresh)];
   const rate = h("input", { id: "rate", type: "range", name: "rate", min: 0, max: 99 });
   const rateLabel = h("label", { for: "rate" });
-  const outcomes = Object.fromEntries(Object.keys(STRATEGIES).map((each) => [each, region((...values) => values[0] && outcome(...values))]));
+  const outcomes = Object.fromEntries(Object.keys(STRATEGIES).map((each) => [each, region(outcome)]));
   const preview = h("div", { class: "region" }, legend([...Object.entries(STRATEGIES).map(([kind, [label]]) => [kind, label]), ["safe", "Within your threshold"]]), chart);
   const remark = region((text, tone) => text && notice(text, tone));
   const refusal = region((text) => text && notice(text, "mild"));
@@ -82,7 +82,7 @@ export function protectionView({ name, choices, refresh }) {
     preview,
     remark,
     group("strategy", "How to choose their topics", Object.entries(STRATEGIES).map(([each, words]) => choice("strategy", each, words, outcomes[each]))),
-    quiet("The risk shown is the best that this rate can reach. The cost to recommendations is an average over Delicious users, and matters only where a site recommends pages from your tags."),
+    quiet("The risk shown is the best that this rate can reach. The cost to recommendations is an average over users of the Delicious bookmarking site, and matters only where a site recommends pages from your tags."),
     h("fieldset", { class: "chips" }, h("legend", {}, "Never post decoys about"), choices.categories.map((value) => h("label", { class: "chip" }, h("input", { type: "checkbox", name: "exclude", value }), value))),
     h(
       "div",
@@ -144,15 +144,16 @@ export function protectionView({ name, choices, refresh }) {
     const known = curves instanceof Error ? null : curves;
     bar.hidden = !Object.keys(changes()).length;
     preview.hidden = !known;
-    rateLabel.replaceChildren(h("b", {}, `Rate: ${place}%`), ` of all tags, or ${Math.round((100 * place) / (100 - place))} decoy tags for every 100 of yours`);
+    rateLabel.replaceChildren(h("b", {}, `Decoy rate: ${place}%`), ` of all tags, or ${Math.round((100 * place) / (100 - place))} decoy tags for every 100 of yours`);
     for (const radio of controls.audience) radio.required = makesDecoys(settings.mode);
-    for (const [each, element] of Object.entries(outcomes)) element.show(known, each, place);
+    for (const [each, element] of Object.entries(outcomes)) element.show(known?.risk_bits[each], choices.recommendation_loss[each][place], place);
+    const risks = known?.risk_bits[settings.strategy];
+    const effect = risks && `At best, takes your risk from ${risks[0].toFixed(2)} to ${bits(risks[place])}. `;
+    rateLabel.append(h("small", {}, effect, costAt(choices, settings.strategy, place)));
     if (!known) return remark.show(curves === undefined ? null : (curves?.message ?? TOO_FEW_TAGS), curves ? "bad" : "mild");
-    const risks = known.risk_bits[settings.strategy];
     chart.show(curveChart(known, settings, place, threshold));
-    rateLabel.append(h("small", {}, `Takes your risk from ${risks[0].toFixed(2)} to ${bits(risks[place])}. ${costAt(known, settings.strategy, place)}`));
     const cure = risks.findIndex((risk) => risk <= threshold);
-    const words = cure < 0 ? "No rate reaches your threshold with these choices." : `A rate of ${cure}% is enough to reach your threshold. ${costAt(known, settings.strategy, cure)}`;
+    const words = cure < 0 ? "No rate reaches your threshold with these choices." : `A rate of ${cure}% is enough to reach your threshold. ${costAt(choices, settings.strategy, cure)}`;
     remark.show(cure === 0 ? "You are within your threshold with no decoys at all." : words, "mild");
   }
 

@@ -13,8 +13,8 @@ export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${
 export const list = (words) => new Intl.ListFormat("en-GB").format(words);
 
 // `place` is the rate in per cent.
-export const costAt = (curves, strategy, place) =>
-  `Recommendations based on your tags may get about ${percent(curves.recommendation_loss[strategy][place])} worse.`;
+export const costAt = (choices, strategy, place) =>
+  `Recommendations based on your tags may get about ${percent(choices.recommendation_loss[strategy][place])} worse.`;
 
 const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
 

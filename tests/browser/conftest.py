@@ -7,7 +7,7 @@ from tests.browser.fence import Fence
 from tests.browser.tools import CHROMIUM_FLAGS, program
 from tests.front_server import FrontServer
 
-expect.set_options(timeout=30_000)  # only ends a test that has already failed
+expect.set_options(timeout=60_000)  # only ends a test that has already failed
 
 
 @pytest.fixture(scope="module")

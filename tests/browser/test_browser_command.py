@@ -104,8 +104,8 @@ def test_chromium_is_ready_to_use_and_follows_a_renewed_ca(playwright, proxy, ur
 
         proxy.stop()
         popup = Extension(browser.contexts[0]).popup()
-        popup.get_by_role("button", name="Go round Tagveil").click()
-        expect(popup.locator("#trouble")).to_contain_text("You are going round")
+        popup.get_by_role("button", name="Carry on without").click()
+        expect(popup.locator("#trouble")).to_contain_text("You are carrying on")
         # This reaches the home server itself, whose certificate the browser does not know.
         with pytest.raises(Error, match="ERR_CERT_AUTHORITY_INVALID"):
             visit("later")
@@ -167,7 +167,7 @@ def test_firefox_is_ready_to_use_and_follows_a_renewed_ca(proxy, urls, serve, fe
             firefox.text_at(f"{site}/b")
         open_popup("Tagveil is not running")
         firefox.run('document.getElementById("bypass").click()')
-        wait_until(lambda: "You are going round" in firefox.run("return document.body.innerText"))
+        wait_until(lambda: "You are carrying on" in firefox.run("return document.body.innerText"))
         assert firefox.text_at(f"{site}/c") == "hello"
         assert f"{site}/c" in fence.targets
         firefox.quit()
@@ -194,6 +194,7 @@ def test_the_proxy_is_started_for_the_browser_and_stopped_after_it(proxy_process
     assert f"--proxy-server=http://127.0.0.1:{port}" in arguments
     assert "ignore-certificate" not in arguments
     assert home.token() not in arguments
+    assert "code=" not in arguments
     assert home.running() is None
 
 

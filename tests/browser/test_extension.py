@@ -79,7 +79,9 @@ def test_save_be_warned_forge_from_the_popup_and_see_the_decoys(launch, proxy, s
     wait_until(lambda: extension.notifications() == ["risk:links"])
 
     popup = extension.popup()
-    expect(popup.locator("#standing")).to_contain_text(re.compile("You stand out.*because of Sports", re.S))
+    expect(popup.locator("#standing")).to_contain_text(
+        re.compile("Your tags stand out.*because of Sports", re.S)
+    )
     popup.get_by_text("Forge", exact=True).click()
     popup.get_by_label("Hide from").select_option("public")
     popup.get_by_role("slider").fill("30")
@@ -148,8 +150,8 @@ def test_only_switched_on_sites_are_routed_and_a_stopped_proxy_can_be_gone_round
     wait_until(lambda: extension.notifications() == ["down"])
     popup = extension.popup()
     expect(popup.locator("#trouble")).to_contain_text("Tagveil is not running")
-    popup.get_by_role("button", name="Go round Tagveil").click()
-    expect(popup.locator("#trouble")).to_contain_text("You are going round")
+    popup.get_by_role("button", name="Carry on without").click()
+    expect(popup.locator("#trouble")).to_contain_text("You are carrying on")
     page = extension.context.new_page()
     assert is_routed(site.url)  # Tagveil is stopped, so the browser went to its upstream by itself
 

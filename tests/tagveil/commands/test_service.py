@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.helpers import missing, tagveil
+from tests.helpers import tagveil
 
 
 @pytest.fixture
@@ -31,18 +31,22 @@ def unit(tmp_path):
     return tmp_path / "systemd" / "user" / "tagveil.service"
 
 
-def test_the_unit_is_installed_valid_and_removed(stand_in, unit, tmp_path):
+def test_the_unit_is_installed_and_removed(stand_in, unit, tmp_path):
     assert tagveil("--home", tmp_path / '100% "my" $HOME', "service", "install").returncode == 0
     assert f'"run" "--home" "{tmp_path}/100%% \\"my\\" $$HOME"\n' in unit.read_text()
-    checker = shutil.which("systemd-analyze") or missing("needs systemd-analyze")
-    checked = subprocess.run([checker, "verify", unit], capture_output=True, text=True, check=False)
-    assert (checked.returncode, unit.name in checked.stderr) == (0, False), checked.stderr
 
     assert tagveil("service", "remove").returncode == 0
     assert not unit.exists()
     calls = [line for line in (tmp_path / "calls").read_text().splitlines() if "reload" not in line]
     assert calls == ["--user enable --now tagveil.service", "--user disable --now tagveil.service"]
     assert "not installed" in tagveil("service", "remove").stdout
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
+def test_systemd_accepts_the_unit(stand_in, unit, tmp_path):
+    tagveil("--home", tmp_path / '100% "my" $HOME', "service", "install")
+    checked = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True, check=False)
+    assert (checked.returncode, unit.name in checked.stderr) == (0, False), checked.stderr
 
 
 def test_nothing_is_left_behind_without_a_user_session(stand_in, unit):
