@@ -4,11 +4,11 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, tee
 from pathlib import Path
 from typing import Final
 
@@ -105,13 +105,18 @@ def _read_posts(source: Path) -> dict[tuple[str, str], _Draft]:
                 "or add a column named tag."
             )
         tag_names = _lookup(source.with_name("tags.dat"), 1)
+    day_first = None
+    if "time" in columns:
+        rows, ahead = tee(rows)
+        day_first = _day_comes_first(row[columns["time"]] for _, row in ahead)
+        del ahead  # or it would hold on to every row
     drafts: dict[tuple[str, str], _Draft] = {}
     for line, row in rows:
         try:
             cells = {name: row[position].strip() for name, position in columns.items()}
             if not cells["user"] or not cells["item"]:
                 raise ValueError("the user or the item is empty. Fill it in or remove the row")
-            tags, saved_at = _tags(cells, tag_names), _time(cells)
+            tags, saved_at = _tags(cells, tag_names), _time(cells, day_first)
         except (ValueError, OverflowError) as error:
             raise TagveilError(f"{source}, line {line}: {error}.") from None
         if not tags:
@@ -129,28 +134,27 @@ def _read_posts(source: Path) -> dict[tuple[str, str], _Draft]:
     return drafts
 
 
-def _text(path: Path) -> str:
+def _text(path: Path, encoding: str) -> str:
     if path.stat().st_size > MAX_BYTES:
         raise TagveilError(f"{path} is larger than {MAX_BYTES // 10**6} MB. Use a sample of its users.")
     try:
-        # HetRec's files were published in Latin-1.
-        text = path.read_text(encoding="latin-1" if path.suffix == ".dat" else "utf-8-sig")
+        text = path.read_text(encoding=encoding)
     except UnicodeDecodeError:
         raise TagveilError(f"{path} is not UTF-8 text. Unpack it, or save it again as CSV UTF-8.") from None
     return unicodedata.normalize("NFC", text)
 
 
 def _lookup(path: Path, column: int) -> dict[str, str]:
-    """One column of a HetRec table, by the id in its first."""
+    """One column of a HetRec table, by the id in its first. They were published in Latin-1."""
     if not path.is_file():
         return {}
-    rows = (line.split("\t") for line in io.StringIO(_text(path)))
+    rows = (line.split("\t") for line in io.StringIO(_text(path, "latin-1")))
     return {row[0].strip(): row[column].strip() for row in rows if len(row) > column}
 
 
 def _table(source: Path) -> tuple[dict[str, int], Iterator[tuple[int, list[str]]]]:
     """Find the header. Return the known columns' positions, and the numbered rows under it."""
-    lines = io.StringIO(_text(source))
+    lines = io.StringIO(_text(source, "utf-8-sig"))
     for number, line in enumerate(islice(lines, _HEADER_LINES), start=1):
         for delimiter in "\t,;|":
             headings = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
@@ -187,11 +191,14 @@ def _rows(
             ]
         if not "".join(row).strip():
             continue
-        if "".join(row[width:]).strip():
-            raise TagveilError(
-                f"{source}, line {line}: there are {len(row)} cells under {width} headings. "
-                f"Put quotes around any cell that contains {delimiter!r}."
+        if len(row) == 1 or "".join(row[width:]).strip():
+            found = "is one cell" if len(row) == 1 else f"are {len(row)} cells"
+            advice = (
+                f"Put quotes around any cell that contains {delimiter!r} or a line break"
+                if quoted
+                else "If a cell contains a tab or a line break, save the file as CSV"
             )
+            raise TagveilError(f"{source}, line {line}: there {found} under {width} headings. {advice}.")
         yield line, row + [""] * (width - len(row))
 
 
@@ -207,9 +214,20 @@ def _tags(cells: Mapping[str, str], names: Mapping[str, str] | None) -> list[str
     return [tag for tag in tags if tag]
 
 
-def _time(cells: Mapping[str, str]) -> float | None:
+def _day_comes_first(dates: Iterable[str]) -> bool | None:
+    """A date such as 31/01/2024 settles the order for its column, unless another contradicts it."""
+    orders = set()
+    for date in dates:
+        if not (match := re.match(r"\s*(\d\d?)[/.-](\d\d?)[/.-]\d{4}", date)):
+            return None
+        if max(int(match[1]), int(match[2])) > 12:
+            orders.add(int(match[1]) > 12)
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _time(cells: Mapping[str, str], day_first: bool | None) -> float | None:
     if "time" in cells:
-        return _parse_time(f"{cells['time']} {cells.get('clock', '')}".strip())
+        return _parse_time(f"{cells['time']} {cells.get('clock', '')}".strip(), day_first)
     if "year" not in cells or "month" not in cells:
         return None
     day = f"{cells['year']}-{cells['month']:0>2}-{cells.get('day', '1'):0>2}"
@@ -218,7 +236,7 @@ def _time(cells: Mapping[str, str]) -> float | None:
 
 
 @lru_cache(maxsize=4096)
-def _parse_time(text: str) -> float:
+def _parse_time(text: str, day_first: bool | None = None) -> float:
     """Unix seconds or milliseconds, or a date that can be read only one way. The default zone is UTC."""
     advice = "Write dates as 2024-01-31 or 2024-01-31 14:05, or in Unix seconds"
     if re.fullmatch(r"-?\d{1,14}(\.\d+)?", text) and not re.fullmatch(r"(19|20)\d{6}", text):
@@ -228,11 +246,11 @@ def _parse_time(text: str) -> float:
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
-        year_first = bool(re.match(r"\d{4}", text))
+        either = day_first is None and not re.match(r"\d{4}", text)
         try:
             # The two defaults disagree, so a date with a part missing is not filled in unnoticed.
-            moment = parse_date(text, default=datetime(2000, 1, 1, tzinfo=UTC))
-            other = parse_date(text, default=datetime(2001, 3, 1, tzinfo=UTC), dayfirst=not year_first)
+            moment = parse_date(text, default=datetime(2000, 1, 1, tzinfo=UTC), dayfirst=bool(day_first))
+            other = parse_date(text, default=datetime(2001, 3, 1, tzinfo=UTC), dayfirst=day_first or either)
         except ValueError:
             raise ValueError(f"{text!r} is not a date. {advice}") from None
         if moment != other:

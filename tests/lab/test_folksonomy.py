@@ -46,6 +46,11 @@ def test_another_encoding_is_refused_and_not_misread(tmp_path, encoding):
         load(tmp_path, CLEAN, encoding)
 
 
+def test_a_table_is_utf8_whatever_its_suffix(tmp_path):
+    (tmp_path / "mine.dat").write_text(CLEAN, encoding="utf-8")
+    assert load_folksonomy(tmp_path / "mine.dat").posts == POSTS
+
+
 def test_a_quote_in_an_unquoted_tsv_does_not_swallow_rows(tmp_path):
     data = load(tmp_path, 'user\titem\ttag\nann\t1\t"social\nann\t1\tweb"\n')
     assert data.posts["ann"][0].tags == ('"social', 'web"')
@@ -68,6 +73,14 @@ def test_dates_in_common_forms(tmp_path, text):
     data = load(tmp_path, f"user,item,tag,time\nann,1,x,{text}\n")
     assert data.dated
     assert data.posts["ann"][0].saved_at == seconds(2024, 1, 31)
+
+
+@pytest.mark.parametrize(
+    "dates", [("02/03/2024", "31/03/2024"), ("3/2/2024 0:00", "3/31/2024 0:00"), ("02.03.2024", "31.03.2024")]
+)
+def test_one_plain_date_settles_the_order_of_day_and_month(tmp_path, dates):
+    posts = load(tmp_path, "user,item,tag,time\nann,1,x,{}\nann,2,x,{}\n".format(*dates)).posts["ann"]
+    assert [post.saved_at for post in posts] == [seconds(2024, 3, 2), seconds(2024, 3, 31)]
 
 
 def test_posts_come_oldest_first_and_date_from_their_first_tag(tmp_path):
@@ -109,6 +122,8 @@ def test_hetrec_folder_and_files(tmp_path):
         ("user,item,tag\nann,1,x,y\n", "line 2: there are 4 cells"),
         ('user,item,tag\nann,1,"x\nbob,2,y\n', "quotes"),
         ("user,item,tag,time\nann,1,x,01/02/2024\n", "line 2: .* more than one way"),
+        ("user,item,tag,time\na,1,x,31/01/2024\na,2,x,01/31/2024\na,3,x,01/02/2024\n", "line 4: .* one way"),
+        ('user\titem\ttag\nann\t1\t"x\ny"\n', "line 3: there is one cell .* save the file as CSV"),
         ("user,item,tag,time\nann,1,x,March\n", "more than one way"),
         ("user,item,tag,time\nann,1,x,1.7E+09\n", "rounded by a spreadsheet"),
         ("user,item,tag,time\nann,1,x,2024-01-31\nann,2,x,\n", "line 3: '' is not a date"),
