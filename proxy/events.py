@@ -1,8 +1,20 @@
 """What a site module reports from the user's traffic. Each event means that the site accepted the change."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from profiles.posts import Post
+
+
+def _require(kind: type, values: Iterable[object]) -> None:
+    """Values come from JSON that anyone may have written. One of the wrong type must not reach the store."""
+    if not all(isinstance(value, kind) for value in values):
+        raise TypeError("a field of the wrong type")
+
+
+def _require_post(post: Post) -> None:
+    _require(str, (post.url, post.title, post.notes, *post.tags))
+    _require(bool, [post.public])
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,6 +23,9 @@ class Bookmark:
 
     post: Post
     id: str | None = None  # None where the site does not say
+
+    def __post_init__(self) -> None:
+        _require_post(self.post)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +50,9 @@ class TagRenamed:
     new: str | None  # None removes the tag
     match_case: bool = True
 
+    def __post_init__(self) -> None:
+        _require(str, (self.old, "" if self.new is None else self.new))
+
 
 @dataclass(frozen=True, slots=True)
 class BulkEdited:
@@ -45,6 +63,9 @@ class BulkEdited:
     remove: tuple[str, ...] = ()
     public: bool | None = None
     clear: bool = False  # every tag is removed
+
+    def __post_init__(self) -> None:
+        _require(str, (*self.add, *self.remove))
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +89,9 @@ class Seen:
 
     post: Post
     author: str | None
+
+    def __post_init__(self) -> None:
+        _require_post(self.post)
 
 
 type Event = Saved | Deleted | TagRenamed | BulkEdited | Tagged | Stale | Seen

@@ -11,10 +11,8 @@ def variable_for(name: str) -> str:
 
 
 def _entry(name: str, url: str) -> tuple[str, str]:
-    return (
-        "tagveil",
-        f"{name} {url}",
-    )  # with the URL, so that pointing a site elsewhere does not take it along
+    """With the URL, so that pointing a site elsewhere does not take its token along."""
+    return "tagveil", f"{name} {url}"
 
 
 def given_token(name: str, url: str) -> str | None:
@@ -37,6 +35,8 @@ def keep_token(name: str, url: str, token: str | None) -> None:
             keyring.delete_password(*_entry(name, url))
         else:
             keyring.set_password(*_entry(name, url), token)
+    except keyring.errors.KeyringLocked:
+        raise TagveilError("The system keyring is locked. Unlock it and try again.") from None
     except keyring.errors.KeyringError:
         if token is not None:
             raise TagveilError(

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import quote, urlsplit
-from xml.etree import ElementTree
 
 from mitmproxy import http
 
 from profiles.exports.entries import clean_tags
 from proxy.bodies import form_fields
 from proxy.events import Deleted, Event, Tagged
+from proxy.sites import markup
 from proxy.sites.base import Route, Site
 
 API = "https://api.flickr.com"
@@ -26,7 +26,7 @@ def _tags_in(response: http.Response) -> list[Mapping[str, Any]] | None:
     if response.status_code != 200 or not body:
         return None
     if body.startswith(b"<"):
-        root = ElementTree.fromstring(body)
+        root = markup.xml(body)
         return [tag.attrib for tag in root.iter("tag")] if root.get("stat") == "ok" else None
     reply = json.loads(body[body.find(b"{") : body.rfind(b"}") + 1])  # by default it is wrapped in a call
     return (
@@ -49,9 +49,8 @@ class Flickr(Site):
 
     def __init__(self, url: str) -> None:
         super().__init__(url)
-        self._known: dict[
-            str, tuple[str, str]
-        ] = {}  # a removal names only the tag's id: its photo and its text
+        # A removal names only the tag's id. This gives its photo and its text.
+        self._known: dict[str, tuple[str, str]] = {}
 
     def base_urls(self) -> Iterable[str]:
         hosted = urlsplit(self.url).netloc in ("flickr.com", "www.flickr.com")
@@ -69,7 +68,7 @@ class Flickr(Site):
         if (described := _tags_in(response)) is None:
             return []
         url = f"https://www.flickr.com/photo.gne?id={quote(fields.get('photo_id', ''))}"
-        named = {tag.get("full_tag_id", tag["id"]): (url, tag["raw"]) for tag in described}
+        named = {tag.get("full_tag_id", tag["id"]): (url, str(tag["raw"])) for tag in described}
         self._known = dict(list(self._known.items())[-_MOST_KNOWN:]) | named
         match method:
             case "photos.addtags" | "photos.settags":

@@ -16,8 +16,9 @@ from proxy.client import Client
 from proxy.events import Bookmark, Event, Tagged
 from proxy.faults import LoggedOutError, RateLimitError, SiteError, UnexpectedReplyError
 from proxy.logins import Login
+from proxy.sites import markup
 from proxy.sites.base import Route, Site
-from proxy.sites.wire import checked_token
+from proxy.sites.wire import Paging, checked_token
 
 API = "https://ws.audioscrobbler.com"
 CALL_SECONDS = 1.0
@@ -36,11 +37,7 @@ def _succeeded(response: http.Response) -> bool:
     body = (response.raw_content or b"").strip()
     if response.status_code != 200 or not body:
         return False
-    return (
-        ElementTree.fromstring(body).get("status") == "ok"
-        if body[:1] == b"<"
-        else "error" not in json.loads(body)
-    )
+    return markup.xml(body).get("status") == "ok" if body[:1] == b"<" else "error" not in json.loads(body)
 
 
 class LastFm(Site):
@@ -99,11 +96,14 @@ class LastFm(Site):
 
 
 async def _tagged_with(client: Client, tag: str, kind: str) -> AsyncIterator[str]:
+    paging = Paging()
     for page in count(1):
         [taggings] = await _read(client, "user.getPersonalTags", tag=tag, taggingtype=kind, page=page)
-        for item in taggings.findall(f"{kind}s/{kind}"):
-            name = item.findtext("name", "")
-            yield _address(kind, item.findtext("artist/name", name), name)
+        named = ((item, item.findtext("name", "")) for item in taggings.findall(f"{kind}s/{kind}"))
+        urls = [_address(kind, item.findtext("artist/name", name), name) for item, name in named]
+        paging.check(urls)
+        for url in urls:
+            yield url
         if page >= int(taggings.attrib["totalPages"]):
             return
 
@@ -111,7 +111,7 @@ async def _tagged_with(client: Client, tag: str, kind: str) -> AsyncIterator[str
 async def _read(client: Client, method: str, **fields: object) -> ElementTree.Element:
     query = {"method": method} | {name: str(value) for name, value in fields.items()}
     response = await client.send("GET", "/2.0/", query=query, headers={"accept": "text/xml"})
-    reply = ElementTree.fromstring((response.raw_content or b"").strip())
+    reply = markup.xml(response.raw_content or b"")
     if reply.get("status") == "ok":
         return reply
     match next(reply.iter("error"), reply).get("code"):

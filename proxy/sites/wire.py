@@ -1,6 +1,5 @@
 """What most site modules need to read a request or a reply."""
 
-import io
 import json
 import re
 from collections.abc import Iterable
@@ -26,6 +25,18 @@ class Routes:
     def match(self, method: str, path: str) -> Route | None:
         line = f"{method} {path}"
         return next((route for pattern, route in self._rows if pattern.fullmatch(line)), None)
+
+
+class Paging:
+    """Stops a history from being read for ever, as when a gateway drops the query that names the page."""
+
+    def __init__(self) -> None:
+        self._pages: set[frozenset[object]] = set()
+
+    def check(self, ids: Iterable[object]) -> None:
+        if (page := frozenset(ids)) in self._pages:
+            raise ValueError("the server gave the same page twice")
+        self._pages.add(page)
 
 
 def answer(response: http.Response, status: int = 200) -> Any:
@@ -58,10 +69,3 @@ def checked_token(token: str, label: str) -> str:
             f"That is not a {label} token: it holds a space or an unusual character. Copy it again."
         )
     return token
-
-
-def feed_entries(data: bytes) -> list[Any]:
-    import feedparser  # slow to load, and most people follow no feed through the proxy
-
-    # As a stream, because feedparser opens a string or bytes that happen to be a path.
-    return [entry for entry in feedparser.parse(io.BytesIO(data)).entries if "link" in entry]

@@ -1,4 +1,5 @@
-from contextlib import ExitStack
+import sqlite3
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -6,7 +7,7 @@ from tests.front_server import FrontServer
 from tests.proxy_harness import ProxyThread
 from tests.shaarli_server import wait_until
 from tests.sites import users
-from tests.sites.scene import Scene
+from tests.sites.scene import Scene, settled
 from tests.sites.stand_ins.linkding import Linkding
 from tests.sites.stand_ins.pinboard import Pinboard
 from tests.sites.stand_ins.raindrop import Raindrop
@@ -22,7 +23,7 @@ def no_rate_limits(monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def shared_proxy(tmp_path_factory):
+def shared_proxy(tmp_path_factory, one_model):
     harness = ProxyThread(tmp_path_factory.mktemp("home")).start()
     yield harness
     harness.stop()
@@ -37,6 +38,19 @@ def proxy(shared_proxy):
         shared_proxy.api("POST", "/sites/links/forget?strand_decoys=true")
         shared_proxy.configure("sites", links=None)
         wait_until(lambda: not shared_proxy.engine.sites)
+
+
+@pytest.fixture
+def counted(proxy):
+    """The user's tags as the proxy has counted them."""
+
+    def count(audience="operator"):
+        assert not settled(proxy)["problems"]
+        with closing(sqlite3.connect(proxy.home.database)) as sql:
+            query = f"select name, {audience} from tag_counts where kind = 'real' and {audience} > 0"
+            return dict(sql.execute(query))
+
+    return count
 
 
 @pytest.fixture

@@ -1,8 +1,6 @@
 """Real client libraries, through the proxy and over HTTPS, against the stand-ins."""
 
 import asyncio
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -27,19 +25,6 @@ def watch(proxy, running, tmp_path, monkeypatch):
         return server
 
     return start
-
-
-@pytest.fixture
-def counted(proxy):
-    """The user's tags as the proxy has counted them."""
-
-    def count(audience="operator"):
-        assert not settled(proxy)["problems"]
-        with closing(sqlite3.connect(proxy.home.database)) as sql:
-            query = f"select name, {audience} from tag_counts where kind = 'real' and {audience} > 0"
-            return dict(sql.execute(query))
-
-    return count
 
 
 def test_pinboard(watch, counted, proxy, monkeypatch):

@@ -2,7 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -90,6 +90,28 @@ def test_a_page_saved_elsewhere_at_the_last_moment_is_never_posted_over(scene):
     assert not any(map(creates, scene.front.arrivals))
     scene.purge()
     assert [each[2:] for each in scene.held(url)] == [("Precious", ["mine"], False)]
+
+
+@pytest.mark.parametrize(
+    "way_in", [users.LinkdingForms, users.LinkdingApi, users.PinboardToken], ids=lambda each: each.__name__
+)
+def test_nor_is_one_saved_while_the_lookups_answer_is_on_its_way(make_scene, way_in):
+    """These are the sites that overwrite."""
+    scene, saved = make_scene(way_in), []
+    scene.save_many()
+
+    def save_it_next(arrival, forward):
+        answer = forward()
+        if not saved and (urls := parse_qs(urlsplit(arrival.path).query).get("url")):
+            saved.extend(urls)
+            scene.elsewhere.save(*urls, ["mine"], "Precious", public=False)
+        return answer
+
+    scene.front.interfere = save_it_next
+    scene.start_forging(daily_cap=1)
+    assert [each["url"] for each in scene.proxy.send()["skipped"]] == saved
+    scene.purge()
+    assert [each[2:] for each in scene.decoys()] == [("Precious", ["mine"], False)]
 
 
 def test_a_decoy_and_a_save_never_overlap_and_a_lost_reply_posts_nothing_twice(scene):

@@ -45,6 +45,21 @@ def test_a_wrong_token_names_no_account_and_is_never_quoted(hosted, proxy, token
     assert token not in str(status)
 
 
+def test_a_login_that_the_site_has_not_vouched_for_names_no_account(hosted, proxy):
+    scene = hosted.add()
+    hosted.api.interfere = lambda *_: (503, [], b"Down for a moment")
+    scene.user.call("/posts/update", auth_token="alcie:token-alice")
+    wait_until(lambda: proxy.status()["problems"])
+    assert proxy.engine.sites["links"].link.account is None
+
+
+def test_a_save_in_a_posts_body_withdraws_a_decoy(hosted):
+    scene = hosted.add()
+    decoy = scene.forge()[0]
+    scene.user.http.post("/posts/add", data={"url": decoy.url, "description": "Mine"})
+    assert scene.state_of(decoy) == "withdrawn"
+
+
 def test_a_given_token_finds_unseen_saves_by_polling_and_goes_only_to_the_api(hosted, proxy, monkeypatch):
     monkeypatch.setattr(pinboard.Pinboard, "poll_seconds", 0.1)
     scene = hosted.add("alice:token-alice")

@@ -13,10 +13,11 @@ from proxy.bodies import form_fields
 from proxy.client import Client
 from proxy.events import Bookmark, Deleted, Event, Saved, Seen, Stale
 from proxy.logins import Login
+from proxy.sites import markup
 from proxy.sites.base import BookmarkSite, Mention, Route, Survey
 from proxy.sites.linkding import api, forms, pages
 from proxy.sites.linkding.tags import Tags
-from proxy.sites.wire import WRITING, Routes, checked_token, cookies_after, feed_entries, sent_fields
+from proxy.sites.wire import WRITING, Routes, checked_token, cookies_after, sent_fields
 
 _SAVE = Route("save", writes=True, reads_request=True, names_pages=True)
 _API_SAVE = replace(_SAVE, name="api save", reads_reply=True)
@@ -45,6 +46,7 @@ _ROUTES = Routes([
     (WRITING, "/api/.*", Route("other", writes=True)),
     ("GET", "/(api|bookmarks|bundles|settings|tags)(/.*)?", Route("page")),
 ])  # fmt: skip
+_LANDINGS = ("/bookmarks", "/tags", "/settings", "/admin/bookmarks")
 _NOT_FILTERS = {"page", "limit", "offset", "sort", "format"}
 
 
@@ -75,6 +77,8 @@ class Linkding(BookmarkSite):
         return Login("cookie", self.url, session, {"cookie": header})
 
     def _api_login(self, request: http.Request) -> Login | None:
+        if not self.path_of(request).startswith("/api/"):
+            return None  # linkding's pages ignore a token, so one that is sent to them is a gateway's
         header = request.headers.get("authorization", "")
         match = re.fullmatch(r"(?i:token|bearer) +(\S+)", header)
         return Login("token", self.url, match[1], {"authorization": [header]}) if match else None
@@ -107,8 +111,9 @@ class Linkding(BookmarkSite):
 
     def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
         status, number = response.status_code, self._number(request)
-        # A form that worked redirects within the site. A gateway in front sends people elsewhere to log in.
-        redirected = status == 302 and response.headers.get("location", "").startswith("/")
+        # A form that worked leads to one of linkding's pages. A gateway in front sends people to its own.
+        target = response.headers.get("location", "") if status == 302 else ""
+        redirected = urlsplit(target).path.startswith(tuple(self.bases[0].path + each for each in _LANDINGS))
         streamed = status == 200 and "turbo-stream" in response.headers.get("content-type", "")
         listed = status == 200 and route.lists_others and response.raw_content
         match route.name:
@@ -117,19 +122,13 @@ class Linkding(BookmarkSite):
             case "api shared" if listed and "json" in response.headers.get("content-type", ""):
                 return [Seen(api.bookmark(item).post, None) for item in response.json()["results"]]
             case "feed" if listed:
-                return [
-                    Seen(
-                        Post(each.link, each.get("title", ""), tuple(t.term for t in each.get("tags", ()))),
-                        None,
-                    )
-                    for each in feed_entries(response.raw_content or b"")
-                ]
+                return [Seen(post, None) for post, _ in markup.feed(response.raw_content or b"")]
             case "check" if status == 200 and "json" in response.headers.get("content-type", ""):
                 self._checks.note(request.query.get("url", ""), response.json())
             case "save" if redirected:
                 return [forms.saved(form_fields(request), number, self._checks)]
             case "action" | "shared action" if redirected or streamed:
-                return forms.acted(request)
+                return self._tags.with_unknown(forms.acted(request))
             case "tags" if redirected:  # a refusal is a stream, under 200
                 return self._tags.changed(number, form_fields(request))
             case "import" | "admin" if redirected:

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
-
-from selectolax.lexbor import LexborHTMLParser
 
 from profiles.posts import Post, page_key, tag_key
 from proxy.client import Client
 from proxy.events import Bookmark
 from proxy.faults import OutsideChangeError, UnexpectedReplyError
+from proxy.sites import markup
 from proxy.sites.base import DeclinedError, Survey
-from proxy.sites.wire import ACCEPT_JSON, answer
+from proxy.sites.wire import ACCEPT_JSON, Paging, answer
 
 LISTS = ("/api/bookmarks/", "/api/bookmarks/archived/")  # neither includes the other
 PAGE = 1000
@@ -43,7 +43,7 @@ async def get(client: Client, path: str, **query: object) -> Any:
 async def user_name(client: Client) -> str:
     # No JSON reply names the user. The API's own pages for people do.
     response = await client.send("GET", "/api/user/profile/", headers={"accept": "text/html"})
-    name = LexborHTMLParser(response.text or "").css_first("li.navbar-text")
+    name = markup.html(response.text or "").css_first("li.navbar-text")
     if response.status_code != 200 or name is None:
         raise UnexpectedReplyError(response.status_code)
     return name.text(strip=True)
@@ -52,9 +52,10 @@ async def user_name(client: Client) -> str:
 async def everything(client: Client) -> AsyncIterator[list[Bookmark]]:
     given: set[int] = set()
     for path in LISTS:
-        listed, offset = set(), 0
+        listed, offset, paging = set(), 0, Paging()
         while True:
             page = await get(client, path, limit=PAGE, offset=offset)
+            paging.check(item["id"] for item in page["results"])
             listed |= {item["id"] for item in page["results"]}
             yield [bookmark(item) for item in page["results"] if item["id"] not in given]
             given |= listed
@@ -74,16 +75,25 @@ async def survey(client: Client) -> Survey:
 async def find(client: Client, url: str, known_id: str | None) -> list[Bookmark]:
     if known_id:  # unlike `check`, this does not make the server fetch the page
         response = await client.send("GET", f"/api/bookmarks/{known_id}/", headers=ACCEPT_JSON)
-        if response.status_code != 404 and page_key(
-            (held := bookmark(answer(response))).post.url
-        ) == page_key(url):
-            return [held]
-    # This matches exactly as a save does, archived bookmarks included. A search misses some.
-    checked = answer(
-        await client.send("GET", "/api/bookmarks/check/", query={"url": url}, headers=ACCEPT_JSON)
-    )
-    client.scratch["auto_tags"] = checked.get("auto_tags", [])
-    return [] if checked["bookmark"] is None else [bookmark(checked["bookmark"])]
+        held = None if response.status_code == 404 else bookmark(answer(response))
+        if held and page_key(held.post.url) == page_key(url):
+            return [await _with_files(client, held)]
+    item = (await _check(client, url))["bookmark"]
+    return [] if item is None else [await _with_files(client, bookmark(item))]
+
+
+async def _check(client: Client, url: str) -> Any:
+    """This matches exactly as a save does, archived bookmarks included. A search misses some."""
+    return await get(client, "/api/bookmarks/check/", url=url)
+
+
+async def _with_files(client: Client, held: Bookmark) -> Bookmark:
+    """Uploaded files are deleted with their bookmark, so one of them must make a decoy the user's."""
+    response = await client.send("GET", f"/api/bookmarks/{held.id}/assets/", headers=ACCEPT_JSON)
+    assets = [] if response.status_code == 404 else answer(response)["results"]
+    if all(asset["asset_type"] == "snapshot" for asset in assets):
+        return held
+    return replace(held, post=replace(held.post, notes=f"{held.post.notes}\n(files)"))
 
 
 def _csrf_token(client: Client) -> str:
@@ -92,7 +102,12 @@ def _csrf_token(client: Client) -> str:
 
 
 async def create(client: Client, post: Post) -> Bookmark | None:
-    if not set(map(tag_key, client.scratch["auto_tags"])) <= set(post.tag_keys):
+    # A lookup reads the database and then fetches the page, so its answer can be many seconds old. A second
+    # one finds the page cached. No request adds a bookmark without overwriting one that is there.
+    checked = await _check(client, post.url)
+    if checked["bookmark"] is not None:
+        raise DeclinedError("You already have this page.")
+    if not set(map(tag_key, checked.get("auto_tags", ()))) <= set(post.tag_keys):
         raise DeclinedError("Your auto-tagging rules would put tags of your own on this page.")
     if any(re.search(r"[\s,]", tag) for tag in post.tags):
         raise DeclinedError("linkding would split one of its tags.")

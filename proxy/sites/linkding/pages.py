@@ -8,19 +8,20 @@ from selectolax.lexbor import LexborHTMLParser
 
 from profiles.posts import Post, tag_key
 from proxy.events import Bookmark, Seen
+from proxy.sites import markup
 from proxy.sites.folding import fold_item
 
 _ITEMS = "li[data-bookmark-id]"
 _LINK = ".title a[href]"
 # An action is answered with new contents for the list and the cloud, each in a template.
 _STREAMED = re.compile(
-    r'(target="(?:bookmark-list|tag-cloud)-container"><template>)(.*?)(?=</template>)', re.DOTALL
+    r'(target="(?:bookmark-list|tag-cloud)-container"><template>)(.*?)(?=</template>|\Z)', re.DOTALL
 )
 
 
 def shared_by_others(html: str) -> list[Seen]:
     seen = []
-    for item in LexborHTMLParser(html).css(_ITEMS):
+    for item in markup.html(html).css(_ITEMS):
         # The user's own bookmarks name no sharer.
         link, sharer = item.css_first(_LINK), item.css_first('.actions span a[href*="user="]')
         if link and sharer:
@@ -32,7 +33,7 @@ def shared_by_others(html: str) -> list[Seen]:
 
 def fold(html: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]) -> str | None:
     def folded(text: str) -> str:
-        page = LexborHTMLParser(text, is_fragment=streamed)
+        page = markup.html(text, fragment=streamed)
         _fold_items(page, decoys)
         _drop_tags(page, decoy_only_tags)
         return page.html or text

@@ -7,12 +7,12 @@ from datetime import datetime
 
 from profiles.posts import Post, tag_key
 from proxy.client import Client
-from proxy.events import Bookmark, Event, Stale, TagRenamed
+from proxy.events import Bookmark, BulkEdited, Event, Stale, TagRenamed
 from proxy.faults import InterruptedByUserError, UnexpectedReplyError
 from proxy.sites.linkding import api
 
 _ALL = 100_000
-_SAME_SAVE = 1.0  # seconds between the dates of a bookmark and of a tag that its save made
+_SAME_SAVE = 5.0  # the most seconds between the dates of a bookmark and of a tag that its save made
 
 
 class Tags:
@@ -28,8 +28,16 @@ class Tags:
 
     async def learn_ids(self, client: Client, decoy: Post) -> None:
         """So that a rename of one of its tags can be followed."""
-        if not set(decoy.tag_keys) <= set(map(tag_key, self._names.values())):
+        if not self._knows(decoy.tags):
             await self.refresh(client)
+
+    def _knows(self, tags: Iterable[str]) -> bool:
+        return set(map(tag_key, tags)) <= set(map(tag_key, self._names.values()))
+
+    def with_unknown(self, events: list[Event]) -> list[Event]:
+        """A bulk edit can put a new tag on a decoy. Reading the history gives that tag's id."""
+        added = (tag for event in events if isinstance(event, BulkEdited) and event.ids for tag in event.add)
+        return events if self._knows(added) else [*events, Stale()]
 
     def changed(self, id: str | None, fields: dict[str, str]) -> list[Event]:
         """What a form on the tags page did."""

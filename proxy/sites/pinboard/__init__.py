@@ -13,6 +13,7 @@ from profiles.errors import TagveilError
 from profiles.exports.dates import parse_date
 from profiles.exports.entries import split_words
 from profiles.posts import Post
+from proxy.bodies import form_fields
 from proxy.client import Client
 from proxy.events import Bookmark, Deleted, Event, Saved, Stale, TagRenamed
 from proxy.faults import UnexpectedReplyError
@@ -68,7 +69,8 @@ class Pinboard(BookmarkSite):
     def route(self, request: http.Request) -> Route | None:
         path = self.path_of(request)
         if call := self._call(request):
-            return _CALLS.match(request.method, call[2])
+            route = _CALLS.match(request.method, call[2])
+            return route and replace(route, reads_request=route.names_pages and request.method == "POST")
         if feed := _FEED.fullmatch(path):
             return Route(f"{feed[1]} feed", lists_others=True) if set(request.query) <= {"count"} else None
         if not self._on(WEBSITE, request):
@@ -98,11 +100,12 @@ class Pinboard(BookmarkSite):
     async def identify(self, client: Client, expected: str | None) -> str:
         login = client.login
         secret = login.secret if login.query else base64.b64decode(login.secret[6:]).decode(errors="replace")
-        name, colon, _ = secret.partition(":")
-        if login.given or not colon:  # the site has yet to vouch for it, or it does not hold the name
-            stated = replies.user(await client.send("GET", "/posts/get", query=_JSON))
-            name = name if colon else stated or "owner"
-        return name.lower()
+        name, _, password = secret.lower().partition(":")
+        if password and name == expected and not login.given:
+            return name
+        # The answer is stored for good. So the site must vouch for the login, and a bare key is no name.
+        stated = replies.user(await client.send("GET", "/posts/get", query=_JSON))
+        return (stated or (name if password else "owner")).lower()
 
     def spacing(self, request: http.Request) -> Mapping[str, float]:
         if (call := self._call(request)) is None:
@@ -110,7 +113,9 @@ class Pinboard(BookmarkSite):
         return {"call": CALL_SECONDS} | ({"history": HISTORY_SECONDS} if call[2] == "/posts/all" else {})
 
     def mentions(self, route: Route, request: http.Request) -> Iterable[Mention]:
-        return [Mention(request.query.get("url", ""))]
+        # Pinboard ignores a body, but a compatible server may not.
+        fields = dict(request.query) | (form_fields(request) if route.reads_request else {})
+        return [Mention(fields.get("url", ""))]
 
     def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
         if route.lists_others:

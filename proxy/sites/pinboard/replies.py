@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 from xml.etree import ElementTree
 from xml.sax.saxutils import unescape
@@ -13,12 +14,12 @@ from profiles.exports.entries import split_words
 from profiles.posts import Post
 from proxy.events import Bookmark, Seen
 from proxy.faults import UnexpectedReplyError
-from proxy.sites.wire import feed_entries
+from proxy.sites import markup
 
 
 def _parse(response: http.Response) -> Any:
     text = (response.raw_content or b"").decode("utf-8-sig", errors="replace").strip()
-    return ElementTree.fromstring(text) if text.startswith("<") else json.loads(text)
+    return markup.xml(text) if text.startswith("<") else json.loads(text)
 
 
 def _answer(response: http.Response) -> Any:
@@ -41,11 +42,12 @@ def result(response: http.Response) -> str | None:
 def posts(response: http.Response) -> list[Bookmark]:
     """Anything but a list of posts raises: an error taken for an empty list would let a decoy overwrite."""
     reply = _answer(response)
-    if not isinstance(reply, ElementTree.Element):
-        return [_bookmark(item) for item in (reply if isinstance(reply, list) else reply["posts"])]
-    if reply.tag != "posts":
-        raise UnexpectedReplyError(response.status_code)
-    return [_bookmark(element.attrib) for element in reply.iter("post")]
+    match reply:
+        case list(items) | {"posts": list(items)}:
+            return list(map(_bookmark, items))
+        case ElementTree.Element(tag="posts"):
+            return [_bookmark(element.attrib) for element in reply.iter("post")]
+    raise UnexpectedReplyError(response.status_code)
 
 
 def _bookmark(item: Mapping[str, Any]) -> Bookmark:
@@ -83,13 +85,10 @@ def json_feed(response: http.Response) -> list[Seen]:
 
 
 def rss_feed(response: http.Response) -> list[Seen]:
-    seen = []
-    for entry in feed_entries(response.raw_content or b""):
-        tags = split_words(" ".join(tag.term or "" for tag in entry.get("tags", ())))
-        # Tags come twice, as words and as links.
-        words = tuple(dict.fromkeys(tag for tag in tags if "://" not in tag))
-        seen.append(Seen(Post(entry.link, entry.get("title", ""), words), _author(entry.get("author"))))
-    return seen
+    return [
+        Seen(replace(post, tags=split_words(" ".join(post.tags))), _author(author))
+        for post, author in markup.feed(response.raw_content or b"")
+    ]
 
 
 def _author(name: str | None) -> str | None:

@@ -11,7 +11,7 @@ from proxy.client import Client
 from proxy.events import Bookmark
 from proxy.faults import InterruptedByUserError, OutsideChangeError, SiteError, UnexpectedReplyError
 from proxy.sites.base import Survey
-from proxy.sites.wire import ACCEPT_JSON, answer
+from proxy.sites.wire import ACCEPT_JSON, Paging, answer
 
 type Item = dict[str, Any]
 
@@ -77,9 +77,11 @@ class Account:
         own: dict[int, bool] = {}
         # Bookmarks with one date, or a deletion, can shift an item across a page's edge. The other order finds it.
         for order in ("-created", "created"):
+            paging = Paging()
             for number in count():
                 query = {"sort": order, "perpage": str(PAGE), "page": str(number)}
                 page = await call(client, "GET", "/raindrops/0", query=query)
+                paging.check(item["_id"] for item in page["items"])
                 fresh = [item for item in page["items"] if item["_id"] not in own]
                 own |= {item["_id"]: self.is_own(item) for item in fresh}
                 yield [self.bookmark(item) for item in fresh if own[item["_id"]]]

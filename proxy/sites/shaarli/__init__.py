@@ -14,6 +14,7 @@ from proxy.bodies import form_fields
 from proxy.client import Client
 from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Seen, Stale, TagRenamed
 from proxy.logins import Login
+from proxy.sites import markup
 from proxy.sites.base import BookmarkSite, Mention, Route, Survey
 from proxy.sites.shaarli import api, folding, pages
 from proxy.sites.shaarli.forms import Forms, sent_to_login
@@ -122,7 +123,7 @@ class Shaarli(BookmarkSite):
             case "list" if status == 200 and route.lists_others and response.raw_content:
                 return [Seen(item.post, self.url) for item in pages.others_list(pages.parse(response))]
             case "feed" if status == 200 and route.lists_others and response.raw_content:
-                return [Seen(post, self.url) for post in pages.feed(response.raw_content)]
+                return [Seen(post, self.url) for post, _ in markup.feed(response.raw_content)]
             case "habit":
                 self._forms.habits.add(last_part)
             case "form" | "edit form" if status == 200:

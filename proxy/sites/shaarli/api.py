@@ -4,13 +4,11 @@ import asyncio
 from datetime import datetime
 from typing import Any
 
-from mitmproxy import http
-
 from profiles.posts import Post, page_key
 from proxy.client import Client
 from proxy.events import Bookmark
-from proxy.faults import UnexpectedReplyError
 from proxy.sites.base import Survey
+from proxy.sites.wire import answer
 
 _LINKS = "/api/v1/links"
 
@@ -27,22 +25,16 @@ def bookmark(link: dict[str, Any]) -> Bookmark:
     return Bookmark(post, str(link["id"]))
 
 
-def _answer(response: http.Response, status: int = 200) -> Any:
-    if response.status_code != status:
-        raise UnexpectedReplyError(response.status_code)
-    return response.json()
-
-
 async def survey(client: Client) -> Survey:
-    info = _answer(await client.send("GET", "/api/v1/info"))
-    newest = _answer(await client.send("GET", _LINKS))
+    info = answer(await client.send("GET", "/api/v1/info"))
+    newest = answer(await client.send("GET", _LINKS))
     return Survey(int(info["global_counter"]), [bookmark(link) for link in newest])
 
 
 async def find(client: Client, url: str) -> list[Bookmark]:
     # The API has no lookup, only a search of the text. The host is a term that no spelling of the URL lacks.
     query = {"searchterm": page_key(url).partition("/")[0].partition("?")[0], "limit": "all"}
-    links = _answer(await client.send("GET", _LINKS, query=query))
+    links = answer(await client.send("GET", _LINKS, query=query))
     return [bookmark(link) for link in links if page_key(link["url"]) == page_key(url)]
 
 
@@ -54,7 +46,7 @@ async def create(client: Client, post: Post) -> Bookmark:
         "tags": post.tags,
         "private": not post.public,
     }
-    return bookmark(_answer(await client.send("POST", _LINKS, json=link, write=True), 201))
+    return bookmark(answer(await client.send("POST", _LINKS, json=link, write=True), 201))
 
 
 async def delete(client: Client, stored: Bookmark) -> None:
@@ -63,4 +55,4 @@ async def delete(client: Client, stored: Bookmark) -> None:
 
 async def everything(client: Client) -> list[Bookmark]:
     response = await client.send("GET", _LINKS, query={"limit": "all"}, slow=True)
-    return await asyncio.to_thread(lambda: [bookmark(link) for link in _answer(response)])
+    return await asyncio.to_thread(lambda: [bookmark(link) for link in answer(response)])

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from profiles.posts import tag_key
 from proxy.events import Bookmark
+from proxy.sites import markup
 from proxy.sites.folding import fold_item
 
 _SUGGESTIONS = re.compile(r'(?<=\sdata-list=")[^"]*')
@@ -30,7 +31,7 @@ def fold_form(html: str, decoy_only_tags: Set[str]) -> str:
 
 
 def fold_page(html: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]) -> str | None:
-    page = LexborHTMLParser(fold_form(html, decoy_only_tags))
+    page = markup.html(fold_form(html, decoy_only_tags))
     by_url = {decoy.post.url: decoy for decoy in decoys}
     for item in page.css(".linklist-item[data-id]"):
         link = item.css_first("h2 a[href]")

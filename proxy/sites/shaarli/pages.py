@@ -1,15 +1,15 @@
-"""Reads Shaarli's pages and feeds."""
+"""Reads Shaarli's pages."""
 
 from mitmproxy import http
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from profiles.posts import Post
 from proxy.events import Bookmark
-from proxy.sites.wire import feed_entries
+from proxy.sites import markup
 
 
 def parse(response: http.Response) -> LexborHTMLParser:
-    return LexborHTMLParser((response.raw_content or b"").decode(errors="replace"))
+    return markup.html((response.raw_content or b"").decode(errors="replace"))
 
 
 def is_whole(response: http.Response) -> bool:
@@ -80,10 +80,3 @@ def _item(node: LexborNode) -> Bookmark | None:
         public=node.css_first(".label-private") is None,
     )
     return Bookmark(post, node.attributes["data-id"])
-
-
-def feed(data: bytes) -> list[Post]:
-    return [
-        Post(entry.link, entry.get("title", ""), tuple(tag.term for tag in entry.get("tags", ()) if tag.term))
-        for entry in feed_entries(data)
-    ]

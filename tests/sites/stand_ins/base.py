@@ -85,7 +85,7 @@ class StandIn(FrontServer):
     def answer(self, arrival):
         call, line = Call(arrival), f"{arrival.method} {urlsplit(arrival.path).path}"
         with self._lock:
-            for handler in vars(type(self)).values():
+            for handler in (each for kind in type(self).__mro__ for each in vars(kind).values()):
                 if hasattr(handler, "pattern") and (match := handler.pattern.fullmatch(line)):
                     return self.admit(call) or handler(self, call, *match.groups())
         return as_text("<h1>Not found</h1>", status=404)
