@@ -47,15 +47,14 @@ def _effect(site: SiteSettings, now: Standing, plan: Json | None) -> list[str]:
         return []
     change = f"from {now.actual_bits:.2f} to {plan['risk_bits']:.2f} bits"
     if not plan["raises_risk"]:
-        notices = [f"At best, a rate of {site.rate:g} takes your risk {change}."]
+        notices = [f"At best, a rate of {site.rate:.0%} takes your risk {change}."]
     elif site.strategy == "optimised":
         notices = [
             f"With these exclusions the full rate would raise your risk {change}, so Tagveil stops short of it."
         ]
     else:
-        notices = [
-            f"The {site.strategy} strategy would RAISE your risk {change}. The optimised one never does."
-        ]
+        strategy = "tmn (news topics)" if site.strategy == "tmn" else site.strategy
+        notices = [f"The {strategy} strategy would RAISE your risk {change}. The optimised one never does."]
     if plan["exclusion_cost_bits"] >= 0.005:
         notices.append(
             f"Excluding {', '.join(site.exclude)} costs you {plan['exclusion_cost_bits']:.2f} bits."

@@ -17,13 +17,15 @@ class UnexpectedReplyError(SiteError):
 
 class LoggedOutError(SiteError):
     def __init__(self) -> None:
-        super().__init__("The site no longer accepts your login. Log in to it again through the proxy.")
+        super().__init__(
+            "The site no longer accepts your login. Log in again in a browser that uses Tagveil."
+        )
 
 
 class NoLoginError(SiteError):
     def __init__(self, name: str, url: str) -> None:
         super().__init__(
-            f"Tagveil holds no login for {name}. Open {url} through the proxy and log in, then try again. "
+            f"Tagveil holds no login for {name}. Open {url} in a browser that uses Tagveil, and log in. "
             "Logins stay in memory, and lapse when you have been away."
         )
 

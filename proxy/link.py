@@ -16,6 +16,7 @@ from proxy.faults import (
     UnexpectedReplyError,
 )
 from proxy.gate import Gate
+from proxy.inbox import Inbox
 from proxy.logins import Login, Logins
 from proxy.pace import Pace
 from proxy.settings import SiteSettings
@@ -36,7 +37,7 @@ class Link:
         self.limits, self.clock = shared.limits, shared.clock
         self.logins, self.gate, self.pace = Logins(), Gate(), Pace()
         self.problems = Problems(f"{name}: ")
-        self.inbox: asyncio.Queue[object] = asyncio.Queue(1000)  # exchanges still to be learnt from
+        self.inbox = Inbox()
         self.wake = asyncio.Event()
         self.work_lock = asyncio.Lock()  # one job at a time; a sync can hold it for minutes
         self.decoy_lock = asyncio.Lock()  # one decoy at a time; the user's requests may wait on it

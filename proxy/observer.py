@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
 from functools import partial
 
 from mitmproxy import http
@@ -10,6 +9,7 @@ from mitmproxy import http
 from proxy.bodies import PARSE_LIMIT, UnreadBodyError, decoded
 from proxy.client import retry_after
 from proxy.events import Event, Seen
+from proxy.inbox import Exchange
 from proxy.learning import learn
 from proxy.link import Link
 from proxy.logins import Login
@@ -18,14 +18,6 @@ from proxy.store.database import StoreError
 
 _TOPIC = "learning from your requests"
 _STORE_RETRY_SECONDS = 2
-
-
-@dataclass(frozen=True, slots=True, repr=False)
-class Exchange:
-    route: Route
-    request: http.Request
-    response: http.Response
-    login: Login | None
 
 
 def wants_listing(link: Link, route: Route) -> bool:
@@ -88,7 +80,6 @@ def hold_login(link: Link, login: Login, flow: http.HTTPFlow, *, fresh: bool = F
 async def read_inbox(link: Link) -> None:
     while True:
         exchange = await link.inbox.get()
-        assert isinstance(exchange, Exchange)
         try:
             await _learn_from(link, exchange)
         except Exception as error:

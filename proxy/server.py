@@ -90,6 +90,7 @@ async def control(engine: Engine, interception: Interception, proxy_port: int) -
         listener = socket.create_server((LOOPBACK, port))
     except OSError:
         raise _busy("dashboard", port, "dashboard") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for an ACK
     engine.ports = Ports(proxy_port, listener.getsockname()[1])
     interception.dashboard_port = engine.ports.dashboard
     engine.on_settings = interception.apply

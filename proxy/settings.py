@@ -26,6 +26,8 @@ from proxy.tokens import variable_for
 
 type Mode = Literal["off", "watch", "suggest", "forge"]
 
+_CHOICES = ("kind", "mode", "audience", "strategy", "population")
+
 
 def _web_address(text: str) -> str:
     if not text.strip().lower().startswith(("http://", "https://")):
@@ -100,7 +102,11 @@ class SiteSettings(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _usual_url(cls, values: Any) -> Any:
+    def _as_typed(cls, values: Any) -> Any:
+        """Choices may be in any letter case, and a hosted site needs no URL."""
+        if isinstance(values, dict):
+            typed = (key for key in _CHOICES if isinstance(values.get(key), str))
+            values = values | {key: values[key].strip().lower() for key in typed}
         if isinstance(values, dict) and isinstance(kind := values.get("kind"), str):
             try:
                 usual = site_class(kind).default_url

@@ -67,10 +67,10 @@ def warning(name: str, now: Standing, settings: Settings) -> str | None:
         advice = "Your own tags are under it: the decoys raise it, and purging them would cure it."
     elif site.mode == "forge" and site.rate >= cure:
         advice = (
-            f"A rate of {cure:.2f} would bring it under, so yours should once the decoys owed are posted."
+            f"A rate of {cure:.0%} would bring it under, so yours should once the decoys owed are posted."
         )
     else:
-        advice = f"Decoys at a rate of {cure:.2f} would bring it under."
+        advice = f"Decoys at a rate of {cure:.0%} would bring it under."
     return (
         f"Your tags on {name} stand out: the risk is {now.apparent_bits:.2f} bits, over your threshold of "
         f"{threshold:g}, mostly because of {categories}. {advice}"

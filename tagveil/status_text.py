@@ -92,7 +92,7 @@ def _decoys(site: dict[str, Any]) -> list[tuple[str, str]]:
         return lines
     if plan and not site["collecting"]:
         verb = "would RAISE the risk to" if plan["raises_risk"] else "can reach"
-        text = f"{site['strategy']} at rate {site['rate']:g} {verb} {plan['risk_bits']:.2f} bits"
+        text = f"{site['strategy']} at a rate of {site['rate']:.0%} {verb} {plan['risk_bits']:.2f} bits"
         if site["exclude"]:
             text += f"; excluding {', '.join(site['exclude'])} costs {plan['exclusion_cost_bits']:.2f} bits"
         lines.append(("Plan", text))

@@ -5,9 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from profiles.errors import TagveilError
 from tagveil.lab_output import check_destination
-from tagveil.terminal import JsonFlag, print_json, progress_bar, warn
+from tagveil.terminal import JsonFlag, print_json, progress_bar, read_rate, warn
 
 app = typer.Typer()
 
@@ -49,7 +48,7 @@ def report(
     from tagveil.tagging import load_categoriser
 
     excluded = tuple(dict.fromkeys(map(category_named, " ".join(exclude or ()).replace(",", " ").split())))
-    choices = Choices(_share(rate), strategy, excluded, population.strip().lower(), audience, _threshold())
+    choices = Choices(read_rate(rate), strategy, excluded, population.strip().lower(), audience, _threshold())
     choices.check()
     if html:
         check_destination(html, [file])
@@ -85,11 +84,3 @@ def _threshold() -> float:
     from proxy import config_file
 
     return config_file.load(Home()).risk.threshold_bits
-
-
-def _share(text: str) -> float:
-    number = text.strip().replace(",", ".")
-    try:
-        return float(number[:-1]) / 100 if number.endswith("%") else float(number)
-    except ValueError:
-        raise TagveilError(f"--rate takes one share, such as 0.2 or 20%, and not {text!r}.") from None

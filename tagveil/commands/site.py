@@ -8,7 +8,17 @@ import typer
 
 from profiles.errors import TagveilError
 from proxy.sites import KINDS
-from tagveil.terminal import JsonFlag, SiteName, YesFlag, confirm, print_json, print_table, say, warn
+from tagveil.terminal import (
+    JsonFlag,
+    SiteName,
+    YesFlag,
+    confirm,
+    print_json,
+    print_table,
+    read_rate,
+    say,
+    warn,
+)
 
 app = typer.Typer()
 site = typer.Typer(help="Add, list and change sites.", no_args_is_help=True)
@@ -27,7 +37,8 @@ def change(
     mode: Annotated[str | None, typer.Option(help="off, watch, suggest or forge.")] = None,
     audience: Annotated[str | None, typer.Option(help="Hide from the public, or from the operator.")] = None,
     rate: Annotated[
-        float | None, typer.Option(help="The share of all tags that may be decoys, below 1.")
+        str | None,
+        typer.Option(metavar="SHARE", help="The share of all tags that may be decoys, as 0.2 or 20%."),
     ] = None,
     strategy: Annotated[str | None, typer.Option(help="optimised, tmn or uniform.")] = None,
     exclude: Annotated[
@@ -55,8 +66,12 @@ def change(
         values["exclude"] = [part.strip() for text in exclude for part in text.split(",") if part.strip()]
     if ca_file:
         values["ca_file"] = str(ca_file.expanduser().absolute())
-    if rate is not None and not 0 <= rate < 1:
-        raise TagveilError(f"The rate must be at least 0 and below 1, such as 0.2 for 20%, and not {rate:g}.")
+    if rate is not None:
+        values["rate"] = read_rate(rate)
+        if not 0 <= values["rate"] < 1:
+            raise TagveilError(
+                f"The rate must be at least 0 and below 1, such as 0.2 or 20%, and not {rate}."
+            )
     adding = context.info_name == "add"
     if not adding:
         if not values:
@@ -64,6 +79,7 @@ def change(
                 "Say what to change, such as --mode watch. `tagveil site set --help` lists it all."
             )
         mode = mode or site_status(name)["mode"]
+    mode = mode and mode.strip().lower()
     if values.keys() & _AFFECT_DECOYS and mode in ("suggest", "forge"):
         for notice in call("POST", site_path(name, "/preview"), values)["notices"]:
             warn(f"- {notice}")

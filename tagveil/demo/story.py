@@ -98,7 +98,7 @@ async def play(as_json: bool) -> None:
                     await user.post("/api/v1/links", json=bookmark, headers=_login())
                 await demo.link.inbox.join()
 
-                warn(f"2. They switch to forge mode, at a rate of {_RATE}, and send the decoys at once.")
+                warn(f"2. They switch to forge mode, at a rate of {_RATE:.0%}, and send the decoys at once.")
                 await engine.edit(("sites", "demo"), {"mode": "forge", "audience": "public", "rate": _RATE})
                 outcome = await jobs.send(demo.link, demo.planner)
                 if outcome.failed:

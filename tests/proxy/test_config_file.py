@@ -33,6 +33,10 @@ def test_a_file_saved_on_windows_reads_the_same():
     assert load("\ufeff" + SITE.replace("\n", "\r\n")) == load(SITE)
 
 
+def test_choices_may_be_in_any_letter_case():
+    assert load(SITE.replace("shaarli", "Shaarli") + 'mode = "Off "') == load(SITE + 'mode = "off"')
+
+
 @pytest.mark.parametrize(
     ("text", "told"),
     [

@@ -49,7 +49,7 @@ def test_save_warn_forge_and_purge(scheme, shaarli, proxy_process, tmp_path):
         assert proxy.output.read_text().count("stand out") == 1
 
         told = succeed(
-            "site", "set", "links", "--mode", "forge", "--audience", "public", "--rate", RATE
+            "site", "set", "links", "--mode", "Forge", "--audience", "public", "--rate", f"{RATE:.0%}"
         ).stderr
         assert "Decoys will be public" in told
         succeed("decoys", "send", "links")
