@@ -1,0 +1,63 @@
+"""Median latency through Tagveil against bare mitmdump. Run as `python -m benchmarks.latency`."""
+
+import socket
+import statistics
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from benchmarks.rig import Client, background, rig
+from tests.shaarli_server import free_port, wait_until
+
+ROUNDS = 20
+
+
+def listening(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        return True
+    return False
+
+
+def spaced(request):
+    """Time for the work that the last save left behind to be under way, or done."""
+    time.sleep(0.06)
+    return request()
+
+
+def main():
+    with rig() as site:
+        proxy, port, confdir = site.start(), free_port(), site.folder / "mitmproxy"
+        options = [f"confdir={confdir}", f"ssl_verify_upstream_trusted_ca={site.certificate}"]
+        command = ["-q", "--listen-host", "127.0.0.1", "-p", str(port), "--ignore-hosts", f":{site.other}$"]
+        with background(
+            Path(sys.executable).with_name("mitmdump"), *command, *(f"--set={each}" for each in options)
+        ):
+            wait_until(lambda: listening(port), 60)
+            sides = [
+                (port, confdir / "mitmproxy-ca-cert.pem"),
+                (proxy.ports.proxy, proxy.home.ca_certificate),
+            ]
+            watched = [Client(side, site.watched, ca) for side, ca in sides]
+            tunnelled = [Client(side, site.other, site.certificate) for side, _ in sides]
+            cases = [
+                ("page of a watched site", watched, Client.get, 100),
+                ("file of a watched site", watched, lambda client: client.get("/style.css"), 100),
+                ("tunnelled host", tunnelled, Client.get, 200),
+                ("save, back to back", watched, Client.save, 50),
+                ("save, 60 ms apart", watched, lambda client: spaced(client.save), 10),
+            ]
+            print(f"{'':24} mitmdump  Tagveil  ratio")
+            for label, clients, request, count in cases:
+                times = [[], []]
+                for turn in range(ROUNDS):
+                    for side in (0, 1) if turn % 2 else (1, 0):
+                        times[side] += [request(clients[side]) for _ in range(count)]
+                        proxy.status()  # so that our background work does not slow mitmdump's turn
+                bare, ours = (1000 * statistics.median(each) for each in times)
+                print(f"{label:24} {bare:5.2f} ms {ours:5.2f} ms  {ours / bare:5.2f}", flush=True)
+            assert proxy.status()["bookmarks"] == ROUNDS * 60
+
+
+if __name__ == "__main__":
+    main()
