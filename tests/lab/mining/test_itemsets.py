@@ -61,11 +61,16 @@ def test_the_limit_is_exact_and_stops_an_endless_search():
 
 
 def test_samples_stop_a_long_search_early_but_spare_one_within_the_limit(monkeypatch):
-    monkeypatch.setattr(search, "_SAMPLE_AFTER", 0)
-    monkeypatch.setattr(search, "_SAMPLE_ENTRIES", 2000)
+    monkeypatch.setattr(search, "_SAMPLES", ((0, 2000, 2.0), (0, 10_000, 1.2)))
     with pytest.raises(TooManyPatternsError, match="going by samples"):
         mine([dict.fromkeys(range(60), 1)], 10, limit=10**8)
     assert len(mine([dict.fromkeys(range(14), 1)], 1, limit=2**14 - 1)) == 2**14 - 1
+
+
+def test_a_larger_sample_stops_a_search_that_the_first_let_through(monkeypatch):
+    monkeypatch.setattr(search, "_SAMPLES", ((0, 2000, 2.0), (0, 10_000, 1.2)))
+    with pytest.raises(TooManyPatternsError, match="going by samples"):
+        mine([dict.fromkeys(range(14), 1)], 1, limit=10_000)
 
 
 def test_progress_reaches_the_end():
