@@ -11,8 +11,10 @@ type Result = Mapping[str, Any]
 type Table = tuple[list[str], list[list[str]]]
 
 HIDING_KEY = (
-    "HF: sensitive patterns still high. MC: other patterns lost. AC: patterns newly high. Lower is better.",
-    "DSS, DUS, IUS: how alike the rows, the total utility and the high patterns' utility remain. 1 is best.",
+    "HF, hiding failure: sensitive patterns that are still high.",
+    "MC, missing cost: other patterns that were lost.",
+    "AC, artificial cost: patterns that are newly high.",
+    "DSS, DUS and IUS: how alike the rows, the total utility and the high patterns' utility remain.",
 )
 NOISE_CAVEAT = (
     "This is weak privacy: an item missing from a noisy row was certainly absent, and the row's true length "
@@ -54,7 +56,13 @@ def hiding_page(result: Result) -> Page:
 
     page.charts(
         BarChart("Side effects", methods, series("hf", "mc", "ac"), percent=True, caption="Lower is better."),
-        BarChart("Similarity", methods, series("dss", "dus", "ius"), reference=(1, "unchanged")),
+        BarChart(
+            "Similarity",
+            methods,
+            series("dss", "dus", "ius"),
+            reference=(1, "unchanged"),
+            caption="1 is best.",
+        ),
     )
     return page
 
@@ -102,7 +110,7 @@ def noise_page(result: Result) -> Page:
     page.charts(
         BarChart(
             "Mean relative error by itemset size",
-            [str(size) for size in sizes],
+            [f"{size} item{'s' if size > 1 else ''}" for size in sizes],
             [errors("reconstructed", "estimate"), errors("uncorrected", "noisy_support")],
             percent=True,
         ),

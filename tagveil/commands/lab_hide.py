@@ -42,7 +42,7 @@ def hide(
         Literal["absolute", "relative"] | None,
         typer.Option(
             help="Mine the result at the same amount, or at the same share of its total. "
-            "The default is relative for the genetic methods, and absolute for the rest."
+            "By default an amount is absolute, except for the genetic methods, and a share implies --repeat."
         ),
     ] = None,
     repeat: Annotated[
@@ -72,6 +72,8 @@ def hide(
     level = parse_threshold(min_utility, "--min-utility")
     if repeat and threshold == "absolute":
         raise TagveilError("--repeat is for the relative threshold. Leave out --threshold absolute.")
+    # Whoever mines the result at the same share has a lower threshold, which must not bring a secret back.
+    repeat = repeat or (threshold is None and not isinstance(level, int))
     evolution = Evolution(population, generations, weights=_parse_weights(weights))
     settings = Settings(threshold, repeat, seed, time_limit, evolution, max_patterns)
     inputs = [file, sensitive] if sensitive else [file]
@@ -114,8 +116,6 @@ def hide(
         rows = [row for row in outcomes[0].rows if row]
         write_text(out, spmf.as_text([*source.header, *map(task.line, rows)]))
         warn(f"Wrote {out}")
-        if not isinstance(level, int) and outcomes[0].figures["threshold"] == "absolute":
-            warnings += _check_share(task, rows, min_utility)
     result: dict[str, Any] = {
         "file": file.name,
         "kind": task.kind,
@@ -171,20 +171,6 @@ def _run_all(task: "Task[Any, Any]", methods: list[str], warnings: list[str]) ->
         raise TagveilError(" ".join(refusals))
     warnings += refusals
     return outcomes
-
-
-def _check_share(task: "Task[Any, Any]", rows: list[Any], share: str) -> list[str]:
-    """Whoever gets the file and mines it at the same share has a lower threshold than ours."""
-    try:
-        exposed = task.exposed(task.mine(rows, task.relative_threshold(rows)))
-    except TagveilError:
-        return [f"Sensitive patterns may be high at {share} of the new, smaller total."]
-    if not exposed:
-        return []
-    return [
-        f"At {share} of the new, smaller total, sensitive patterns are high again ({len(exposed):,}). "
-        "Add --repeat to hide them there too."
-    ]
 
 
 def _parse_weights(text: str) -> tuple[float, float, float]:

@@ -58,6 +58,7 @@ class Task[R, P](ABC):
         self, rows: list[R], sensitive: Iterable[P] | None, threshold: int | Fraction, settings: Settings
     ) -> None:
         self.rows, self.settings = rows, settings
+        self.deadline = 0.0  # of the current run, repeats included
         self.total = total_utility(self.events(rows))
         if not self.total:
             raise TagveilError("Every utility in the data is 0, so there is nothing to hide.")
@@ -95,6 +96,7 @@ class Task[R, P](ABC):
         evolved = method in genetic.METHODS
         reading = self.settings.reading or ("relative" if evolved or self.settings.repeat else "absolute")
         outcome, seconds = Outcome(self.rows), 0.0
+        self.deadline = time.monotonic() + self.settings.seconds
         threshold, high = self.min_utility, self.high
         while self.exposed(high):
             started = time.process_time()
@@ -173,7 +175,7 @@ class ItemsetTask(Task[Row, Itemset]):
             min_utility,
             profits=self.profits,
             seed=settings.seed,
-            seconds=settings.seconds,
+            seconds=self.deadline - time.monotonic(),
             progress=progress,
         )
         note = "" if finished else "This is the best answer found within --time-limit."

@@ -66,7 +66,7 @@ def test_hide_writes_data_without_the_secrets(lab, tmp_path):
 
 def test_hide_compares_methods_in_a_table_and_chart(lab, tmp_path):
     options = "--method HHUIF,msicf --method ga-insertion,ppumgat+ --generations 3 --html r.html --csv r.csv"
-    printed = lab(f"hide data.txt --min-utility 30% --sensitive secret.txt {options}").out
+    printed = lab(f"hide data.txt --min-utility 234 --sensitive secret.txt {options}").out
     rows = list(csv.DictReader((tmp_path / "r.csv").read_text().splitlines()))
     assert [row["threshold"] for row in rows] == ["absolute", "absolute", "relative", "relative"]
     assert [row["mc_count"] for row in rows[:2]] == ["10", "7"]
@@ -75,14 +75,18 @@ def test_hide_compares_methods_in_a_table_and_chart(lab, tmp_path):
     assert all(row["method"] in page and row["method"] in printed for row in rows)
 
 
-def test_hide_warns_when_a_secret_is_high_at_the_same_share(lab):
-    command = "hide data.txt --min-utility 30% --sensitive secret.txt --method hhuif --out new.txt"
-    assert "high again (2). Add --repeat" in lab(command).err
-    assert "left 2 of the sensitive patterns high" in lab(f"{command} --threshold relative").err
-    assert "Warning" not in lab(f"{command} --repeat").err
-    assert not {"3 5 6", "2 3 5"} & {
-        line.split(" #")[0] for line in lab("mine new.txt --min-utility 30%").out.split("\n")
-    }
+@pytest.mark.parametrize(
+    ("options", "exposed"), [("30%", 0), ("234 --repeat", 0), ("234", 2), ("30% --threshold absolute", 2)]
+)
+def test_a_share_stays_hidden_at_the_same_share_of_the_new_total(lab, options, exposed):
+    lab(f"hide data.txt --sensitive secret.txt --method hhuif --out new.txt --min-utility {options}")
+    found = {line.split(" #")[0] for line in lab("mine new.txt --min-utility 30%").out.split("\n")}
+    assert len(found & {"3 5 6", "2 3 5"}) == exposed
+
+
+def test_hide_warns_when_a_secret_is_left_high(lab):
+    command = "hide data.txt --min-utility 30% --sensitive secret.txt --method hhuif --threshold relative"
+    assert "left 2 of the sensitive patterns high. Add --repeat" in lab(command).err
 
 
 def test_hide_names_a_secret_that_is_not_high(lab):
