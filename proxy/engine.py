@@ -1,15 +1,16 @@
 """Holds the configured sites together, and keeps them in step with config.toml."""
 
 import asyncio
+import importlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mitmproxy import http
 
+from forgery.account import Page
 from profiles.errors import TagveilError
 from proxy import config_file, observer
-from proxy.feeds import Feeds
 from proxy.home import Home, Ports
 from proxy.link import Link
 from proxy.planner import Planner
@@ -19,6 +20,9 @@ from proxy.shared import Shared, logger
 from proxy.store.database import Database
 from proxy.store.tagging import Tagging, user_categoriser
 from proxy.tokens import given_token
+
+if TYPE_CHECKING:
+    from proxy.feeds import Feeds
 
 
 def open_home(home: Home, **options: Any) -> Shared:
@@ -43,7 +47,7 @@ class Engine:
         self.ports: Ports | None = None
         self.on_settings: Callable[[Settings], None] = lambda _: None  # may raise, to refuse them
         self._model = shared.settings.categoriser
-        self._feeds = Feeds(shared)
+        self._feeds: Feeds | None = None
         self._config_text: bytes | None = None
         self._following = asyncio.Lock()
 
@@ -64,8 +68,13 @@ class Engine:
     def sketch(self, name: str, settings: Settings) -> Running:
         """A site that has not been started."""
         link = Link(name, settings.site(name), self.shared)
-        planner = Planner(link, self._feeds)
+        planner = Planner(link, self._feed_pages)
         return Running(link, planner, Scheduler(link, planner))
+
+    async def _feed_pages(self) -> list[Page]:
+        module = await asyncio.to_thread(importlib.import_module, "proxy.feeds")  # slow to load
+        self._feeds = self._feeds or module.Feeds(self.shared)
+        return await self._feeds.pages()
 
     def link_for(self, request: http.Request) -> Link | None:
         """Plain HTTP reaches the addon whatever its host, and two sites may share a host."""

@@ -1,25 +1,29 @@
 """Puts a site's account before the controller."""
 
+import asyncio
 import random
 import secrets
+from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from forgery.account import COOKIE_SECONDS, Backlog, Decoy, Page, Rest
-from forgery.controller import Controller
 from proxy import standing
-from proxy.feeds import Feeds
 from proxy.link import Link
 from proxy.settings import Settings
 from proxy.store import crowd, ledger, records
 from proxy.store.database import Transaction
+
+if TYPE_CHECKING:
+    from forgery.controller import Controller
 
 SUGGESTIONS = 5
 DAY = 86400.0
 
 
 class Planner:
-    def __init__(self, link: Link, feeds: Feeds) -> None:
-        self._link, self._feeds = link, feeds
+    def __init__(self, link: Link, feed_pages: Callable[[], Awaitable[list[Page]]]) -> None:
+        self._link, self._feed_pages = link, feed_pages
         self._rng = random.SystemRandom()
         self._controller: Controller | None = None
 
@@ -27,17 +31,20 @@ class Planner:
         """Drop what the controller has cached, as when a tag's category is corrected."""
         self._controller = None
 
-    def _new_controller(self, secret: str) -> Controller:
+    def _new_controller(self, secret: str) -> "Controller":
+        from forgery.controller import Controller  # slow to load, and watching does without it
+
         tagging = self._link.shared.tagging
         return Controller(categorise=tagging, embed=tagging.categoriser.embed, secret=secret.encode())
 
-    async def _lasting_controller(self) -> Controller:
+    async def _lasting_controller(self) -> "Controller":
         def secret(tx: Transaction) -> str:
             value: str = records.fact(tx, "secret") or secrets.token_hex(16)
             records.set_fact(tx, "secret", value)
             return value
 
-        self._controller = self._controller or self._new_controller(await self._link.write(secret))
+        if self._controller is None:
+            self._controller = await asyncio.to_thread(self._new_controller, await self._link.write(secret))
         return self._controller
 
     def _login_seconds(self) -> float:
@@ -48,7 +55,7 @@ class Planner:
 
     async def next_decoy(self) -> Decoy | Rest:
         link, controller = self._link, await self._lasting_controller()
-        from_feeds = await self._feeds.pages()
+        from_feeds = await self._feed_pages()
         settings = link.shared.settings
 
         def choose(tx: Transaction) -> Decoy | Rest:
@@ -69,7 +76,8 @@ class Planner:
     async def backlog(self, settings: Settings | None = None) -> Backlog:
         """Under the present settings, or under ones that the user is thinking of."""
         chosen, lifetime = settings or self._link.shared.settings, self._login_seconds()
-        controller, policy = self._controller or self._new_controller(""), chosen.site(self._link.name).policy
+        controller = self._controller or await asyncio.to_thread(self._new_controller, "")
+        policy = chosen.site(self._link.name).policy
         return await self._link.read(
             lambda tx: controller.backlog(standing.account(tx, chosen, lifetime), policy, tx.now)
         )

@@ -12,7 +12,11 @@ from proxy.pairing import Keys
 
 
 def create_app(engine: Engine) -> FastAPI:
-    app = FastAPI(openapi_url=None)
+    # Its telemetry can be switched on from the environment, and would name sites and tags.
+    app = FastAPI(
+        openapi_url=None,
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+    )
     app.state.engine, app.state.keys = engine, Keys(engine.shared.home)
     for router in (sites.router, decoys.router, insight.router, browsers.router):
         app.include_router(router, prefix="/api")

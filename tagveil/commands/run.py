@@ -15,10 +15,15 @@ def run(
 ) -> None:
     """Run the proxy and the dashboard."""
     import asyncio
+    import gc
 
+    gc.disable()  # what is loaded here stays, so searching it for garbage only slows us, now and later
     from proxy.home import Home
     from proxy.server import serve
     from tagveil.running import announce, until_stopped
+
+    gc.freeze()
+    gc.enable()
 
     async def main() -> None:
         async with serve(Home()) as engine:
