@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from lab.infer.experiment import BANDS
 from lab.report import LineChart, Page, Series
 from lab.report.figures import percent, with_interval
@@ -21,12 +23,20 @@ ATTACKS = {
     "sybil": "Sybils",
     "knn_prediction": "One account (baseline)",
 }
-LEADING = ("list_rank_hint", "covariance_strict", "multiple_choice", "sybil")
+_LEADING = ("list_rank_hint", "covariance_strict", "multiple_choice", "sybil")
 HEADINGS = ("Attack", "Defence", "Known", "Yield", "Accuracy", "Recall", "Yield at 90% accuracy")
 
 _BASELINES = ("prediction", "knn_prediction")
+# The operator's options that alter what each attack reads.
+_OPTIONS = {
+    "list_rank_hint": ("short_lists", "slow_updates", "rare_items"),
+    "covariance_strict": ("slow_updates", "rare_items", "chunks"),
+    "covariance_first": ("chunks",),  # the strict interval alone would flatter chunks
+    "multiple_choice": ("slow_updates", "rare_items", "chunks"),
+    "sybil": ("short_lists", "rare_items"),
+}
 _DEFENCES = {
-    "none": "none",
+    "none": "no defence",
     "decoys": "decoys at rate {:g}",
     "short_lists": "lists of {}",
     "slow_updates": "update every {} periods",
@@ -53,6 +63,16 @@ def cells(row: Row) -> list[object]:
 
 def select(rows: Iterable[Row], **wanted: object) -> list[Row]:
     return [row for row in rows if all(row[key] == value for key, value in wanted.items())]
+
+
+def affected(rows: Sequence[Row]) -> list[Row]:
+    """The leading attacks, without the operator's options that cannot alter them."""
+    return [
+        row
+        for attack, options in _OPTIONS.items()
+        for row in select(rows, attack=attack)
+        if row["defence"] in ("none", "decoys", *options)
+    ]
 
 
 def describe(result: Row) -> str:
@@ -153,16 +173,18 @@ def _defences(page: Page, result: Row, rows: Sequence[Row], curves: Sequence[Row
             ],
         )
     page.heading("With the operator's options")
-    page.paragraph("An option that leaves an attack's input alone draws its curve over the one for none.")
-    lines = [line for line in curves if line["defence"] != "decoys"]
+    page.paragraph("Each chart leaves out the options that do not alter what its attack reads.")
+    lines, rows = ([row for row in affected(each) if row["defence"] != "decoys"] for each in (curves, rows))
     chunked = [line for line in select(curves, defence="chunks") if line["attack"].startswith("covariance")]
-    page.charts(*_each_attack(lines, defence_of), _by_attack("The three deltas, against chunks", chunked))
+    deltas = _by_attack("The three deltas, against chunks", chunked)
+    page.charts(*_each_attack(lines, defence_of), deltas)
+    page.table(HEADINGS, map(cells, rows))
 
 
 def _each_attack(lines: Sequence[Row], name: Callable[[Row], str]) -> list[LineChart]:
     return [
         _chart(ATTACKS[attack], [_series(name(line), line) for line in select(lines, attack=attack)])
-        for attack in LEADING
+        for attack in _LEADING
     ]
 
 
@@ -173,7 +195,23 @@ def _by_attack(title: str, lines: Sequence[Row], caption: str = "") -> LineChart
 def _series(name: str, line: Row) -> Series:
     # A random part of the surest guesses is as accurate as all of them, so the curve starts level.
     accuracy, share = [*line["accuracy"][:1], *line["accuracy"]], [0.0, *line["yield"]]
-    return Series(name, accuracy, x=share, dashed=line["attack"] in _BASELINES)
+    # An operator's option keeps its colour in the charts that leave others out.
+    option = name == defence_of(line) and line["defence"] != "decoys"
+    colour = list(_DEFENCES).index(line["defence"]) if option else None
+    return Series(name, accuracy, x=share, dashed=line["attack"] in _BASELINES, colour=colour)
+
+
+def _overlaps(series: Sequence[Series]) -> list[str]:
+    """A sentence that names the lines which a later one hides, if there are any."""
+
+    def covers(top: Series, line: Series) -> bool:
+        heights = np.interp(line.x, top.x, np.array(top.values, dtype=np.float64))
+        near = abs(heights - np.array(line.values, dtype=np.float64)) < 0.02
+        return bool(np.mean(near & (np.array(line.x) <= 1.05 * top.x[-1])) >= 0.9)
+
+    drawn = [line for line in series if line.values]
+    hidden = [line.name for at, line in enumerate(drawn) if any(covers(top, line) for top in drawn[at + 1 :])]
+    return [f"Mostly hidden under another line: {'; '.join(hidden)}."] if hidden else []
 
 
 def _chart(title: str, series: Sequence[Series], caption: str = "") -> LineChart:
@@ -182,7 +220,7 @@ def _chart(title: str, series: Sequence[Series], caption: str = "") -> LineChart
         "Yield",
         "Accuracy",
         series,
-        caption=caption,
+        caption=" ".join([caption, *_overlaps(series)]).strip(),
         x_percent=True,
         y_percent=True,
         x_range=(0,),

@@ -105,12 +105,10 @@ def _amounts(text: str) -> list[int]:
 
 
 def _summary(result: dict[str, Any]) -> None:
-    from lab.infer.page import ATTACKS, HEADINGS, LEADING, cells, describe, select, verdict
+    from lab.infer.page import HEADINGS, affected, cells, describe, select, verdict
 
     rows = select(result["rows"], known=result["known"][-1])
-    # The strict interval alone would flatter chunked updates.
-    attacks = sorted((*LEADING, "covariance_first"), key=list(ATTACKS).index)
-    defended = [row for attack in attacks for row in select(rows, attack=attack) if row["defence"] != "none"]
+    defended = [row for row in affected(rows) if row["defence"] != "none"]
     say(describe(result) + "\n")
     print_table(HEADINGS, map(cells, [*select(rows, defence="none"), *defended]))
     say("\n" + verdict(result))

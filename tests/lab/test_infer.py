@@ -9,7 +9,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from lab.folksonomy import Folksonomy
-from lab.infer import covariance, experiment, scoring
+from lab.infer import covariance, experiment, page, scoring
 from lab.infer.covariance import CovarianceAttack, propagated
 from lab.infer.decoys import Forger
 from lab.infer.lists import ListAttack
@@ -18,6 +18,7 @@ from lab.infer.prediction import predict_additions
 from lab.infer.site import Record, Rules, Site
 from lab.infer.timeline import lay_out
 from lab.infer.trial import run_trial
+from lab.report import Series
 from profiles.categoriser import Categoriser
 from profiles.errors import TagveilError
 from profiles.posts import Post
@@ -256,6 +257,13 @@ def test_the_command_reports_every_attack_and_defence(tmp_path):
     assert [len(set(names)) for names in zip(*accuracy, strict=True)] == [10, 6]
     assert accuracy["covariance_strict", "none"] > 0.9 > 0.2 > accuracy["prediction", "none"]
     assert "Inference against prediction" in (tmp_path / "infer.html").read_text()
+
+
+def test_the_report_names_a_curve_that_another_hides():
+    ends = {"short": (0.5, 1.0), "long": (1.0, 1.0), "low": (1.0, 0.5), "stub": (0.1, 1.0)}
+    lines = [Series(name, [height, height], x=[0, end]) for name, (end, height) in ends.items()]
+    assert page._overlaps(lines) == ["Mostly hidden under another line: short."]
+    assert page._overlaps([*lines[1:], Series("empty", [], x=[0])]) == []
 
 
 def test_a_file_without_dates_says_so(tmp_path):
