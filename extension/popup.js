@@ -18,7 +18,7 @@ const sliderAt = (site) => Math.min(99, Math.round(site.rate * 100));
 const sitePath = (rest = "") => `/sites/${encodeURIComponent(name)}${rest}`;
 
 function say(id, text) {
-  $(id).textContent = text ?? "";
+  $(id).textContent = text?.replace(/`(.*?)`/g, "“$1”") ?? "";
   $(id).hidden = !text;
 }
 
@@ -31,7 +31,7 @@ function verdict(site) {
   }
   const rank = `More unusual than ${Math.min(99, Math.round(site.more_unusual_than * 100))}% of reference users`;
   const risk = `Your risk is ${site.apparent_risk_bits.toFixed(2)} bits, and Tagveil warns above ${view.status.threshold_bits}.`;
-  if (!site.warning) return ["Your tags blend in", "good", `${rank}. ${risk}`];
+  if (!site.warning) return ["Within your threshold", "good", `${rank}. ${risk}`];
   const topics = new Intl.ListFormat("en-GB").format(site.leading_categories);
   return ["Your tags stand out", "bad", `${rank}, mostly because of ${topics}. ${risk}`];
 }

@@ -33,8 +33,9 @@ function badge(view, url) {
   if (!site.own) return ["", GREY, `${name} is read only to learn what the crowd tags.`];
   if (site.collecting) return ["…", GREY, `Still collecting: ${site.tags_needed} more tags are needed.`];
   const bits = site.apparent_risk_bits;
-  const words = site.warning ?? `Your tags on ${name} blend in: the risk is ${bits.toFixed(2)} bits.`;
-  return [bits.toFixed(2), site.warning ? RED : GREEN, words];
+  const words = site.warning ?? `Your risk on ${name} is ${bits.toFixed(2)} bits, within your threshold.`;
+  // Firefox clips a fourth character.
+  return [bits.toFixed(1), site.warning ? RED : GREEN, words];
 }
 
 export async function paint(view, tab) {

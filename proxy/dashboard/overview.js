@@ -28,7 +28,7 @@ function advice(name, site, cost) {
   if (cure == null) return [quiet("No number of decoys would bring it within your threshold, with these settings."), button("See the options", "protection")];
   if (site.mode === "forge" && site.rate >= cure) return quiet("It should come within your threshold once the remaining decoys are posted.");
   return [
-    quiet(`Decoy bookmarks would bring it within your threshold if they made up ${percent(cure)} of your tags. `, cost),
+    quiet(`Decoy bookmarks could bring it within your threshold if they made up ${percent(cure)} of your tags. `, cost),
     button(site.mode === "forge" ? "Preview more decoys" : "See what decoys would do", "protection"),
   ];
 }
@@ -55,7 +55,7 @@ function verdict(name, site, threshold, enough, cost) {
   const viewer = site.audience === "public" ? "visitors" : "whoever runs the site";
   const leading = site.leading_categories.length > 0 && ` What shows most: ${list(site.leading_categories)}.`;
   return [
-    h("h2", { class: `verdict ${site.warning ? "bad" : "good"}` }, site.warning ? "Your tags stand out" : "Your tags blend in"),
+    h("h2", { class: `verdict ${site.warning ? "bad" : "good"}` }, site.warning ? "Your tags stand out" : "Within your threshold"),
     h("p", {}, `To ${viewer}, you look `, h("b", {}, `more unusual than ${percent(Math.min(site.more_unusual_than, 0.99))}`), " of reference users.", leading),
     h(
       "p",

@@ -153,7 +153,7 @@ export function protectionView({ name, choices, refresh }) {
     if (!known) return remark.show(curves === undefined ? null : (curves?.message ?? TOO_FEW_TAGS), curves ? "bad" : "mild");
     chart.show(curveChart(known, settings, place, threshold));
     const cure = risks.findIndex((risk) => risk <= threshold);
-    const words = cure < 0 ? "No rate reaches your threshold with these choices." : `A rate of ${cure}% is enough to reach your threshold. ${costAt(choices, settings.strategy, cure)}`;
+    const words = cure < 0 ? "No rate reaches your threshold with these choices." : `Reaching your threshold takes a rate of at least ${cure}%. ${costAt(choices, settings.strategy, cure)}`;
     remark.show(cure === 0 ? "You are within your threshold with no decoys at all." : words, "mild");
   }
 

@@ -105,7 +105,7 @@ export function setupView() {
   });
   const own = region((certificate) => [
     h("h3", {}, "1. Trust Tagveil's certificate"),
-    paragraph("It lets Tagveil read your HTTPS sites, and is valid for those alone. Import this file under Authorities in the browser's certificate settings. Adding a site makes a new one: import that, and delete the old “Tagveil CA”."),
+    paragraph("It lets Tagveil read your HTTPS sites, and is valid for those alone. Import this file as a trusted authority: at `chrome://certificate-manager` in Chromium, or under Settings, Certificates in Firefox. Adding a site makes a new one: import that, and delete the old “Tagveil CA”."),
     copyable(certificate),
     h("h3", {}, "2. Send your sites through Tagveil"),
     paragraph("The extension does this, and shows your risk on the toolbar. This command writes it to a folder and says how to load it (add `--firefox` for Firefox):"),

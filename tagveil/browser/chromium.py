@@ -1,9 +1,11 @@
 """Sets up a profile for Chromium and the browsers built on it."""
 
 import hashlib
+import json
 import shutil
 import sqlite3
 import ssl
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -41,6 +43,16 @@ def trust(profile: Path, certificate: Path) -> None:
         ) from None
 
 
+def _pin(profile: Path, extension: Path) -> None:
+    """Put the badge on a new profile's toolbar. An unpacked extension's id is a hash of its path."""
+    preferences = profile / "Default" / "Preferences"
+    if preferences.exists():
+        return
+    path = str(extension.resolve()).encode("utf-16-le" if sys.platform == "win32" else "utf-8")
+    name = "".join(chr(ord("a") + int(digit, 16)) for digit in hashlib.sha256(path).hexdigest()[:32])
+    preferences.write_text(json.dumps({"extensions": {"pinned_extensions": [name]}}), encoding="utf-8")
+
+
 def prepare(program: Path, folder: Path, certificate: Path, ports: Ports, code: str) -> list[str]:
     """Return the browser's arguments."""
     profile, extension = folder / "profile", folder / "extension"
@@ -48,6 +60,7 @@ def prepare(program: Path, folder: Path, certificate: Path, ports: Ports, code: 
     shutil.rmtree(extension, ignore_errors=True)
     # With webRequest, an extension loaded by a flag stalls the first tab for good. This profile has no use for it.
     write_extension(extension, "chromium", code, without=["webRequest"])
+    _pin(profile, extension)
     if "chromium" not in program.name.lower():
         warn(
             "This browser may refuse to load the extension by itself. Tagveil works without it. For the badge, "

@@ -20,7 +20,7 @@ def trust(profile: Path, certificate: Path) -> None:
     if certutil is None:
         warn(
             "NSS's certutil is not installed (Debian: libnss3-tools, Fedora: nss-tools, Homebrew: nss), so one "
-            'step is yours. In the window that opens, go to Settings, Privacy & Security, "View Certificates", '
+            'step is yours. In the window that opens, search Settings for "certificates", manage them, choose '
             f'Authorities. Delete any "{_NICKNAME}", then import {certificate} and let it identify websites.'
         )
         return

@@ -114,4 +114,4 @@ def extension(
         say(
             f'Open chrome://extensions, switch on "Developer mode", press "Load unpacked" and choose {folder}.'
         )
-    say("Then run `tagveil pair` for its code.")
+    say("Pin it to the toolbar to see its badge. Then run `tagveil pair` for its code.")

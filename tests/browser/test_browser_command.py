@@ -89,6 +89,7 @@ def test_chromium_is_ready_to_use_and_follows_a_renewed_ca(playwright, proxy, ur
         extension = Extension(browser.contexts[0])
         assert visit("local").security_details()["issuer"].startswith("Tagveil CA")
         wait_until(lambda: extension.badge(urls["local"] + "/") == "…")
+        assert extension.worker.evaluate("chrome.action.getUserSettings()")["isOnToolbar"]
         assert visit("permitted").text() == "hello"
         with pytest.raises(Error, match="ERR_CERT_"):
             visit("outside")
@@ -121,6 +122,15 @@ def badge_in(firefox):
     return firefox.in_chrome(script)
 
 
+def use_proxy(firefox, port):
+    """None is the system's settings, as in a new profile."""
+    script = """const [port] = arguments;
+        Services.prefs.clearUserPref("network.proxy.allow_hijacking_localhost");
+        Services.prefs.setIntPref("network.proxy.type", port ? 1 : 5);
+        if (port) Services.prefs.setIntPref("network.proxy.http_port", port);"""
+    firefox.in_chrome(script, port)
+
+
 def test_firefox_is_ready_to_use_and_follows_a_renewed_ca(proxy, urls, serve, fence, tmp_path):
     program("certutil")
     log, profile = tmp_path / "log", proxy.home.data / "browser" / "firefox" / "profile"
@@ -145,10 +155,7 @@ def test_firefox_is_ready_to_use_and_follows_a_renewed_ca(proxy, urls, serve, fe
             firefox.text_at(urls["permitted"])  # signed by the old CA
 
         # With no proxy of the profile's own, as in an everyday Firefox, the extension does the routing.
-        firefox.in_chrome(
-            """Services.prefs.setIntPref("network.proxy.type", 5);
-            Services.prefs.clearUserPref("network.proxy.allow_hijacking_localhost");"""
-        )
+        use_proxy(firefox, None)
         popup = firefox.in_chrome(
             'return WebExtensionPolicy.getByID("tagveil@tagveil.invalid").getURL("popup.html")'
         )
@@ -161,6 +168,21 @@ def test_firefox_is_ready_to_use_and_follows_a_renewed_ca(proxy, urls, serve, fe
         assert firefox.text_at(f"{site}/a") == firefox.text_at(f"{other}/a") == "hello"
         assert f"{site}/a" in fence.targets
         assert f"{other}/a" not in fence.targets
+
+        with Fence() as theirs:
+            theirs.ports |= fence.ports
+            use_proxy(firefox, theirs.server_address[1])
+            open_popup("already uses a proxy")
+            firefox.text_at(f"{site}/theirs")
+            assert f"{site}/theirs" in theirs.targets
+            use_pac = """Services.prefs.setStringPref("network.proxy.autoconfig_url", arguments[0]);
+                Services.prefs.setIntPref("network.proxy.type", 2);"""
+            firefox.in_chrome(use_pac, proxy.api("GET", "/routes")["pac_url"])
+        open_popup("route a site on this computer")
+        assert firefox.text_at(f"{site}/pac") == firefox.text_at(f"{other}/pac") == "hello"
+        assert {f"{site}/pac", f"{other}/pac"} <= set(fence.targets)  # the file keeps the upstream
+        use_proxy(firefox, None)
+        open_popup("route a site on this computer")
 
         proxy.stop()
         with pytest.raises(FirefoxError, match="proxyConnectFailure"):

@@ -75,7 +75,7 @@ def test_save_be_warned_forge_from_the_popup_and_see_the_decoys(launch, proxy, s
             page.locator("[name=save_edit]").click()
     assert len(shaarli.bookmarks()) == 5
     before = proxy.status()["apparent_risk_bits"]
-    wait_until(lambda: extension.badge(page) == f"{before:.2f}")
+    wait_until(lambda: extension.badge(page) == f"{before:.1f}")
     wait_until(lambda: extension.notifications() == ["risk:links"])
 
     popup = extension.popup()
@@ -111,7 +111,7 @@ def test_save_be_warned_forge_from_the_popup_and_see_the_decoys(launch, proxy, s
     expect(page.locator(".linklist-item-title:visible")).to_have_count(5)
     after = proxy.status()["apparent_risk_bits"]
     assert after < before
-    wait_until(lambda: extension.badge(page) == f"{after:.2f}")
+    wait_until(lambda: extension.badge(page) == f"{after:.1f}")
 
 
 def test_only_switched_on_sites_are_routed_and_a_stopped_proxy_can_be_gone_round(launch, proxy, serve, fence):
