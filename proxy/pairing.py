@@ -7,7 +7,7 @@ import secrets
 import time
 from pathlib import Path
 
-from proxy.home import Home
+from proxy.home import Home, write_private
 
 CODE_SECONDS = 300
 GUESSES = 5
@@ -38,6 +38,13 @@ def new_code(home: Home, port: int) -> str:
 
 def dashboard_link(home: Home, port: int) -> str:
     return f"http://127.0.0.1:{port}/#code={new_code(home, port)}"
+
+
+def start_page(home: Home, port: int, folder: Path) -> str:
+    """A private file that leads to the dashboard. Other users could read a link on a browser's command line."""
+    page = folder / "start.html"
+    write_private(page, f'<meta http-equiv="refresh" content="0; url={dashboard_link(home, port)}">'.encode())
+    return page.as_uri()
 
 
 def unpair_all(home: Home) -> int:

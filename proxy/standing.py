@@ -66,11 +66,9 @@ def warning(name: str, now: Standing, settings: Settings) -> str | None:
     elif cure == 0:
         advice = "Your own tags are under it: the decoys raise it, and purging them would cure it."
     elif site.mode == "forge" and site.rate >= cure:
-        advice = (
-            f"A rate of {cure:.0%} would bring it under, so yours should once the decoys owed are posted."
-        )
+        advice = f"A rate of {cure:.0%} would bring it under at best, so yours may once the decoys owed are posted."
     else:
-        advice = f"Decoys at a rate of {cure:.0%} would bring it under."
+        advice = f"Decoys at a rate of {cure:.0%} would bring it under, at best."
     return (
         f"Your tags on {name} stand out: the risk is {now.apparent_bits:.2f} bits, over your threshold of "
         f"{threshold:g}, mostly because of {categories}. {advice}"

@@ -87,12 +87,16 @@ async def refresh_site(site: NamedSite, engine: TheEngine) -> Json:
 
 
 @router.post("/sites/{name}/forget")
-async def forget_site(site: NamedSite, engine: TheEngine, strand_decoys: bool = False) -> Json:
+async def forget_site(
+    site: NamedSite, engine: TheEngine, strand_decoys: bool = False, remove: bool = False
+) -> Json:
     name = site.link.name
     stranded = len(await site.link.read(partial(ledger.entries, states=["posted", "sending"])))
     if stranded and not strand_decoys:
         raise TagveilError(f"{stranded} decoys are still on {name}. Run `tagveil decoys purge {name}` first.")
-    if site.link.settings.makes_decoys:  # old decoys would pass for real ones, and be owed new decoys
+    if remove:  # so that nothing new is stored before it has gone
+        await engine.edit(("sites", name), {"mode": "off"})
+    elif site.link.settings.makes_decoys:  # old decoys would pass for real ones, and be owed new decoys
         await engine.edit(("sites", name), {"mode": "watch"})
 
     async def erase(link: Link) -> None:
@@ -100,6 +104,8 @@ async def forget_site(site: NamedSite, engine: TheEngine, strand_decoys: bool = 
         await asyncio.get_running_loop().run_in_executor(engine.shared.writer, engine.shared.database.scrub)
 
     await engine.restart_site(name, erase)
+    if remove:
+        await engine.edit(("sites",), {name: None})
     return {"stranded": stranded}
 
 

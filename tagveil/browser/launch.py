@@ -15,7 +15,7 @@ import filelock
 
 from profiles.errors import TagveilError
 from proxy import config_file, pairing
-from proxy.home import Home, Ports, write_private
+from proxy.home import Home, Ports
 from tagveil.browser import chromium, firefox
 from tagveil.browser.extension_files import Family
 from tagveil.other_proxies import refuse_to_bypass
@@ -87,19 +87,12 @@ def _ports(home: Home) -> Ports:
     raise TagveilError("The proxy has stopped. Run `tagveil browser` again.")
 
 
-def _start_page(folder: Path, link: str) -> str:
-    """Other users of this computer can read a command line, so the dashboard's code goes in a private file."""
-    page = folder / "start.html"
-    write_private(page, f'<meta http-equiv="refresh" content="0; url={link}">'.encode())
-    return page.as_uri()
-
-
 def _run_once(home: Home, program: Path, family: Family, folder: Path, extra: Sequence[str]) -> bool:
     """Return whether the CA was renewed meanwhile. Browsers read their authorities when they start."""
     ports, trusted, log = _ports(home), home.ca_certificate.read_bytes(), folder / "browser.log"
     prepare = firefox.prepare if family == "firefox" else chromium.prepare
     arguments = prepare(program, folder, home.ca_certificate, ports, pairing.new_code(home, ports.dashboard))
-    start = _start_page(folder, pairing.dashboard_link(home, ports.dashboard))
+    start = pairing.start_page(home, ports.dashboard, folder)
     command = [str(program), *arguments, *extra, start]
     renewed = False
     with log.open("wb") as output, _child(command, stdout=output, stderr=output) as browser:

@@ -47,14 +47,13 @@ def dashboard(
     """Open the dashboard in your usual browser."""
     import webbrowser
 
-    from proxy.pairing import dashboard_link
+    from proxy.pairing import dashboard_link, start_page
 
     home, ports = _running()
-    link = dashboard_link(home, ports.dashboard)
-    say(link)
+    say(dashboard_link(home, ports.dashboard))
     warn("That link works once, within five minutes.")
     if not only_print:
-        webbrowser.open(link)
+        webbrowser.open(start_page(home, ports.dashboard, home.data))
 
 
 @app.command()

@@ -1,11 +1,11 @@
-"""`tagveil sync`, `import` and `forget`."""
+"""`tagveil sync` and `import`."""
 
 from pathlib import Path
 from typing import Any
 
 import typer
 
-from tagveil.terminal import JsonFlag, SiteName, YesFlag, confirm, print_json, progress_bar, say, warn
+from tagveil.terminal import JsonFlag, SiteName, print_json, progress_bar, say
 
 app = typer.Typer()
 
@@ -44,26 +44,3 @@ def import_export(name: SiteName, file: Path, as_json: JsonFlag = False) -> None
         call("POST", site_path(name, "/refresh"))
     result = asdict(changes) | {"skipped": export.skipped}
     print_json(result) if as_json else say(f"{_summary(result)}, {export.skipped:,} skipped.")
-
-
-@app.command()
-def forget(name: SiteName, yes: YesFlag = False) -> None:
-    """Erase all that Tagveil has stored about a site. The site itself is not touched."""
-    from proxy.sites import site_class
-    from proxy.tokens import keep_token
-    from tagveil.control import call, site_path, site_status
-
-    site = site_status(name)
-    if on_site := sum(site["decoys"].get(state, 0) for state in ("posted", "sending")):
-        warn(
-            f"Warning: {on_site} decoys are still on {name}, and can no longer be purged once it is forgotten. "
-            f"First run `tagveil decoys purge {name}`, or `tagveil decoys export {name} FILE`."
-        )
-    if not yes:
-        confirm(f"Erase the local data of {name}?")
-    if site_class(site["kind"]).takes_token:
-        keep_token(name, site["url"], None)
-    call("POST", site_path(name, "/forget"), query={"strand_decoys": bool(on_site)})
-    say(
-        f"Erased. {name} is still in config.toml, and unless it is off, your next login reads its history again."
-    )

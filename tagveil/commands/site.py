@@ -8,6 +8,7 @@ import typer
 
 from profiles.errors import TagveilError
 from proxy.sites import KINDS
+from tagveil.commands.forget import erase
 from tagveil.terminal import (
     JsonFlag,
     SiteName,
@@ -21,7 +22,7 @@ from tagveil.terminal import (
 )
 
 app = typer.Typer()
-site = typer.Typer(help="Add, list and change sites.", no_args_is_help=True)
+site = typer.Typer(help="Add, list, change and remove sites.", no_args_is_help=True)
 app.add_typer(site, name="site")
 
 _AFFECT_DECOYS = {"mode", "audience", "rate", "strategy", "exclude", "population", "daily_cap"}
@@ -114,6 +115,13 @@ def list_sites(as_json: JsonFlag = False) -> None:
         )
     else:
         say("No sites yet. Add one with `tagveil site add`.")
+
+
+@site.command()
+def remove(name: SiteName, yes: YesFlag = False) -> None:
+    """Erase a site's local data and its settings. The site itself is not touched."""
+    erase(name, yes=yes, remove=True)
+    say(f"Removed {name}.")
 
 
 @site.command()

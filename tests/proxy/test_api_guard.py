@@ -159,3 +159,14 @@ def test_run_prints_a_link_that_works_and_never_the_token(proxy_process):
     for address, code in links:
         with httpx.Client(base_url=address, trust_env=False, verify=False) as client:
             assert redeem(client, code).is_success
+
+
+def test_the_dashboards_code_stays_off_the_browsers_command_line(proxy, tmp_path, monkeypatch):
+    browser = tmp_path / "browser"
+    browser.write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened\n')
+    browser.chmod(0o700)
+    monkeypatch.setenv("BROWSER", str(browser))
+    assert "#code=" in tagveil("dashboard").stdout
+    page = proxy.home.data / "start.html"
+    assert (tmp_path / "opened").read_text().strip() == page.as_uri()
+    assert ("#code=" in page.read_text(), page.stat().st_mode & 0o077) == (True, 0)

@@ -60,12 +60,16 @@ def test_without_the_proxy_sites_can_be_set_up_and_a_history_imported(tmp_path):
     assert answer("--home", home, "status")["sites"]["links"]["profile"]["Sports"] == 1
     assert "tagveil run" in refused("--home", home, "sync", "links")
     assert all(path.stat().st_mode & 0o077 == 0 for path in (home, *home.rglob("*")))
+    assert tagveil("--home", home, "site", "remove", "links", "--yes").returncode == 0
+    assert "links" not in (home / "config.toml").read_text()
+    assert b"example.org" not in b"".join(path.read_bytes() for path in home.glob("tagveil.db*"))
 
 
 def test_forget_warns_and_the_ledger_file_rescues_the_decoys(scene, tmp_path):
     decoys, ledger = scene.forge(), tmp_path / "ledger.json"
     assert tagveil("decoys", "export", "links", ledger).returncode == 0
     assert f"{len(decoys)} decoys are still on links" in refused("forget", "links")
+    assert f"{len(decoys)} decoys are still on links" in refused("site", "remove", "links")
     assert tagveil("forget", "links", "--yes").returncode == 0
     stored = b"".join(path.read_bytes() for path in Home().data.glob("tagveil.db*"))
     assert b"example.org" not in stored

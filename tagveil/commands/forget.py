@@ -1,0 +1,34 @@
+"""`tagveil forget`."""
+
+import typer
+
+from tagveil.terminal import SiteName, YesFlag, confirm, say, warn
+
+app = typer.Typer()
+
+
+@app.command()
+def forget(name: SiteName, yes: YesFlag = False) -> None:
+    """Erase all that Tagveil has stored about a site. The site itself is not touched."""
+    erase(name, yes=yes, remove=False)
+    say(
+        f"Erased. Unless {name} is off, your next login reads its history again. `tagveil site remove` drops it."
+    )
+
+
+def erase(name: str, *, yes: bool, remove: bool) -> None:
+    from proxy.sites import site_class
+    from proxy.tokens import keep_token
+    from tagveil.control import call, site_path, site_status
+
+    site = site_status(name)
+    if on_site := sum(site["decoys"].get(state, 0) for state in ("posted", "sending")):
+        warn(
+            f"Warning: {on_site} decoys are still on {name}, and can no longer be purged once it is forgotten. "
+            f"First run `tagveil decoys purge {name}`, or `tagveil decoys export {name} FILE`."
+        )
+    if not yes:
+        confirm(f"Erase the local data of {name}?")
+    if site_class(site["kind"]).takes_token:
+        keep_token(name, site["url"], None)
+    call("POST", site_path(name, "/forget"), query={"strand_decoys": bool(on_site), "remove": remove})
