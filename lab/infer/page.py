@@ -91,11 +91,15 @@ def verdict(result: Row) -> str:
     if not after:
         return "Decoys were not tried."
     last, posted = after[-1], result["decoys"][-1]
+    if not before["guesses"] or not last["guesses"]:
+        return "There is too little data to say whether decoys help: the covariance attack made no guess."
+    # The threshold trades recall for accuracy, which must not pass for something that decoys hide.
     return (
         f"At rate {last['setting']:g}, decoys were {percent(posted['share_of_additions'], 0)} of what the "
-        f"targets added. The covariance attack named {percent(last['recall'], 0)} of their real additions, "
-        f"against {percent(before['recall'], 0)} without decoys, and {percent(last['accuracy'], 0)} of its "
-        f"guesses were right, against {percent(before['accuracy'], 0)}."
+        f"targets added. Of the covariance attack's guesses, {percent(last['accuracy'], 0)} were right, "
+        f"against {percent(before['accuracy'], 0)} without decoys. At its loosest threshold it named "
+        f"{percent(last['highest_recall'], 0)} of the real additions, against "
+        f"{percent(before['highest_recall'], 0)}."
     )
 
 

@@ -84,6 +84,7 @@ def summarise(guesses: Marked, transactions: Floats, site_items: int) -> dict[st
     informed = kept_guesses(guesses.only(guesses.item < site_items), transactions)
     return row | {
         "yield_at_90_accuracy": float(all_made[all_right * 10 >= all_made * 9].max(initial=0)) / total,
+        "highest_recall": float(guesses.right.sum()) / total,
         "accuracy_knowing_starter_list": float(informed.right.mean()) if len(informed.right) else None,
         "guesses": int(made.sum()),
         "transactions": int(transactions.sum()),

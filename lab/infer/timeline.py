@@ -82,9 +82,11 @@ def lay_out(
             break
         levels.pop()
     if not len(eligible):
+        oldest, newest = (np.datetime64(int(time // _DAY), "D") for time in (times.min(), times.max()))
         raise TagveilError(
             f"No user in {data.name} has {levels[0]} items before the watched {period}s and adds another "
-            "during them. Try a smaller --known, a shorter --period or another --start."
+            f"during them. Its dates run from {oldest} to {newest}. Try a smaller --known, a shorter --period "
+            "or another --start."
         )
     periods = min(periods, int(when.max()) - first + 1)
     kept = when < first + periods

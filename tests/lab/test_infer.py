@@ -195,8 +195,8 @@ def test_scoring_keeps_ties_together_and_takes_each_threshold_from_the_other_hal
     assert scoring.curve(guesses, 2) == {"yield": [1, 2], "accuracy": [1, 0.75]}
     assert sorted(scoring.kept_guesses(guesses, np.array([1.0, 2.0])).item) == [0, 1, 3]
     row = scoring.summarise(guesses, np.array([1.0, 2.0]), site_items=6)
-    keys = ("yield", "accuracy", "recall", "yield_at_90_accuracy")
-    assert [row[key] for key in keys] == pytest.approx([1, 2 / 3, 2 / 3, 2 / 3])
+    keys = ("yield", "accuracy", "recall", "yield_at_90_accuracy", "highest_recall")
+    assert [row[key] for key in keys] == pytest.approx([1, 2 / 3, 2 / 3, 2 / 3, 1])
 
 
 def dated_crowd(users=24, weeks=30):
@@ -219,7 +219,7 @@ def test_the_watch_starts_when_users_have_history_and_drops_amounts_they_lack():
     assert (timeline.period, timeline.first_day(0), timeline.known) == ("week", "2024-02-26", [4, 8])
     assert len(timeline.targets) == 5
     assert np.bincount(timeline.record.period + 8).tolist() == [24] * 11
-    with pytest.raises(TagveilError, match="No user"):
+    with pytest.raises(TagveilError, match=r"No user.* from 2024-01-01 to 2024-07-22"):
         lay_out(dated_crowd(), np.random.default_rng(0), known=[4], targets=5, start=MONDAY)
 
 
