@@ -1,13 +1,12 @@
 """`tagveil lab noisy`."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from profiles.errors import TagveilError
-from tagveil.lab_output import CsvOption, HtmlOption, OutOption, Output, check_destination
+from tagveil.lab_output import CsvOption, HtmlOption, OutOption, Output, check_destination, require_lab_extra
 from tagveil.terminal import JsonFlag, print_table, progress_bar, say, warn
 
 app = typer.Typer()
@@ -50,11 +49,7 @@ def noisy(
     as_json: JsonFlag = False,
 ) -> None:
     """Add noisy items, then reconstruct the frequent itemsets."""
-    if find_spec("mlxtend") is None:
-        raise TagveilError(
-            "This command needs mlxtend. Install Tagveil with its lab extra: "
-            "run pip install '.[lab]' in its source folder."
-        )
+    require_lab_extra("mlxtend", "mlxtend")
     from fractions import Fraction
 
     import numpy as np
