@@ -61,7 +61,7 @@ def test_without_the_proxy_sites_can_be_set_up_and_a_history_imported(tmp_path):
     assert "tagveil run" in refused("--home", home, "sync", "links")
     assert all(path.stat().st_mode & 0o077 == 0 for path in (home, *home.rglob("*")))
     assert tagveil("--home", home, "site", "remove", "links", "--yes").returncode == 0
-    assert "links" not in (home / "config.toml").read_text()
+    assert answer("--home", home, "site", "list") == {}
     assert b"example.org" not in b"".join(path.read_bytes() for path in home.glob("tagveil.db*"))
 
 
