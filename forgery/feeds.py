@@ -24,6 +24,8 @@ def read_feed(data: bytes) -> list[Page]:
     """The feed's items, unfiltered. An item's summary becomes the page's notes."""
     if len(data) > LARGEST_FEED_BYTES:
         raise TagveilError(f"The feed is over {LARGEST_FEED_BYTES // 10**6} MB. Use a shorter feed.")
+    # feedparser takes minutes over a long run of blank lines.
+    data = b"\n".join(line for line in data.splitlines() if line.strip())
     # Given bare bytes, feedparser would first try them as the name of a file.
     feed = feedparser.parse(io.BytesIO(data), resolve_relative_uris=False)
     if not feed.entries and (feed.bozo or not feed.get("version")):

@@ -1,12 +1,13 @@
 """Opens message bodies, up to a limit."""
 
-import email
-import email.policy
+import io
 import zlib
 
 import brotli
 from mitmproxy import http
 from mitmproxy.net.encoding import zstd
+from werkzeug.formparser import FormDataParser
+from werkzeug.http import parse_options_header
 
 PARSE_LIMIT = 16 * 2**20
 
@@ -48,13 +49,11 @@ def _expand(raw: bytes, encoding: str, most: int) -> bytes:
 
 def form_fields(request: http.Request) -> dict[str, str]:
     """A form's fields, URL-encoded or multipart. Of two with one name, the last counts."""
-    kind = request.headers.get("content-type", "")
-    if not kind.lower().startswith("multipart/form-data"):
+    kind, options = parse_options_header(request.headers.get("content-type", ""))
+    if kind.lower() != "multipart/form-data":
         return dict(request.urlencoded_form.items(multi=True))
     # mitmproxy's own multipart reader drops line breaks, which would change an imported file's notes.
-    whole = f"Content-Type: {kind}\r\n\r\n".encode(errors="replace") + (request.raw_content or b"")
-    return {
-        str(part.get_param("name", header="content-disposition")): value.decode(errors="replace")
-        for part in email.message_from_bytes(whole, policy=email.policy.HTTP).iter_parts()
-        if isinstance(value := part.get_payload(decode=True), bytes)
-    }
+    parser = FormDataParser(lambda *_, **__: io.BytesIO())  # or a large upload would go to a file
+    _, fields, files = parser.parse(io.BytesIO(request.raw_content or b""), kind.lower(), None, options)
+    uploads = {name: file.read().decode(errors="replace") for name, file in files.items(multi=True)}
+    return dict(fields.items(multi=True)) | uploads
