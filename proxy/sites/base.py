@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 from urllib.parse import urlsplit
 
@@ -76,6 +76,11 @@ class Survey:
     total: int | None = None
     newest: Sequence[Bookmark] = ()
     stamp: str | None = None  # changes whenever any bookmark does
+
+
+def claimed(found: Bookmark) -> Bookmark:
+    """For `find`, when the user has left a mark that a post has no field for. It then matches no decoy."""
+    return replace(found, post=replace(found.post, notes=f"{found.post.notes}\n(claimed)"))
 
 
 class Site(ABC):

@@ -13,6 +13,7 @@ from proxy.bodies import form_fields
 from proxy.events import Deleted, Event, Tagged
 from proxy.sites import markup
 from proxy.sites.base import Route, Site
+from proxy.sites.wire import query_fields
 
 API = "https://api.flickr.com"
 _TAG = re.compile(r'(?:"[^"]*"|[^\s,"])+')  # quotes hold a tag of several words together
@@ -61,7 +62,7 @@ class Flickr(Site):
         return Route("call", reads_request=True, reads_reply=True) if is_call else None
 
     def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
-        fields = dict(request.query) | form_fields(request)
+        fields = query_fields(request) | form_fields(request)
         method = fields.get("method", "").lower().removeprefix("flickr.")
         if method not in (*_NAMING_TAGS, "photos.removetag", "photos.delete"):
             return []

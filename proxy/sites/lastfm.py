@@ -18,7 +18,7 @@ from proxy.faults import LoggedOutError, RateLimitError, SiteError, UnexpectedRe
 from proxy.logins import Login
 from proxy.sites import markup
 from proxy.sites.base import Route, Site
-from proxy.sites.wire import Paging, checked_token
+from proxy.sites.wire import Paging, checked_token, query_fields
 
 API = "https://ws.audioscrobbler.com"
 CALL_SECONDS = 1.0
@@ -65,7 +65,7 @@ class LastFm(Site):
         return Route("call", reads_request=True, reads_reply=True) if is_call else None
 
     def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
-        fields = dict(request.query) | form_fields(request)
+        fields = query_fields(request) | form_fields(request)
         kind, _, action = fields.get("method", "").lower().partition(".")
         if kind not in _KINDS or action not in ("addtags", "removetag") or not _succeeded(response):
             return []

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from profiles.exports.entries import clean_tags
 from profiles.posts import Post
@@ -45,6 +45,11 @@ def html(text: str, *, fragment: bool = False) -> LexborHTMLParser:
         if depth > _DEEPEST or len(attributes) > _MOST_ATTRIBUTES < len(_QUOTED.sub("", attributes)):
             raise ValueError("the page is too intricate")
     return LexborHTMLParser(text, is_fragment=fragment)
+
+
+def outermost(page: LexborHTMLParser, selector: str) -> list[LexborNode]:
+    """The items of a list. One within another would be searched twice, or used after folding has replaced it."""
+    return page.css(f"{selector}:not({selector} *)")
 
 
 def xml(data: str | bytes) -> ElementTree.Element:

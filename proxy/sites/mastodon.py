@@ -12,7 +12,7 @@ from proxy.client import Client
 from proxy.events import Bookmark, Deleted, Event, Saved, Seen
 from proxy.logins import Login
 from proxy.sites.base import Route, Site
-from proxy.sites.wire import ACCEPT_JSON, Paging, Routes, answer, checked_token
+from proxy.sites.wire import ACCEPT_JSON, Paging, Routes, answer, as_list, checked_token
 
 CALL_SECONDS = 2.0  # half of the 300 in five minutes, which leaves the rest to the user
 _RESERVE = 10
@@ -101,7 +101,7 @@ class Mastodon(Site):
     async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
         path, query = f"/api/v1/accounts/{client.login.account}/statuses", {"limit": "40"}
         paging = Paging()
-        while page := answer(await client.send("GET", path, query=query, headers=ACCEPT_JSON)):
+        while page := as_list(answer(await client.send("GET", path, query=query, headers=ACCEPT_JSON))):
             paging.check(status["id"] for status in page)
             yield [_bookmark(status) for status in page if _has_own_tags(status)]
             query["max_id"] = str(page[-1]["id"])

@@ -46,6 +46,18 @@ def answer(response: http.Response, status: int = 200) -> Any:
     return response.json()
 
 
+def as_list(value: object) -> list[Any]:
+    """An empty object or text in an error must not pass for "no bookmarks"."""
+    if not isinstance(value, list):
+        raise TypeError("not a list")
+    return value
+
+
+def query_fields(request: http.Request) -> dict[str, str]:
+    """`dict(request.query)` would parse the whole query again for each of its fields."""
+    return dict(request.query.items(multi=True))
+
+
 def sent_fields(request: http.Request) -> dict[str, Any]:
     """The fields of a body, whether it is JSON or a form."""
     if "json" in request.headers.get("content-type", ""):
@@ -55,7 +67,7 @@ def sent_fields(request: http.Request) -> dict[str, Any]:
 
 def cookies_after(request: http.Request, response: http.Response | None) -> tuple[dict[str, str], list[str]]:
     """The cookies that the client holds once it has the reply, and the header that it will send them in."""
-    cookies = dict(request.cookies)
+    cookies = dict(request.cookies.items(multi=True))
     if not response or "set-cookie" not in response.headers:
         return cookies, request.headers.get_all("cookie")
     cookies |= {name: value for name, (value, _) in response.cookies.items(multi=True)}

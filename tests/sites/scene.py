@@ -1,5 +1,6 @@
 """A site behind a server that can misbehave, its user through the proxy, and their other device."""
 
+import asyncio
 from dataclasses import dataclass
 from urllib.parse import unquote_plus
 
@@ -13,6 +14,7 @@ def settled(proxy):
     """The site's status once the proxy has caught up with it."""
     link = proxy.engine.sites["links"].link
     proxy.status()
+    asyncio.run_coroutine_threadsafe(link.inbox.join(), proxy.loop).result(60)  # `status` waits only briefly
     wait_until(lambda: link.stale_since is None or link.paused or not any(link.usable_logins()))
     return proxy.status()
 

@@ -4,6 +4,8 @@ import asyncio
 
 import pytest
 
+from profiles.exports import read_export
+from proxy.importing import import_posts
 from tests.front_server import make_certificate
 from tests.proxy_harness import ApiError
 from tests.sites.scene import settled
@@ -118,16 +120,16 @@ def test_mastodon_py(watch, counted, proxy):
     bobs = server.post("bob", "#baking")
     server.post("alice", "#baking", reblog=bobs)
     client.timeline_hashtag("baking")
-    assert proxy.status()["population_posts_seen"] == 0
+    assert settled(proxy)["population_posts_seen"] == 0
     client.timeline_public()
-    assert proxy.status()["population_posts_seen"] == 1
+    assert settled(proxy)["population_posts_seen"] == 1
 
     for _ in range(45):
         server.post("alice", "#rowing")
     assert proxy.sync()["added"] == 45
     assert counted() == {"chess": 1, "poker": 1, "rowing": 45}
     connect("token-bob").status_post("#knitting")
-    assert proxy.status()["bookmarks"] == 46
+    assert settled(proxy)["bookmarks"] == 46
     database = proxy.home.database
     assert b"a secret" not in b"".join(
         path.read_bytes() for path in database.parent.glob(f"{database.name}*")
@@ -160,7 +162,7 @@ def test_pylast(watch, counted, proxy, monkeypatch):
     assert (changes["added"], changes["unchanged"], changes["removed"]) == (1, 3, 0)
 
 
-def test_flickrapi(watch, counted, proxy):
+def test_flickrapi(watch, counted, proxy, tmp_path):
     import flickrapi
     from flickrapi.auth import FlickrAccessToken
 
@@ -182,6 +184,14 @@ def test_flickrapi(watch, counted, proxy):
     assert counted() == {"bridge": 1, "poker": 1}
     with pytest.raises(ApiError, match="cannot read a history"):
         proxy.sync()
+
+    rows = (f"https://www.flickr.com/photo.gne?id={id},bridge\n" for id in (2, 3))
+    (tmp_path / "photos.csv").write_text("url,tags\n" + "".join(rows))
+    import_posts(proxy.home, "links", read_export(tmp_path / "photos.csv").posts, 0, lambda *_: None)
+    client.photos.addTags(photo_id="3", tags="bridge golf")
+    assert counted() == {"bridge": 2, "poker": 1, "golf": 1}
+    proxy.api("POST", "/sites/links/forget")
+    assert counted() == {}
 
 
 @pytest.mark.parametrize(

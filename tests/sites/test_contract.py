@@ -71,6 +71,11 @@ def test_decoys_come_and_go_and_nothing_is_counted_twice(scene, tmp_path, caplog
     kept = b"".join(path.read_bytes() for path in proxy.home.data.rglob("*") if path.is_file())
     assert user.secret.encode() not in kept + caplog.text.encode()
 
+    proxy.api("POST", "/sites/links/forget")
+    assert (scene.status()["bookmarks"], proxy.decoys()) == (0, [])
+    user.save("https://example.org/later", ["golf"])
+    assert scene.status()["real_tags"] == 10, "the history is read afresh"
+
 
 def test_a_page_saved_elsewhere_at_the_last_moment_is_never_posted_over(scene):
     scene.save_many()

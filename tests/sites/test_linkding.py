@@ -122,15 +122,16 @@ def test_decoys_stay_decoys_through_bulk_edits_a_merge_archiving_and_a_restored_
     assert (scene.decoys(), len(scene.elsewhere.bookmarks())) == ([], 4)
 
 
-def test_notes_or_a_file_added_elsewhere_make_a_decoy_yours(scene):
-    noted, filed, *_ = scene.forge()
+def test_notes_a_file_or_an_unread_mark_added_elsewhere_make_a_decoy_yours(scene):
+    noted, filed, marked, *_ = scene.forge()
     other_device = LinkdingApi(scene.server.url).http
     other_device.patch(f"/api/bookmarks/{noted.id}/", json={"notes": "Read this"})
+    other_device.patch(f"/api/bookmarks/{marked.id}/", json={"unread": True})
     other_device.post(
         f"/api/bookmarks/{filed.id}/assets/upload/", files={"file": ("thesis.txt", b"Only copy")}
     )
     scene.purge()
-    assert scene.decoys() == [noted, filed]
+    assert scene.decoys() == [noted, filed, marked]
 
 
 def test_purge_takes_the_tags_that_decoys_made_and_no_others(scene):

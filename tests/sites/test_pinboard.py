@@ -60,6 +60,14 @@ def test_a_save_in_a_posts_body_withdraws_a_decoy(hosted):
     assert scene.state_of(decoy) == "withdrawn"
 
 
+def test_marking_a_decoy_to_read_elsewhere_makes_it_yours(hosted):
+    scene = hosted.add()
+    decoy = scene.forge()[0]
+    next(each for each in hosted.api.items if each["href"] == decoy.url)["toread"] = "yes"
+    scene.purge()
+    assert scene.decoys() == [decoy]
+
+
 def test_a_given_token_finds_unseen_saves_by_polling_and_goes_only_to_the_api(hosted, proxy, monkeypatch):
     monkeypatch.setattr(pinboard.Pinboard, "poll_seconds", 0.1)
     scene = hosted.add("alice:token-alice")
@@ -69,8 +77,8 @@ def test_a_given_token_finds_unseen_saves_by_polling_and_goes_only_to_the_api(ho
     assert not proxy.status()["problems"]
 
     hosted.api.arrivals.clear()
-    wait_until(lambda: len(hosted.api.arrivals) > 3)
-    assert {each.path.partition("?")[0] for each in hosted.api.arrivals[1:]} == {"/v1/posts/update"}
+    # With nothing new, the history is left alone.
+    wait_until(lambda: ["/posts/update" in each.path for each in hosted.api.arrivals[-4:]] == [True] * 4)
     assert hosted.website.arrivals == hosted.feeds.arrivals == []
 
 
@@ -84,12 +92,13 @@ def test_the_websites_form_withdraws_a_decoy_and_a_save_there_is_picked_up(hoste
     assert scene.status()["bookmarks"] == 5
 
 
-def test_only_other_peoples_posts_in_unfiltered_feeds_join_the_population(hosted):
+@pytest.mark.parametrize("form", ["json", "rss"])
+def test_only_other_peoples_posts_in_unfiltered_feeds_join_the_population(hosted, form):
     scene = hosted.add()
     scene.save_many(2)
     PinboardToken(hosted.api.url, "bob").save("https://example.net/", ["chess"])
     for feed, seen in (("t:chess/", 0), ("recent", 1), ("popular/?count=400", 1)):
-        assert len(hosted.browser.get(f"{hosted.feeds.url}/json/{feed}").json()) == 3
+        assert hosted.browser.get(f"{hosted.feeds.url}/{form}/{feed}").text.count("https://example") == 3
         assert scene.status()["population_posts_seen"] == seen
 
 

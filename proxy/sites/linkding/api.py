@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import AsyncIterator
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -11,7 +10,7 @@ from proxy.client import Client
 from proxy.events import Bookmark
 from proxy.faults import OutsideChangeError, UnexpectedReplyError
 from proxy.sites import markup
-from proxy.sites.base import DeclinedError, Survey
+from proxy.sites.base import DeclinedError, Survey, claimed
 from proxy.sites.wire import ACCEPT_JSON, Paging, answer
 
 LISTS = ("/api/bookmarks/", "/api/bookmarks/archived/")  # neither includes the other
@@ -73,13 +72,16 @@ async def survey(client: Client) -> Survey:
 
 
 async def find(client: Client, url: str, known_id: str | None) -> list[Bookmark]:
+    item = None
     if known_id:  # unlike `check`, this does not make the server fetch the page
         response = await client.send("GET", f"/api/bookmarks/{known_id}/", headers=ACCEPT_JSON)
-        held = None if response.status_code == 404 else bookmark(answer(response))
-        if held and page_key(held.post.url) == page_key(url):
-            return [await _with_files(client, held)]
-    item = (await _check(client, url))["bookmark"]
-    return [] if item is None else [await _with_files(client, bookmark(item))]
+        item = None if response.status_code == 404 else answer(response)
+    if item is None or page_key(item["url"]) != page_key(url):
+        item = (await _check(client, url))["bookmark"]
+    if item is None:
+        return []
+    held = bookmark(item)
+    return [claimed(held) if item["unread"] or await _has_files(client, held) else held]
 
 
 async def _check(client: Client, url: str) -> Any:
@@ -87,13 +89,11 @@ async def _check(client: Client, url: str) -> Any:
     return await get(client, "/api/bookmarks/check/", url=url)
 
 
-async def _with_files(client: Client, held: Bookmark) -> Bookmark:
-    """Uploaded files are deleted with their bookmark, so one of them must make a decoy the user's."""
+async def _has_files(client: Client, held: Bookmark) -> bool:
+    """Uploaded files are deleted with their bookmark. Older servers have none, and answer 404."""
     response = await client.send("GET", f"/api/bookmarks/{held.id}/assets/", headers=ACCEPT_JSON)
     assets = [] if response.status_code == 404 else answer(response)["results"]
-    if all(asset["asset_type"] == "snapshot" for asset in assets):
-        return held
-    return replace(held, post=replace(held.post, notes=f"{held.post.notes}\n(files)"))
+    return any(asset["asset_type"] != "snapshot" for asset in assets)
 
 
 def _csrf_token(client: Client) -> str:

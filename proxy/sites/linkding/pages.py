@@ -21,7 +21,7 @@ _STREAMED = re.compile(
 
 def shared_by_others(html: str) -> list[Seen]:
     seen = []
-    for item in markup.html(html).css(_ITEMS):
+    for item in markup.outermost(markup.html(html), _ITEMS):
         # The user's own bookmarks name no sharer.
         link, sharer = item.css_first(_LINK), item.css_first('.actions span a[href*="user="]')
         if link and sharer:
@@ -44,7 +44,7 @@ def fold(html: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]) -> st
 
 def _fold_items(page: LexborHTMLParser, decoys: Sequence[Bookmark]) -> None:
     titles = {(decoy.id, decoy.post.url): decoy.post.title for decoy in decoys}
-    for item in page.css(_ITEMS):
+    for item in markup.outermost(page, _ITEMS):
         link = item.css_first(_LINK)
         title = (
             titles.get((item.attributes["data-bookmark-id"], link.attributes["href"] or "")) if link else None
@@ -54,7 +54,7 @@ def _fold_items(page: LexborHTMLParser, decoys: Sequence[Bookmark]) -> None:
 
 
 def _drop_tags(page: LexborHTMLParser, tags: Set[str]) -> None:
-    for group in page.css(".tag-cloud .group"):
+    for group in markup.outermost(page, ".tag-cloud .group"):
         links = group.css("a[data-is-tag-item]")
         dropped = [link for link in links if tag_key(link.text(strip=True)) in tags]
         for node in [group] if len(dropped) == len(links) else dropped:

@@ -20,7 +20,7 @@ from proxy.faults import UnexpectedReplyError
 from proxy.logins import Login
 from proxy.sites.base import BookmarkSite, DeclinedError, Mention, Route, Survey
 from proxy.sites.pinboard import replies
-from proxy.sites.wire import Routes, checked_token
+from proxy.sites.wire import Routes, checked_token, query_fields
 
 WEBSITE, API, FEEDS = "https://pinboard.in", "https://api.pinboard.in", "https://feeds.pinboard.in"
 CALL_SECONDS, HISTORY_SECONDS = 3.0, 300.0
@@ -114,7 +114,7 @@ class Pinboard(BookmarkSite):
 
     def mentions(self, route: Route, request: http.Request) -> Iterable[Mention]:
         # Pinboard ignores a body, but a compatible server may not.
-        fields = dict(request.query) | (form_fields(request) if route.reads_request else {})
+        fields = query_fields(request) | (form_fields(request) if route.reads_request else {})
         return [Mention(fields.get("url", ""))]
 
     def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
@@ -125,7 +125,7 @@ class Pinboard(BookmarkSite):
             return [Stale()] if response.status_code < 400 else []
         if replies.result(response) != "done":
             return []
-        query = request.query
+        query = query_fields(request)
         match route.name:
             case "add" if "url" in query:
                 return [Saved(Bookmark(self._added(query)))]
@@ -159,7 +159,7 @@ class Pinboard(BookmarkSite):
         return Survey(stamp=replies.update_time(await client.send("GET", "/posts/update", query=_JSON)))
 
     async def find(self, client: Client, url: str, known_id: str | None = None) -> Sequence[Bookmark]:
-        return replies.posts(await client.send("GET", "/posts/get", query={"url": url} | _JSON))
+        return replies.found(await client.send("GET", "/posts/get", query={"url": url} | _JSON))
 
     async def create(self, client: Client, post: Post) -> Bookmark | None:
         if len(post.title) > 255 or split_words(" ".join(post.tags)) != post.tags:
@@ -170,6 +170,7 @@ class Pinboard(BookmarkSite):
             "extended": post.notes,
             "tags": " ".join(post.tags),
             "shared": "yes" if post.public else "no",
+            "toread": "no",
             "replace": "no",  # the default overwrites a bookmark and reports success
         }
         response = await client.send("GET", "/posts/add", query=query | _JSON, write=True)

@@ -15,6 +15,7 @@ from profiles.posts import Post
 from proxy.events import Bookmark, Seen
 from proxy.faults import UnexpectedReplyError
 from proxy.sites import markup
+from proxy.sites.base import claimed
 
 
 def _parse(response: http.Response) -> Any:
@@ -40,13 +41,21 @@ def result(response: http.Response) -> str | None:
 
 
 def posts(response: http.Response) -> list[Bookmark]:
+    return list(map(_bookmark, _items(response)))
+
+
+def found(response: http.Response) -> list[Bookmark]:
+    return [claimed(_bookmark(x)) if x.get("toread") == "yes" else _bookmark(x) for x in _items(response)]
+
+
+def _items(response: http.Response) -> list[Mapping[str, Any]]:
     """Anything but a list of posts raises: an error taken for an empty list would let a decoy overwrite."""
     reply = _answer(response)
     match reply:
         case list(items) | {"posts": list(items)}:
-            return list(map(_bookmark, items))
+            return items
         case ElementTree.Element(tag="posts"):
-            return [_bookmark(element.attrib) for element in reply.iter("post")]
+            return [element.attrib for element in reply.iter("post")]
     raise UnexpectedReplyError(response.status_code)
 
 

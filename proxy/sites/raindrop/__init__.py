@@ -13,7 +13,7 @@ from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Stale, Tag
 from proxy.logins import Login
 from proxy.sites.base import BookmarkSite, Mention, Route, Survey
 from proxy.sites.raindrop.account import TRASH, Account, Item, call, in_trash
-from proxy.sites.wire import Routes, checked_token, sent_fields
+from proxy.sites.wire import Routes, checked_token, query_fields, sent_fields
 
 API = "https://api.raindrop.io"
 CALL_SECONDS = 1.0  # half of the 120 a minute, which leaves the rest to the user
@@ -156,7 +156,7 @@ class Raindrop(BookmarkSite):
 
 
 def _retagged(request: http.Request, *, everywhere: bool) -> list[Event]:
-    fields = dict(request.query) | sent_fields(request)
+    fields = query_fields(request) | sent_fields(request)
     old = tuple(fields["tags"]) if "tags" in fields else (fields["tag"],)
     new = fields["replace"] if request.method == "PUT" else None
     if everywhere:

@@ -11,7 +11,7 @@ from proxy.client import Client
 from proxy.events import Bookmark
 from proxy.faults import InterruptedByUserError, OutsideChangeError, SiteError, UnexpectedReplyError
 from proxy.sites.base import Survey
-from proxy.sites.wire import ACCEPT_JSON, Paging, answer
+from proxy.sites.wire import ACCEPT_JSON, Paging, answer, as_list
 
 type Item = dict[str, Any]
 
@@ -106,7 +106,7 @@ class Account:
         reply = answer(response)
         if reply.get("error") or reply.get("errorMessage"):  # "result" is false for "not found" as well
             raise UnexpectedReplyError(response.status_code)
-        return [found for id in reply["ids"] if (found := await self._get(client, id))]
+        return [found for id in as_list(reply["ids"]) if (found := await self._get(client, id))]
 
     async def _get(self, client: Client, id: object) -> Bookmark | None:
         response = await client.send("GET", f"/raindrop/{id}", headers=ACCEPT_JSON)

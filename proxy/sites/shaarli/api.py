@@ -8,7 +8,7 @@ from profiles.posts import Post, page_key
 from proxy.client import Client
 from proxy.events import Bookmark
 from proxy.sites.base import Survey
-from proxy.sites.wire import answer
+from proxy.sites.wire import answer, as_list
 
 _LINKS = "/api/v1/links"
 
@@ -34,7 +34,7 @@ async def survey(client: Client) -> Survey:
 async def find(client: Client, url: str) -> list[Bookmark]:
     # The API has no lookup, only a search of the text. The host is a term that no spelling of the URL lacks.
     query = {"searchterm": page_key(url).partition("/")[0].partition("?")[0], "limit": "all"}
-    links = answer(await client.send("GET", _LINKS, query=query))
+    links = as_list(answer(await client.send("GET", _LINKS, query=query)))
     return [bookmark(link) for link in links if page_key(link["url"]) == page_key(url)]
 
 
@@ -55,4 +55,4 @@ async def delete(client: Client, stored: Bookmark) -> None:
 
 async def everything(client: Client) -> list[Bookmark]:
     response = await client.send("GET", _LINKS, query={"limit": "all"}, slow=True)
-    return await asyncio.to_thread(lambda: [bookmark(link) for link in answer(response)])
+    return await asyncio.to_thread(lambda: [bookmark(link) for link in as_list(answer(response))])

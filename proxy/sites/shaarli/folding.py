@@ -13,6 +13,7 @@ from profiles.posts import tag_key
 from proxy.events import Bookmark
 from proxy.sites import markup
 from proxy.sites.folding import fold_item
+from proxy.sites.shaarli import pages
 
 _SUGGESTIONS = re.compile(r'(?<=\sdata-list=")[^"]*')
 _ZONES = range(-12 * 3600, 14 * 3600 + 1, 900)
@@ -33,12 +34,12 @@ def fold_form(html: str, decoy_only_tags: Set[str]) -> str:
 def fold_page(html: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]) -> str | None:
     page = markup.html(fold_form(html, decoy_only_tags))
     by_url = {decoy.post.url: decoy for decoy in decoys}
-    for item in page.css(".linklist-item[data-id]"):
+    for item in pages.items(page):
         link = item.css_first("h2 a[href]")
         decoy = by_url.get(link.attributes["href"] or "") if link else None
         if decoy and decoy.id == item.attributes["data-id"]:
             fold_item(item, decoy.post.title)
-    for entry in page.css(".daily-entry"):
+    for entry in markup.outermost(page, ".daily-entry"):
         links = [link.attributes["href"] or "" for link in entry.css(".daily-entry-title a[href]")]
         decoy = by_url.get(links[1]) if len(links) == 2 else None
         if decoy and _is_permalink(links[0], decoy):

@@ -53,8 +53,12 @@ def total(page: LexborHTMLParser) -> int | None:
     return int(count.text()) if count else 0
 
 
+def items(page: LexborHTMLParser) -> list[LexborNode]:
+    return markup.outermost(page, ".linklist-item[data-id]")
+
+
 def listed(page: LexborHTMLParser) -> list[Bookmark]:
-    return [item for node in page.css(".linklist-item[data-id]") if (item := _item(node))]
+    return [item for node in items(page) if (item := _item(node))]
 
 
 def others_list(page: LexborHTMLParser) -> list[Bookmark]:
@@ -63,7 +67,7 @@ def others_list(page: LexborHTMLParser) -> list[Bookmark]:
 
 
 def anchored(page: LexborHTMLParser, anchor: str) -> Bookmark | None:
-    for node in page.css(".linklist-item[data-id]"):
+    for node in items(page):
         if any((link.attributes["href"] or "").endswith(f"/shaare/{anchor}") for link in node.css("a[href]")):
             return _item(node)
     return None

@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 import time
-from xml.sax.saxutils import quoteattr
+from xml.sax.saxutils import escape, quoteattr
 
 from tests.sites.stand_ins.base import StandIn, as_text, handles, now
 
@@ -101,6 +101,17 @@ class Pinboard(StandIn):
             post["tags"] = " ".join(filter(None, tags))
         self.changes += 1
         return self._reply(call, {"result": "done"}, "<result>done</result>")
+
+    @handles("GET", "/rss/(?:recent|popular|t:.+)/?")
+    def rss_feed(self, call):
+        fields = {"link": "href", "title": "description", "dc:creator": "user", "dc:subject": "tags"}
+        items = "".join(
+            f"<item>{''.join(f'<{name}>{escape(post[key])}</{name}>' for name, key in fields.items())}</item>"
+            for post in self.items
+            if post["shared"] == "yes"
+        )
+        spaces = 'xmlns="http://purl.org/rss/1.0/" xmlns:dc="http://purl.org/dc/elements/1.1/"'
+        return as_text(f"<RDF {spaces}>{items}</RDF>", "text/xml")
 
     @handles("GET", "/json/(?:recent|popular|t:.+)/?")
     def feed(self, call):
