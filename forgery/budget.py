@@ -46,7 +46,7 @@ class Aim:
         self._account = account
         self._policy = policy
         self._apparent = account.real_counts + account.decoy_counts
-        self._risk = risk_bits(self._apparent, account.population)
+        self.risk = risk_bits(self._apparent, account.population)
         self.owed = owed_tags(account, policy)
         self.posted = float(account.decoy_counts.sum())
         self.allowed = np.array([name not in policy.exclude for name in CATEGORIES])
@@ -65,14 +65,14 @@ class Aim:
             return np.clip(1 - 2 * short / short.max(), 0, 2)
         ratio = np.log2((self._apparent + 0.5) / self._apparent.sum() / self._account.population)
         lowest = ratio[self.allowed].min()
-        return np.clip((ratio - lowest) / max(self._risk - lowest, 1e-6), 0, 2)
+        return np.clip((ratio - lowest) / max(self.risk - lowest, 1e-6), 0, 2)
 
     def acceptable(self, added: Table) -> NDArray[np.bool_]:
         """Which decoys, given as rows of category counts, keep to the rules."""
         sizes = added.sum(axis=1)
         fine: NDArray[np.bool_] = (sizes > 0) & (sizes <= self.owed) & ~added[:, ~self.allowed].any(axis=1)
         if self._policy.strategy == "optimised":
-            fine &= self._risks(added) < self._risk - LEAST_GAIN_BITS
+            fine &= self._risks(added) < self.risk - LEAST_GAIN_BITS
         return fine
 
     def efficiency(self, added: Table) -> Vector:

@@ -13,13 +13,14 @@ from forgery.account import Account, Backlog, Decoy, Page, Policy, Rest
 from forgery.budget import Aim, owed_tags, useful_tags
 from forgery.compose import Composer, Draft
 from forgery.habits import Habits, words_of, write_notes
-from forgery.pool import MOST_TAGS, NO_CATEGORY, Embed, Meanings, Pool
+from forgery.pool import MOST_TAGS, NO_CATEGORY, Embed, Meanings, Pool, starter_pages
 from forgery.safety import objection
 from profiles.categories import Categorise, Vector
 from profiles.posts import Post
 
 PAID = Rest("paid", "The decoys are within one post of the rate.")
 NO_GAIN = Rest("no_gain", "No further decoy would lower the risk.")
+NO_LISTS = Rest("no_pages", "Decoys are paused: the bundled lists are missing or empty; reinstall Tagveil.")
 NO_PAGES = Rest(
     "no_pages",
     "Decoys are paused: no unused page fits the categories that are needed. "
@@ -63,11 +64,13 @@ class Controller:
         aim = Aim(account, policy)
         if not aim.can_gain():
             return NO_GAIN
+        if not starter_pages():
+            return NO_LISTS
         pool, taste = self._pool()
         habits = Habits(account, policy)
         # The size is settled in advance and saved up for. Taking whatever the debt allows just now
         # would make decoys shorter than real posts.
-        model = habits.model(self._draw(f"size {account.decoy_counts.sum():.0f}"), rng)
+        model = habits.model(self._draw(f"size {account.decoy_counts.sum():.0f}"), self._categorise, rng)
         size = min(len(words_of(model.tags)), MOST_TAGS)
         if (pool.categories(model.tag_keys[:size]) != NO_CATEGORY).sum() > aim.owed:
             return PAID
@@ -121,5 +124,7 @@ def _write(draft: Draft, model: Post, habits: Habits, rng: random.Random) -> Pos
     page = draft.page.post
     styles = words_of(model.tags).values()
     tags = tuple(habits.spell(word, like, rng) for word, like in zip(draft.words, styles, strict=False))
+    # Two words may be spelt alike, as `web_design` and `webdesign` are by some users.
+    tags = tuple({tag.lower(): tag for tag in tags}.values())
     notes = write_notes(page, draft.words, len(model.notes), rng)
     return Post(page.url, page.title, tags, notes, model.public)

@@ -4,6 +4,7 @@ import io
 from urllib.parse import urlsplit, urlunsplit
 
 import feedparser
+from feedparser.encodings import convert_to_utf8
 from selectolax.lexbor import LexborHTMLParser
 
 from forgery.account import Page
@@ -13,6 +14,7 @@ from profiles.posts import Post
 
 LARGEST_FEED_BYTES = 5_000_000
 
+_UNREADABLE = "This is not a readable RSS or Atom feed. Check its address in `decoys.feeds`."
 _CAMPAIGN_FIELDS = ("utm_", "at_", "ns_", "xtor=")
 
 
@@ -26,10 +28,16 @@ def read_feed(data: bytes) -> list[Page]:
         raise TagveilError(f"The feed is over {LARGEST_FEED_BYTES // 10**6} MB. Use a shorter feed.")
     # feedparser takes minutes over a long run of blank lines.
     data = b"\n".join(line for line in data.splitlines() if line.strip())
-    # Given bare bytes, feedparser would first try them as the name of a file.
-    feed = feedparser.parse(io.BytesIO(data), resolve_relative_uris=False)
+    try:
+        # A small feed could unfold into gigabytes through entities of its own.
+        if b"<!ENTITY" in convert_to_utf8({}, data, {}):
+            raise TagveilError("The feed defines XML entities, which is unsafe. Use another feed.")
+        # Given bare bytes, feedparser would first try them as the name of a file.
+        feed = feedparser.parse(io.BytesIO(data), resolve_relative_uris=False)
+    except (ValueError, OverflowError) as error:  # such as a reference to a character that cannot exist
+        raise TagveilError(_UNREADABLE) from error
     if not feed.entries and (feed.bozo or not feed.get("version")):
-        raise TagveilError("This is not a readable RSS or Atom feed. Check its address in `decoys.feeds`.")
+        raise TagveilError(_UNREADABLE)
     pages = []
     for entry in feed.entries:
         url, title = _without_campaign(entry.get("link", "")), _text(entry.get("title_detail"))

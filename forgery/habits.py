@@ -14,6 +14,7 @@ from forgery.lists import lines
 from forgery.pool import MOST_TAGS
 from forgery.safety import LONGEST_NOTES
 from forgery.words import word_of
+from profiles.categories import Categorise
 from profiles.posts import Post
 
 # Stands in until the user has a tagged post that the audience can see.
@@ -33,33 +34,38 @@ class Habits:
 
     def __init__(self, account: Account, policy: Policy) -> None:
         self._posts = [post for post in account.real if post.visible_to(policy.audience) and post.tags]
-        real = [words_of(post.tags) for post in self._posts]
+        self.real_words = real = [words_of(post.tags) for post in self._posts]
         decoys = [words_of(post.tags) for post in account.decoys]
         self._tag_sets = real + decoys
         self.decoy_uses = Counter(word for words in decoys for word in words)
         self.uses = Counter(word for words in real for word in words) + self.decoy_uses
         self._spellings = {word: tag for words in decoys + real for word, tag in words.items()}
 
-    def model(self, size_rank: float, rng: random.Random) -> Post:
-        """A real post for a decoy to take after. `size_rank`, from 0 to 1, fixes its number of tags."""
-        posts = [post for post in self._posts if words_of(post.tags)] or [_PLAIN_POST]
+    def model(self, size_rank: float, categorise: Categorise, rng: random.Random) -> Post:
+        """A real post for a decoy to take after. `size_rank`, from 0 to 1, fixes its number of tags.
+
+        Every decoy has a tag with a category, so it could not pass for a post that has none.
+        """
+        named = categorise({word for words in self.real_words for word in words})
+        posts = [post for post in self._posts if any(map(named.get, words_of(post.tags)))] or [_PLAIN_POST]
         sizes = [min(len(words_of(post.tags)), MOST_TAGS) for post in posts]
         size = sorted(sizes)[int(size_rank * len(sizes))]
         return rng.choice([post for post, own in zip(posts, sizes, strict=True) if own == size])
 
-    def reusable(self, public: bool) -> set[str]:
-        """The words of this account that a decoy of this visibility may show."""
-        shown = (words_of(post.tags) for post in self._posts if post.public or not public)
-        return set(self.decoy_uses).union(*shown)
+    def shown(self, public: bool) -> Counter[str]:
+        """The user's words that a decoy of this visibility would not reveal, with their uses."""
+        posts = (words_of(post.tags) for post in self._posts if post.public or not public)
+        # Sites hide a tag with a leading dot from visitors, even on a public post.
+        return Counter(word for words in posts for word, tag in words.items() if not tag.startswith("."))
 
     def pair_uses(self, words: Sequence[str]) -> NDArray[np.float32]:
-        """For each pair of these words, how many of the account's posts have both."""
+        """Two tables: for each pair of these words, how many real posts have both, and how many decoys."""
         index = {word: position for position, word in enumerate(words)}
         has = np.zeros((len(self._tag_sets), len(words)), dtype=np.float32)
         for row, own in enumerate(self._tag_sets):
             for word in own.keys() & index.keys():
                 has[row, index[word]] = 1
-        return has.T @ has
+        return np.array([part.T @ part for part in np.split(has, [len(self.real_words)])])
 
     def spell(self, word: str, like: str, rng: random.Random) -> str:
         """Spell a word as this account already does, or else in the style of the user's tag `like`."""

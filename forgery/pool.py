@@ -58,30 +58,22 @@ class Pool:
         self._categorise = categorise
         pages: dict[str, Page] = {}
         passing = _tame([*_safe(seen), *_tagged(_safe(feed), meanings)], categorise)
-        for page in (*passing, *_starter_pages()):
+        for page in (*passing, *starter_pages()):
             if page.post.tags:
                 pages.setdefault(page_key(page.post.url), page)
         self.keys = list(pages)
         self.pages = list(pages.values())
         own = (word for page in self.pages for word in page.post.tags)
-        self.words = list(dict.fromkeys([*own, *sorted(word_list("neutral.txt"))]))
+        self.words = list(dict.fromkeys(own))
         self.index = {word: position for position, word in enumerate(self.words)}
         self.word_categories = self.categories(self.words)
         self.title_lengths = np.array([len(page.post.title) for page in self.pages])
         self._sources = np.array([page.source for page in self.pages])
-        self.vocabulary = Vocabulary(self.words, [page.post for page in seen], meanings)
-        self.options, self.fits = self.vocabulary.options(
-            [[self.index[word] for word in page.post.tags] for page in self.pages]
-        )
-        self.owns = np.isinf(self.fits)
+        positions = [[self.index[word] for word in page.post.tags] for page in self.pages]
+        self.vocabulary = Vocabulary(self.words, positions, [page.post for page in seen], meanings)
+        self.options, self.fits = self.vocabulary.options()
+        self.owns = self.fits == np.inf
         self.word_shapes = shapes(self.words)
-        self._pairs: dict[int, NDArray[np.float32]] = {}
-
-    def pairs(self, page: int) -> NDArray[np.float32]:
-        """The vocabulary's tables of pairs, for this page's options."""
-        if page not in self._pairs:
-            self._pairs[page] = self.vocabulary.pairs([self.words[word] for word in self.options[page]])
-        return self._pairs[page]
 
     def marked(self, values: Mapping[str, int]) -> Vector:
         """The given value for each of the pool's words, or 0."""
@@ -91,7 +83,7 @@ class Pool:
         return marks
 
     def bonus(self, by_source: Mapping[str, float]) -> Vector:
-        return np.array(list(by_source.values())) @ (np.array(list(by_source))[:, None] == self._sources)
+        return np.select([self._sources == source for source in by_source], list(by_source.values()))
 
     def categories(self, tags: Sequence[str]) -> NDArray[np.intp]:
         named = self._categorise(tags)
@@ -99,7 +91,8 @@ class Pool:
 
 
 @cache
-def _starter_pages() -> list[Page]:
+def starter_pages() -> list[Page]:
+    """There are none if any of the lists is missing."""
     return _safe(Page(post, "starter") for post in starter_posts())
 
 
@@ -119,15 +112,15 @@ def _safe(pages: Iterable[Page]) -> list[Page]:
 
 def _tame(pages: Sequence[Page], categorise: Categorise) -> list[Page]:
     """No blocklist names every illness, sect or politician, so in those categories only listed tags pass."""
-    listed = {word for page in _starter_pages() for word in page.post.tags} | word_list("tame.txt")
+    listed = {word for page in starter_pages() for word in page.post.tags} | word_list("tame.txt")
     unlisted = categorise({word for page in pages for word in page.post.tags} - listed)
     return [page for page in pages if all(unlisted.get(word) not in TOUCHY for word in page.post.tags)]
 
 
 def _tagged(pages: Sequence[Page], meanings: Meanings) -> list[Page]:
     """Add everyday tags to feed items, whose own are few, and in a publisher's style."""
-    words = list(dict.fromkeys(word for page in _starter_pages() for word in page.post.tags))
-    if not pages or not words:
+    words = list(dict.fromkeys(word for page in starter_pages() for word in page.post.tags))
+    if not pages:
         return []
     fits = meanings([page.post.title for page in pages]) @ meanings(words).T
     tagged = []

@@ -21,11 +21,13 @@ DAY = 86400.0
 SHORTEST_GAP = 5.0
 # A longer gap ends a sitting.
 SITTING_GAP = 0.9 * HOUR
+# After a longer gap, the time of day matters more than the gap.
+SAME_WAKING_DAY = 6 * HOUR
 LONGEST_GAP = 60 * DAY
 LEAST_PACE = 10
 
 # With this many posts owed, any save may be followed by a decoy; with fewer, only some are.
-BEHIND = 3
+BEHIND = 1.5
 # With this many, a sitting of decoys runs on to the day's pace, and the next begins within a day.
 BACKLOG = 20
 
@@ -54,7 +56,9 @@ def next_time(account: Account, policy: Policy, now: float, rng: random.Random) 
     # A long gap is more often cut short by a real save, so it is drawn more often to make up.
     weights = [(gap <= max(reach, gaps[0])) / (1.02 - rank / len(gaps)) for rank, gap in enumerate(gaps)]
     gap = _blurred(rng.choices(gaps, weights)[0], rng)
-    return now + gap if gap < DAY else _at_usual_time(now + gap - DAY / 2, real, rng)
+    if gap < SAME_WAKING_DAY:
+        return now + gap
+    return _at_usual_time(now + max(SITTING_GAP, gap - DAY / 2), real, rng)
 
 
 def days_to_post(posts: int, account: Account, policy: Policy, now: float) -> float:

@@ -19,6 +19,7 @@ def word_of(tag: str) -> str:
     return _SEPARATORS.sub("_", tag_key(tag).lstrip("#")).strip("_")
 
 
+@lru_cache(maxsize=30_000)
 def bare(tag: str) -> str:
     """What `web_design` and `WebDesign` share."""
     return word_of(tag).replace("_", "")

@@ -10,7 +10,7 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from forgery.lists import DATA, starter_posts, word_list
+from forgery.lists import DATA, starter_posts
 from forgery.words import bare
 from lab.detect.cast import group_of
 from lab.folksonomy import load_folksonomy
@@ -28,7 +28,7 @@ def main() -> None:
     data = load_folksonomy(parser.parse_args().data)
     users = [posts for user, posts in data.posts.items() if group_of(user) != "held-out"]
     counts = Counter(word for posts in users for word in {bare(tag) for post in posts for tag in post.tags})
-    ours = {*lexicon(), *word_list("neutral.txt"), *(tag for post in starter_posts() for tag in post.tags)}
+    ours = {*lexicon(), *(tag for post in starter_posts() for tag in post.tags)}
     words = sorted(set(map(bare, ours)) & set(counts))
     rows = "".join(f"{word}\t{1000 * counts[word] / len(users):.0f}\n" for word in words)
     (DATA / "popularity.tsv").write_text(HEADER + rows, encoding="utf-8")

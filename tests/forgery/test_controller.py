@@ -1,0 +1,157 @@
+import random
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from forgery.account import Page
+from forgery.controller import Controller
+from forgery.lists import starter_list, starter_posts
+from forgery.safety import objection
+from forgery.strategies import plan
+from profiles.categories import CATEGORIES, INDEX, shares
+from profiles.population import news_profile
+from profiles.posts import Post, page_key
+from profiles.risk import risk_bits
+from tests.forgery.accounts import POLICY, POPULATION, account, pay, posts, sporty
+
+STARTER_KEYS = {page_key(post.url) for post in starter_posts()}
+
+
+def mixed(seed):
+    """A history with a few interests of unequal weight."""
+    rng = random.Random(seed)
+    pages = [page for name in rng.choices(CATEGORIES, k=4) for page in starter_list()[name][:12]]
+    return posts(rng.sample(page.tags, rng.randint(1, 5)) for page in rng.choices(pages, k=40))
+
+
+def tags_of(decoys):
+    return Counter(tag for decoy in decoys for tag in decoy.tags)
+
+
+@pytest.mark.parametrize("real", [sporty(), sporty(size=1), *map(mixed, range(4))])
+def test_decoys_pay_the_rate_and_keep_most_of_the_promise(controller, categorise, real):
+    decoys, rest = pay(controller, categorise, real)
+    after = account(categorise, real, decoys)
+    assert rest.reason == "paid"
+    assert 0 <= after.real_counts.sum() / 4 - after.decoy_counts.sum() < max(len(post.tags) for post in real)
+    rate = after.decoy_counts.sum() / (after.real_counts + after.decoy_counts).sum()
+    before, best = (
+        risk_bits(after.real_counts, POPULATION),
+        plan(after.real_counts, POPULATION, rate).risk_bits,
+    )
+    assert before - risk_bits(after.real_counts + after.decoy_counts, POPULATION) >= 0.75 * (before - best)
+    assert {objection(decoy) for decoy in decoys} == {None}
+    assert len({decoy.url for decoy in decoys}) == len(decoys)
+
+
+@pytest.mark.parametrize("exclude", [(), ("Computers", "Arts"), CATEGORIES[2:]])
+def test_every_optimised_decoy_lowers_the_risk_and_keeps_out_of_exclusions(controller, categorise, exclude):
+    real = mixed(5)[:20]
+    decoys, _ = pay(controller, categorise, real, replace(POLICY, rate=0.6, exclude=exclude))
+    steps = [account(categorise, real, decoys[:count]) for count in range(len(decoys) + 1)]
+    assert len(decoys) >= 5
+    assert (
+        np.diff([risk_bits(step.real_counts + step.decoy_counts, POPULATION) for step in steps]) < 0
+    ).all()
+    assert not any(steps[-1].decoy_counts[INDEX[name]] for name in exclude)
+
+
+@pytest.mark.parametrize(("strategy", "mix"), [("uniform", np.full(13, 1 / 13)), ("tmn", news_profile())])
+def test_the_other_strategies_follow_their_own_mix(controller, categorise, strategy, mix):
+    real = sporty(size=2)
+    decoys, _ = pay(controller, categorise, real, replace(POLICY, rate=0.4, strategy=strategy))
+    assert np.minimum(shares(account(categorise, real, decoys).decoy_counts), mix).sum() >= 0.75
+
+
+def test_nothing_is_posted_where_nothing_would_help(controller, categorise):
+    others = tuple(name for name in CATEGORIES if name != "Sports")
+    decoys, rest = pay(controller, categorise, sporty(), replace(POLICY, exclude=others))
+    assert (decoys, rest.reason) == ([], "no_gain")
+
+
+@pytest.mark.parametrize(("real", "rate"), [([], 0.2), (posts([["toread"]] * 20), 0.2), (sporty(), 0)])
+def test_nothing_is_posted_where_nothing_is_owed(controller, categorise, real, rate):
+    decoys, rest = pay(controller, categorise, real, replace(POLICY, rate=rate))
+    assert (decoys, rest.reason) == ([], "paid")
+
+
+def test_it_pauses_when_out_of_pages_and_goes_on_when_offered_more(controller, categorise):
+    decoys, rest = pay(controller, categorise, sporty(), taken=STARTER_KEYS)
+    assert (decoys, rest.reason) == ([], "no_pages")
+    assert "decoys.feeds" in rest.message
+    page = Post("https://realpython.com/loops/", "Loops in Python", ("python", "programming", "code"))
+    controller.offer([Page(page, "seen")])
+    decoy = controller.next_decoy(account(categorise, sporty(), taken=STARTER_KEYS), POLICY, random.Random(0))
+    assert (decoy.post.url, decoy.post.title, decoy.source) == (page.url, page.title, "seen")
+
+
+@pytest.mark.parametrize("name", ["hosts.txt", "blocked.txt", "starter.txt"])
+def test_without_the_lists_nothing_is_posted(bundled_lists, categorise, meanings, name):
+    (bundled_lists / name).unlink()
+    controller = Controller(categorise=categorise, embed=meanings, secret=b"")
+    decoys, rest = pay(controller, categorise, sporty())
+    assert (decoys, rest.reason) == ([], "no_pages")
+    assert "reinstall" in rest.message
+
+
+def test_decoys_are_written_as_the_user_writes(controller, categorise):
+    real = [replace(post, tags=tuple(map(str.title, post.tags))) for post in sporty(size=2, notes="x" * 80)]
+    decoys, _ = pay(controller, categorise, real)
+    assert {len(decoy.tags) for decoy in decoys} == {2}
+    assert all(tag[0].isupper() for tag in tags_of(decoys))
+    assert all(50 <= len(decoy.notes) <= 100 and "xx" not in decoy.notes for decoy in decoys)
+    assert abs(np.median([len(decoy.title) for decoy in decoys]) - len(real[0].title)) < 12
+
+
+@pytest.mark.parametrize(("audience", "shown"), [("public", {True}), ("operator", {True, False})])
+def test_visibility_follows_the_audience(controller, categorise, audience, shown):
+    real = [*sporty(20), *sporty(20, public=False)]
+    decoys, _ = pay(controller, categorise, real, replace(POLICY, audience=audience))
+    assert {decoy.public for decoy in decoys} == shown
+
+
+def test_a_tag_that_the_user_puts_on_everything_goes_on_decoys_too(controller, categorise):
+    decoys, _ = pay(controller, categorise, sporty(size=2, extra=["toread"]))
+    assert tags_of(decoys)["toread"] >= 0.8 * len(decoys) > 0
+
+
+def test_a_private_tag_stays_off_public_decoys(controller, categorise):
+    real = [*sporty(20, size=2), *sporty(30, size=1, extra=["toread"], public=False)]
+    decoys, _ = pay(controller, categorise, real, replace(POLICY, rate=0.35))
+    assert "toread" in tags_of(decoy for decoy in decoys if not decoy.public)
+    public = tags_of(decoy for decoy in decoys if decoy.public)
+    assert public
+    assert "toread" not in public
+
+
+@pytest.mark.parametrize("tag", [".toread", "for:alice", "divorce", "rosacea"])
+def test_the_users_hidden_and_harmful_tags_stay_off_decoys(controller, categorise, tag):
+    decoys, _ = pay(controller, categorise, sporty(20, size=2, extra=[tag]))
+    assert decoys
+    assert not any(tag.strip(".") in own for own in tags_of(decoys))
+
+
+def test_cover_interests_last(controller, categorise):
+    tags = tags_of(pay(controller, categorise, sporty(60))[0])
+    assert tags.total() / len(tags) >= 2
+
+
+def test_each_installation_draws_differently(install, categorise):
+    first, again, other = (
+        [decoy.url for decoy in pay(install(secret), categorise, sporty())[0]]
+        for secret in (b"a", b"a", b"b")
+    )
+    assert first == again
+    assert len(set(first) & set(other)) <= len(first) / 2
+
+
+def test_the_backlog_is_known_without_the_model(categorise):
+    controller = Controller(categorise=None, embed=None, secret=b"")
+    slow, fast = (
+        controller.backlog(account(categorise, sporty(80)), replace(POLICY, daily_cap=cap), 0)
+        for cap in (2, 50)
+    )
+    assert (slow.tags, slow.posts, slow.days) == (60, 20, 10)
+    assert fast.days < slow.days

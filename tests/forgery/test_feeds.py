@@ -1,0 +1,103 @@
+import pytest
+
+from forgery.feeds import LARGEST_FEED_BYTES, curated_feeds, read_feed
+from profiles.errors import TagveilError
+from tests.helpers import shared_data
+
+ITEM = "<item><title>{}</title><link>{}</link></item>"
+
+
+def rss(items, head=""):
+    return f'{head}<rss version="2.0"><channel><title>Feed</title>{items}</channel></rss>'
+
+
+def read(text, encoding="utf-8"):
+    return [page.post for page in read_feed(text.encode(encoding))]
+
+
+def test_an_rss_item_becomes_a_page_of_plain_text():
+    (page,) = read_feed(
+        rss(
+            "<item><title>Stars &amp;\n moons</title><category>Deep  Space</category>"
+            "<link> https://nasa.gov/a?utm_source=rss&amp;id=2#top </link>"
+            "<description><![CDATA[<p>Far <b>away</b></p><script>alert(1)</script>]]></description></item>"
+        ).encode()
+    )
+    assert page.source == "feed"
+    assert (page.post.url, page.post.title) == ("https://nasa.gov/a?id=2", "Stars & moons")
+    assert (page.post.tags, page.post.notes) == (("Deep Space",), "Far away")
+
+
+def test_atom_is_read():
+    (post,) = read(
+        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><title type="html">&lt;i&gt;Io&lt;/i&gt;</title>'
+        '<link href="https://nasa.gov/io"/><category term="moons"/></entry></feed>'
+    )
+    assert (post.url, post.title, post.tags) == ("https://nasa.gov/io", "Io", ("moons",))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "iso-8859-1", "utf-16"])
+def test_the_declared_encoding_is_followed(encoding):
+    text = rss(ITEM.format("Café", "https://nasa.gov/"), f'<?xml version="1.0" encoding="{encoding}"?>')
+    assert read(text, encoding)[0].title == "Café"
+
+
+def test_bad_items_do_not_cost_the_good_ones():
+    links = [
+        ("", "https://nasa.gov/a"),
+        ("No link", ""),
+        ("Bad link", "http://["),
+        ("Good", "https://nasa.gov/b"),
+    ]
+    text = rss("".join(ITEM.format(*link) for link in links) + "<item><title>Cut & of")
+    assert [post.title for post in read(text)] == ["Good"]
+
+
+def test_an_empty_feed_has_no_pages():
+    assert read(rss("")) == []
+
+
+@pytest.mark.parametrize("data", [b"", b"<html><body>Not found</body></html>", b"{}", bytes(range(256))])
+def test_what_is_not_a_feed_is_refused(data):
+    with pytest.raises(TagveilError, match="not a readable"):
+        read_feed(data)
+
+
+@pytest.mark.parametrize("title", ["&#xD800;", "&#99999999999;", "<![foo[ x", "<b>" * 2000, "\x00"])
+def test_broken_markup_gives_pages_or_a_clear_error(title):
+    try:
+        outcome = {post.url for post in read(rss(ITEM.format(title, "https://nasa.gov/")))}
+    except TagveilError:
+        outcome = set()
+    assert outcome <= {"https://nasa.gov/"}
+
+
+def test_an_oversized_feed_is_refused():
+    with pytest.raises(TagveilError, match="over 5 MB"):
+        read_feed(b" " * (LARGEST_FEED_BYTES + 1))
+
+
+def test_a_feed_cannot_make_us_read_a_file(tmp_path):
+    secret = tmp_path / "secret.xml"
+    secret.write_text(rss(ITEM.format("hunter2", "https://nasa.gov/")))
+    with pytest.raises(TagveilError):
+        read(str(secret))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("value", ['SYSTEM "file:///nowhere"', '"' + "x" * 2000 + '"'], ids=["file", "bomb"])
+def test_a_feed_with_its_own_entities_is_refused(encoding, value):
+    head = f'<?xml version="1.0" encoding="{encoding}"?>\n<!DOCTYPE rss [\n<!ENTITY x {value}>\n]>'
+    with pytest.raises(TagveilError, match="entities"):
+        read(rss(ITEM.format("&x;" * 500, "https://nasa.gov/"), head), encoding)
+
+
+def test_curated_feeds_are_distinct_and_use_tls():
+    assert len(set(curated_feeds())) == len(curated_feeds()) >= 13
+    assert all(url.startswith("https://") for url in curated_feeds())
+
+
+@pytest.mark.parametrize("name", ["bbc.xml", "heise.atom"])
+def test_real_feeds_are_read(name):
+    data = shared_data(f"feeds/{name}").read_bytes()
+    assert len(read_feed(data)) == data.count(b"</item>") + data.count(b"</entry>")
