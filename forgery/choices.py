@@ -21,7 +21,7 @@ HABIT = 2
 # Until a word has shown how it is used, it needs this much more than the user's words usually have.
 SLACK = 0.15
 # A much used word with no category, such as `toread`, is a label, and needs this much less.
-LABEL_SLACK = 0.35
+LABEL_SLACK = 0.45
 
 
 class Choices:
@@ -73,7 +73,7 @@ def _needs(words: Sequence[str], pool: Pool, habits: Habits) -> Vector:
     prior = min(FAMILIAR_FIT, SLACK + (sum(every) + 10 * FAMILIAR_FIT) / (len(every) + 10))
     usual = [(sum(ties[word]) + prior) / (len(ties[word]) + 1) for word in words]
     uses = np.array([len(ties[word]) for word in words])
-    labels = LABEL_SLACK * (pool.categories(words) == NO_CATEGORY) * uses / (uses + 5)
+    labels = LABEL_SLACK * (pool.categories(words) == NO_CATEGORY) * uses / (uses + 20)
     needs: Vector = (np.minimum(usual, FAMILIAR_FIT) - labels).astype(np.float32)
     return needs
 

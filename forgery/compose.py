@@ -23,17 +23,19 @@ from profiles.categories import Vector
 from profiles.posts import Post
 
 PAGES = 60
-DRAFTS_PER_PAGE = 6
+DRAFTS_PER_PAGE = 9
 SPARE_WORDS = 12
 PARTNERS = 3  # a tag is judged as a pair with this many of those already picked
 
 # Decoys aim to keep this much of the closed form's gain, and spend the rest on looking real.
-EFFICIENCY = 0.88
+EFFICIENCY = 0.87
 # Below the floor, looks give way. It stands clear of 75% because the last post's worth goes unspent.
-FLOOR, FLOOR_COST = 0.82, 60.0
-LEAST, LEAST_COST = 0.75, 100.0
+FLOOR, FLOOR_COST = 0.81, 45.0
+LEAST, LEAST_COST = 0.73, 100.0
 # An account that stands out more has more to lose: all three rise by up to this much, at this risk.
-STAKES, STAKES_BITS = 0.08, 4.0
+STAKES, STAKES_BITS = 0.09, 4.0
+# Its decoys can never look much like its posts, so the weight of looks falls to this.
+LEAST_LOOKS = 0.15
 
 # For a tag in a category that is not needed. It rises with the shortfall.
 WASTE_COST = 2.0
@@ -48,7 +50,7 @@ MISSING_COST = 12.0
 TITLE_COST = 3.0
 SOURCE_BONUS = {"seen": 0.25, "feed": 0.15}
 # The first decoys set the cover interests, so the installation's taste counts for most then.
-TASTE_BONUS, FIRST_TASTE_BONUS = 0.4, 5.0
+TASTE_BONUS, FIRST_TASTE_BONUS = 0.25, 3.0
 NOISE = 0.5
 
 
@@ -69,7 +71,9 @@ class Composer:
         self._rng = rng
         self._title = model.title
         self._size = size
-        self._stakes = STAKES * min(1, aim.risk / STAKES_BITS)
+        exposure = min(1, aim.risk / STAKES_BITS)
+        self._stakes = STAKES * exposure
+        self._looks = 1 - (1 - LEAST_LOOKS) * exposure**2
         slots = list(words_of(model.tags))[:size]
         self._choices = choices = Choices(pool, habits, slots, model.public)
         self._likeness = Likeness(pool.vocabulary, habits, choices, slots, rng)
@@ -117,7 +121,7 @@ class Composer:
         efficiency = self._aim.efficiency(added[fine]) - self._stakes
         shortfall = FLOOR_COST * (FLOOR - efficiency).clip(0) + LEAST_COST * (LEAST - efficiency).clip(0)
         # One decoy moves the efficiency of many only a little, and must answer for it all the same.
-        cost = cost[fine] - liking[rows] + shortfall * (1 + self._aim.posted / self._size)
+        cost = self._looks * cost[fine] - liking[rows] + shortfall * (1 + self._aim.posted / self._size)
         ranked = []
         for at in np.argsort(cost)[:PAGES]:
             words = [self._choices.words[word] for word in picks[at] if word >= 0]
@@ -133,7 +137,7 @@ class Composer:
             best = scores.argmin(axis=1)
             cost += np.minimum(scores[rows, best], 2 * MISSING_COST) / self._size
             prices[rows, best] = np.inf
-        ranked = np.argsort(cost - liking + NOISE * self._rng.random(len(rows))).tolist()
+        ranked = np.argsort(self._looks * cost - liking + NOISE * self._rng.random(len(rows))).tolist()
         return list(islice((row for row in ranked if self._pool.keys[self._pages[row]] not in taken), PAGES))
 
     def _match(self, shortlist: list[int], prices: Table) -> tuple[Positions, Vector]:

@@ -23,13 +23,13 @@ type Positions = NDArray[np.intp]
 # pair's closeness in meaning, kinship (how often people pair them) and uses in the account.
 TAG_WEIGHTS = np.array([4.5, 2, 3, 1.5, 1.5])
 PAIR_WEIGHTS = np.array([5, 6, 2.5], dtype=np.float32)
-SPREAD_COST = 1.4  # for the least, mean and greatest of each, over the post
+SPREAD_COST = 2.0  # for the least, mean and greatest of each, over the post
 # Using a decoy's word again keeps a cover interest alive; using the user's makes real posts stand out.
 COVER_BONUS = 0.7
 
 # The nearest match tends to the average, and a decoy's tags go on to recur less than real ones do.
 TAG_STRETCH = np.array([0.1, 0, 0.3, 0, 0])
-TAG_OFFSETS = np.array([0.4, -0.2, 0, 0, 0])
+TAG_OFFSETS = np.array([0.35, -0.15, 0, 0, 0])
 PAIR_STRETCH = np.array([1.2, 1.25, 1.3])
 PAIR_OFFSETS = np.array([-0.08, 0, 0])
 # Passing traffic shows few of the pairs that people make. One that the user has made is likely among
