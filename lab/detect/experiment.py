@@ -2,29 +2,28 @@
 
 import math
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
+from threadpoolctl import threadpool_limits
 
 from forgery.account import COOKIE_SECONDS, TOKEN_SECONDS, Page, Policy
 from forgery.controller import Controller
 from forgery.lists import starter_posts
 from forgery.pool import Embed, Meanings
-from forgery.strategies import plan
-from forgery.timing import SHORTEST_GAP
-from lab.detect.attackers import ATTACKERS, auc_with_interval, linked_share, suspicion
+from lab.detect.attackers import ATTACKERS, linked_share
 from lab.detect.cast import Cast, Group, History, choose_cast
 from lab.detect.controls import Controls, poisson
 from lab.detect.features import Observer, families_in
 from lab.detect.replay import Setting, replay
+from lab.detect.trial import Trial
 from lab.folksonomy import Folksonomy
-from profiles.categories import Categorise, Vector
+from profiles.categories import Categorise
 from profiles.errors import TagveilError
 from profiles.population import population_profile
 from profiles.posts import Post
-from profiles.risk import risk_bits
 from profiles.user import count_categories, count_tags
 
 GENERATORS = {
@@ -35,6 +34,8 @@ GENERATORS = {
     "poisson": "Tagveil's decoys at Poisson times",
 }
 LOGINS = {"cookie": COOKIE_SECONDS, "token": TOKEN_SECONDS, "stored": math.inf}
+
+_ATTACK_STEPS = 5  # on the progress bar, where replaying one user is a step
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,27 +70,40 @@ def detect(
     makers = _Makers(cast, setting, meanings, options)
     observer = Observer(data, [*starter_posts(), *cast.traffic], setting, meanings)
 
-    steps = len(cast.histories)
-    rows: list[dict[str, Any]] = []
-    summaries: list[dict[str, Any]] = []
-    for number, name in enumerate(names):
-        decoys = []
-        for done, history in enumerate(cast.histories):
-            decoys.append(makers.decoys(name, history))
-            progress(number * steps + done, len(names) * steps)
-        if not any(decoys):
-            raise TagveilError(
-                f"The {name} generator made no decoys for {data.name}, so there is nothing to detect. "
-                "Raise --rate, and check that the tags are words (`tagveil categorise TAG`)."
-            )
-        trial = _Trial(cast.histories, decoys, setting, observer)
-        summaries.append({"generator": name, **trial.summary(options.seed)})
-        if data.timed and name.startswith("tagveil"):
-            summaries[-1]["out_of_reach"] = trial.out_of_reach(LOGINS[options.login])
-        for attacker, used in attackers.items():
-            figures = trial.attack(used, options.seed)
-            rows.append({"generator": name, "attacker": attacker, **figures, "features": used})
-    progress(len(names) * steps, len(names) * steps)
+    total, finished = len(names) * (len(cast.histories) + _ATTACK_STEPS * len(attackers)), 0
+
+    def advance(steps: int) -> None:
+        nonlocal finished
+        finished += steps
+        progress(finished, total)
+
+    summaries: dict[str, dict[str, Any]] = {}
+    attacks: dict[tuple[str, str], Future[dict[str, float]]] = {}
+    # The quick generators go first, so that a second core can attack them while this one replays.
+    with threadpool_limits(1), ThreadPoolExecutor(1) as second_core:
+        for name in sorted(names, key=lambda name: name not in ("naive", "borrowed")):
+            decoys = []
+            for history in cast.histories:
+                decoys.append(makers.decoys(name, history))
+                advance(1)
+            if not any(decoys):
+                raise TagveilError(
+                    f"The {name} generator made no decoys for {data.name}, so there is nothing to detect. "
+                    "Raise --rate, and check that the tags are words (`tagveil categorise TAG`)."
+                )
+            trial = Trial(cast.histories, decoys, setting, observer)
+            summaries[name] = {"generator": name, **trial.summary(options.seed)}
+            if data.timed and name.startswith("tagveil"):
+                summaries[name]["out_of_reach"] = trial.out_of_reach(LOGINS[options.login])
+            for attacker, used in attackers.items():
+                attacks[name, attacker] = second_core.submit(trial.attack, used, options.seed)
+        for _ in as_completed(attacks.values()):
+            advance(_ATTACK_STEPS)
+    rows = [
+        {"generator": name, "attacker": attacker, **attacks[name, attacker].result(), "features": used}
+        for name in names
+        for attacker, used in attackers.items()
+    ]
     return {
         "data": data.name,
         "rate": options.rate,
@@ -101,7 +115,7 @@ def detect(
         "timed": data.timed,
         "login": options.login,
         "linked_without_decoys": linked_share([history.posts for history in cast.histories], options.seed),
-        "generators": summaries,
+        "generators": [summaries[name] for name in names],
         "rows": rows,
     }
 
@@ -146,76 +160,3 @@ class _Makers:
             rng.randbytes(16)
         )
         return replay(history, controller, self._setting, self._login, rng)
-
-
-class _Trial:
-    """One generator's accounts. Posts from before forgery began are known to be real, and are not scored."""
-
-    def __init__(
-        self, histories: Sequence[History], decoys: Sequence[list[Post]], setting: Setting, observer: Observer
-    ) -> None:
-        self._setting = setting
-        self._accounts = [[*history.posts, *own] for history, own in zip(histories, decoys, strict=True)]
-        tables, flags = [], []
-        for history, posts in zip(histories, self._accounts, strict=True):
-            features = observer.features(history, posts)
-            tables.append({family: table[history.earlier :] for family, table in features.items()})
-            flags.append(np.arange(history.earlier, len(posts)) >= len(history.posts))
-        self._features = {family: np.vstack([table[family] for table in tables]) for family in tables[0]}
-        self._is_decoy = np.concatenate(flags)
-        self._users = np.repeat(np.arange(len(flags)), [len(own) for own in flags])
-        self._real = np.array([setting.counts(history.posts) for history in histories])
-        self._apparent = np.array([setting.counts(posts) for posts in self._accounts])
-        self._counts = np.array(
-            [
-                setting.counts([post])
-                for history, posts in zip(histories, self._accounts, strict=True)
-                for post in posts[history.earlier :]
-            ]
-        )
-
-    def summary(self, seed: int) -> dict[str, float]:
-        rate, population = self._setting.policy.rate, self._setting.population
-        before, after = self._mean_risk(self._real), self._mean_risk(self._apparent)
-        ideal = float(np.mean([plan(counts, population, rate).risk_bits for counts in self._real]))
-        return {
-            "decoys": int(self._is_decoy.sum()),
-            "rate_reached": float(1 - self._real.sum() / self._apparent.sum()),
-            "real_risk_bits": before,
-            "apparent_risk_bits": after,
-            "closed_form_risk_bits": ideal,
-            "risk_reduction": 1 - after / before,
-            "share_of_closed_form": (before - after) / (before - ideal),
-            "linked": linked_share(self._accounts, seed),
-        }
-
-    def out_of_reach(self, login: float) -> float:
-        """The share of real posts at times that no decoy could have: in an import, or after a lapsed login."""
-        before, _, after = np.expm1(self._features["gaps"][~self._is_decoy, :3].T).round()
-        return float(np.mean((before > login) | (np.fmin(before, after) < SHORTEST_GAP)))
-
-    def attack(self, families: Sequence[str], seed: int) -> dict[str, float]:
-        features = np.hstack([self._features[family] for family in families])
-        scores = suspicion(features, self._is_decoy, self._users, seed)
-        auc, low, high = auc_with_interval(scores, self._is_decoy, self._users, seed)
-        left = self._mean_risk(self._filtered(scores, seed))
-        return {
-            "auc": auc,
-            "auc_low": low,
-            "auc_high": high,
-            "filtered_risk_bits": left,
-            "filtered_risk_reduction": 1 - left / self._mean_risk(self._real),
-        }
-
-    def _filtered(self, scores: Vector, seed: int) -> Vector:
-        """Each account's counts without its most suspect posts, as many as it has decoys."""
-        ties = np.random.default_rng(seed).random(len(scores))
-        left = self._apparent.copy()
-        for user in range(len(left)):
-            own = np.flatnonzero(self._users == user)
-            suspects = own[np.lexsort((ties[own], -scores[own]))][: self._is_decoy[own].sum()]
-            left[user] -= self._counts[suspects].sum(axis=0)
-        return left
-
-    def _mean_risk(self, counts: Vector) -> float:
-        return float(np.mean([risk_bits(own, self._setting.population) for own in counts]))

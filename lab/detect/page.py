@@ -55,7 +55,13 @@ def setting(result: Result) -> str:
 
 def remarks(result: Result) -> list[str]:
     features = {row["attacker"]: row["features"] for row in result["rows"]}
+    shares = [row["out_of_reach"] for row in result["generators"] if "out_of_reach" in row]
     return [
+        *(
+            f"{percent(share, 0)} of real posts are in an import or follow a lapsed login, where no decoy can be. "
+            f"That alone gives a timing AUC of {0.5 + share / 2:.2f}."
+            for share in shares[:1]
+        ),
         f"Without decoys, raw tags link the halves of {percent(result['linked_without_decoys'], 0)} of accounts.",
         *(f"{attacker} uses: {', '.join(used)}." for attacker, used in features.items()),
     ]
