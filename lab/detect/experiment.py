@@ -2,29 +2,23 @@
 
 import math
 import random
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from forgery.account import COOKIE_SECONDS, TOKEN_SECONDS, Page, Policy
-from forgery.controller import Controller
+from forgery.account import COOKIE_SECONDS, TOKEN_SECONDS
 from forgery.lists import starter_posts
-from forgery.pool import Embed, Meanings
 from lab.detect.attackers import ATTACKERS, linked_share
-from lab.detect.cast import Cast, Group, History, choose_cast
+from lab.detect.cast import Group, choose_cast
 from lab.detect.controls import Controls, poisson
 from lab.detect.features import Observer, families_in
-from lab.detect.replay import Setting, replay
 from lab.detect.trial import Trial
+from lab.detect.workers import Stage, chance, replay_all, set_up
 from lab.folksonomy import Folksonomy
-from profiles.categories import Categorise
+from profiles.categoriser import Categoriser
 from profiles.errors import TagveilError
-from profiles.population import population_profile
 from profiles.posts import Post
-from profiles.user import count_categories, count_tags
 
 GENERATORS = {
     "tagveil": "the proxy's controller, with the bundled lists and passing traffic",
@@ -35,7 +29,7 @@ GENERATORS = {
 }
 LOGINS = {"cookie": COOKIE_SECONDS, "token": TOKEN_SECONDS, "stored": math.inf}
 
-_ATTACK_STEPS = 5  # on the progress bar, where replaying one user is a step
+_REPLAYED = ("tagveil", "tagveil-bundled")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,11 +45,11 @@ class Options:
 
 def detect(
     data: Folksonomy,
-    categorise: Categorise,
-    embed: Embed,
+    load: Callable[[], Categoriser],
     options: Options,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Any]:
+    """`load` makes the categoriser. Each worker process calls it for itself."""
     families = families_in(data)
     attackers = {name: [f for f in ATTACKERS[name] if f in families] for name in options.attackers}
     attackers = {name: used for name, used in attackers.items() if used}
@@ -63,47 +57,47 @@ def detect(
     if not attackers or not names:
         raise TagveilError(f"{data.name} has no times of day. Choose other generators or attackers.")
     cast = choose_cast(data, options.group, options.users, random.Random(options.seed))
-    categorise = _remembering(categorise)
-    population = population_profile("delicious", count_categories(count_tags(cast.traffic), categorise))
-    setting = Setting(categorise, population, Policy(options.rate, "operator"))
-    meanings = Meanings(embed)
-    makers = _Makers(cast, setting, meanings, options)
+    stage = Stage(load, tuple(cast.traffic), options.rate, LOGINS[options.login], options.seed)
+    setting, meanings = set_up(stage)
+    # Poisson decoys are Tagveil's, moved, and so need its replay.
+    ours = [name for name in _REPLAYED if name in names or (name == "tagveil" and "poisson" in names)]
+    replays = replay_all(stage, ours, cast.histories)
+    controls = Controls(cast.traffic, setting)
     observer = Observer(data, [*starter_posts(), *cast.traffic], setting, meanings)
-
-    total, finished = len(names) * (len(cast.histories) + _ATTACK_STEPS * len(attackers)), 0
-
-    def advance(steps: int) -> None:
-        nonlocal finished
-        finished += steps
-        progress(finished, total)
-
+    total = len(ours) * len(cast.histories) + len(names) * len(attackers)
+    steps = count(1)
+    made: dict[str, list[list[Post]]] = {}
     summaries: dict[str, dict[str, Any]] = {}
-    attacks: dict[tuple[str, str], Future[dict[str, float]]] = {}
-    # The quick generators go first, so that a second core can attack them while this one replays.
-    with threadpool_limits(1), ThreadPoolExecutor(1) as second_core:
-        for name in sorted(names, key=lambda name: name not in ("naive", "borrowed")):
-            decoys = []
-            for history in cast.histories:
-                decoys.append(makers.decoys(name, history))
-                advance(1)
-            if not any(decoys):
-                raise TagveilError(
-                    f"The {name} generator made no decoys for {data.name}, so there is nothing to detect. "
-                    "Raise --rate, and check that the tags are words (`tagveil categorise TAG`)."
-                )
-            trial = Trial(cast.histories, decoys, setting, observer)
-            summaries[name] = {"generator": name, **trial.summary(options.seed)}
-            if data.timed and name.startswith("tagveil"):
-                summaries[name]["out_of_reach"] = trial.out_of_reach(LOGINS[options.login])
-            for attacker, used in attackers.items():
-                attacks[name, attacker] = second_core.submit(trial.attack, used, options.seed)
-        for _ in as_completed(attacks.values()):
-            advance(_ATTACK_STEPS)
-    rows = [
-        {"generator": name, "attacker": attacker, **attacks[name, attacker].result(), "features": used}
-        for name in names
-        for attacker, used in attackers.items()
-    ]
+    rows: dict[str, list[dict[str, Any]]] = {}
+    # The quick generators go first, so that they are attacked while the workers replay.
+    for name in ("naive", "borrowed", *_REPLAYED, "poisson"):
+        if name not in (*names, *ours):
+            continue
+        decoys = made[name] = []
+        for number, history in enumerate(cast.histories):
+            rng = chance(stage, name, history)
+            if name in ours:
+                decoys.append(next(replays))
+                progress(next(steps), total)
+            elif name == "poisson":
+                decoys.append(poisson(history, made["tagveil"][number], rng))
+            else:
+                decoys.append((controls.naive if name == "naive" else controls.borrowed)(history, rng))
+        if not any(decoys):
+            raise TagveilError(
+                f"The {name} generator made no decoys for {data.name}, so there is nothing to detect. "
+                "Raise --rate, and check that the tags are words (`tagveil categorise TAG`)."
+            )
+        if name not in names:
+            continue
+        trial = Trial(cast.histories, decoys, setting, observer)
+        summaries[name], rows[name] = {"generator": name, **trial.summary(options.seed)}, []
+        if data.timed and name in ours:
+            summaries[name]["out_of_reach"] = trial.out_of_reach(stage.login)
+        for attacker, used in attackers.items():
+            figures = trial.attack(used, options.seed)
+            rows[name].append({"generator": name, "attacker": attacker, **figures, "features": used})
+            progress(next(steps), total)
     return {
         "data": data.name,
         "rate": options.rate,
@@ -116,47 +110,5 @@ def detect(
         "login": options.login,
         "linked_without_decoys": linked_share([history.posts for history in cast.histories], options.seed),
         "generators": [summaries[name] for name in names],
-        "rows": rows,
+        "rows": [row for name in names for row in rows[name]],
     }
-
-
-def _remembering(categorise: Categorise) -> Categorise:
-    known: dict[str, str | None] = {}
-
-    def remembered(tags: Iterable[str]) -> dict[str, str | None]:
-        tags = list(tags)
-        if new := [tag for tag in tags if tag not in known]:
-            known.update(categorise(new))
-        return {tag: known[tag] for tag in tags}
-
-    return remembered
-
-
-class _Makers:
-    def __init__(self, cast: Cast, setting: Setting, embed: Embed, options: Options) -> None:
-        self._setting = setting
-        self._seed = options.seed
-        self._login = LOGINS[options.login]
-        self._controls = Controls(cast.traffic, setting)
-        self._bundled = Controller(categorise=setting.categorise, embed=embed, secret=b"")
-        self._full = Controller(categorise=setting.categorise, embed=embed, secret=b"")
-        self._full.offer(Page(post, "seen") for post in cast.traffic)
-        self._made: dict[tuple[str, str], list[Post]] = {}
-
-    def decoys(self, name: str, history: History) -> list[Post]:
-        if (name, history.user) not in self._made:
-            self._made[name, history.user] = self._make(name, history)
-        return self._made[name, history.user]
-
-    def _make(self, name: str, history: History) -> list[Post]:
-        rng = random.Random(f"{self._seed} {name} {history.user}")
-        if name == "naive":
-            return self._controls.naive(history, rng)
-        if name == "borrowed":
-            return self._controls.borrowed(history, rng)
-        if name == "poisson":
-            return poisson(history, self.decoys("tagveil", history), rng)
-        controller = (self._bundled if name == "tagveil-bundled" else self._full).with_secret(
-            rng.randbytes(16)
-        )
-        return replay(history, controller, self._setting, self._login, rng)

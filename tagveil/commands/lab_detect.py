@@ -65,9 +65,9 @@ def detect(
         attackers=_chosen(attackers, ATTACKERS, "--attackers"),
     )
     output = Output("detect", inputs=[data], as_json=as_json, out=out, html=html, csv=csv)
-    folksonomy, categoriser = load_folksonomy(data), load_categoriser()
+    folksonomy = load_folksonomy(data)
     with progress_bar("Replaying and attacking") as progress:
-        result = experiment.detect(folksonomy, categoriser, categoriser.embed, options, progress)
+        result = experiment.detect(folksonomy, load_categoriser, options, progress)
     output.deliver(result, page=lambda: build_page(result), summary=lambda: _summary(result))
 
 

@@ -134,8 +134,8 @@ def test_the_users_hidden_and_harmful_tags_stay_off_decoys(controller, categoris
 
 
 def test_cover_interests_last(controller, categorise):
-    tags = tags_of(pay(controller, categorise, sporty(60))[0])
-    assert tags.total() / len(tags) >= 2
+    tags = tags_of(pay(controller, categorise, mixed(0) * 3)[0])
+    assert sum(uses for uses in tags.values() if uses > 2) > tags.total() / 2
 
 
 def test_each_installation_draws_differently(install, categorise):
