@@ -334,6 +334,7 @@ def test_a_429_or_a_challenge_stops_us(scene, answer, told):
 
 
 def test_only_accepted_suggestions_are_posted(scene):
+    scene.save_many(20, start=8)  # so that more is owed than the suggestions cover
     wanted, unwanted, *_ = suggestions(scene)
     assert scene.proxy.send()["done"] == 0
     scene.proxy.api("POST", "/sites/links/decoys/reject", {"decoys": [unwanted["id"]]})
