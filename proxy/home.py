@@ -5,7 +5,7 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -58,16 +58,16 @@ class Home:
             write_private(path, secrets.token_urlsafe(32).encode())
         return path.read_text().strip()
 
-    def _lock(self) -> filelock.BaseFileLock:
-        return filelock.FileLock(self.data / "running.lock", mode=0o600)
+    def _lock(self, name: str) -> filelock.BaseFileLock:
+        return filelock.FileLock(self.data / f"{name}.lock", mode=0o600)
 
     @contextmanager
     def claim(self) -> Iterator[None]:
         """Be the only proxy on this home. Two would each post the same debt."""
         self.create()
-        lock = self._lock()
+        lock = self._lock("running")
         try:
-            lock.acquire(timeout=1)  # `running` holds it for an instant
+            lock.acquire(timeout=0)
         except filelock.Timeout:
             raise TagveilError(
                 f"Tagveil is already running on {self.data}. Use that one, stop it, or pass another --home."
@@ -76,19 +76,21 @@ class Home:
             self._ports.unlink(missing_ok=True)
             yield
         finally:
-            self._ports.unlink(missing_ok=True)
             lock.release()
 
-    def announce(self, ports: Ports) -> None:
-        write_private(self._ports, json.dumps(asdict(ports)).encode())
+    @contextmanager
+    def announce(self, ports: Ports) -> Iterator[None]:
+        with self._lock("listening"):
+            write_private(self._ports, json.dumps(asdict(ports)).encode())
+            yield
 
     def running(self) -> Ports | None:
         """The running proxy's ports. After a crash some other program may have them, so ask the lock."""
+        if not self._ports.exists():
+            return None
+        with suppress(filelock.Timeout), self._lock("listening").acquire(timeout=0):
+            self._ports.unlink(missing_ok=True)
         try:
-            ports = Ports(**json.loads(self._ports.read_bytes()))
-            with self._lock().acquire(timeout=0):
-                return None
-        except filelock.Timeout:
-            return ports
+            return Ports(**json.loads(self._ports.read_bytes()))
         except FileNotFoundError:
             return None

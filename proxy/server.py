@@ -101,8 +101,8 @@ async def control(engine: Engine, interception: Interception, proxy_port: int) -
     )
     try:
         await server.listening.wait()
-        engine.shared.home.announce(engine.ports)
-        yield
+        with engine.shared.home.announce(engine.ports):
+            yield
     finally:
         watching.cancel()
         server.closing.set()
