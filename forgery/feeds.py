@@ -26,11 +26,11 @@ def read_feed(data: bytes) -> list[Page]:
     """The feed's items, unfiltered. An item's summary becomes the page's notes."""
     if len(data) > LARGEST_FEED_BYTES:
         raise TagveilError(f"The feed is over {LARGEST_FEED_BYTES // 10**6} MB. Use a shorter feed.")
-    # feedparser takes minutes over a long run of blank lines.
-    data = b"\n".join(line for line in data.splitlines() if line.strip())
     try:
+        # feedparser takes minutes over a long run of blank lines.
+        data = b"\n".join(line for line in convert_to_utf8({}, data, {}).splitlines() if line.strip())
         # A small feed could unfold into gigabytes through entities of its own.
-        if b"<!ENTITY" in convert_to_utf8({}, data, {}):
+        if b"<!ENTITY" in data:
             raise TagveilError("The feed defines XML entities, which is unsafe. Use another feed.")
         # Given bare bytes, feedparser would first try them as the name of a file.
         feed = feedparser.parse(io.BytesIO(data), resolve_relative_uris=False)

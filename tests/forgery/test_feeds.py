@@ -42,6 +42,11 @@ def test_the_declared_encoding_is_followed(encoding):
     assert read(text, encoding)[0].title == "Café"
 
 
+def test_dropping_blank_lines_harms_no_character():
+    text = rss("\r\n" * 5 + ITEM.format("Dvořák in Česko, čaj", "https://nasa.gov/"), '<?xml version="1.0"?>')
+    assert read(text, "utf-16")[0].title == "Dvořák in Česko, čaj"
+
+
 def test_bad_items_do_not_cost_the_good_ones():
     links = [
         ("", "https://nasa.gov/a"),

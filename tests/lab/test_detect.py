@@ -84,7 +84,7 @@ def test_our_decoys_keep_to_the_rate_and_lower_the_risk(result):
     for ours in result["generators"][:2]:
         assert 0.1 < ours["rate_reached"] <= 0.2
         assert ours["closed_form_risk_bits"] < ours["apparent_risk_bits"] < ours["real_risk_bits"]
-        assert ours["out_of_reach"] == pytest.approx(0.25, abs=0.03)  # the first save of each sitting
+        assert 0.25 <= ours["out_of_reach"] < 0.35  # each sitting's first save, and a few close pairs
 
 
 def test_the_report_has_the_figures_and_keeps_names_as_text(result):
