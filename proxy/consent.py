@@ -75,5 +75,5 @@ def _hazards(site: SiteSettings, label: str) -> list[str]:
         "Tagveil waits when it sees another device at work, but cannot hold one back. If one saves at the very "
         "moment of a decoy, the site may lose or overwrite that bookmark.",
         "Decoys do not hide any single bookmark, your strongest interest or your rare tags, and someone who "
-        "studies your account can pick many of them out.",
+        "studies your account, or when you save, can pick most of them out.",
     ]

@@ -51,7 +51,7 @@ class Planner:
         login = next(iter(self._link.usable_logins()), None)
         if login is None:
             return COOKIE_SECONDS
-        return DAY if login.given else login.lapses_at - login.seen_at
+        return login.lapses_at - login.seen_at  # infinite for a token that we were given
 
     async def next_decoy(self) -> Decoy | Rest:
         link, controller = self._link, await self._lasting_controller()
