@@ -12,13 +12,15 @@ import psutil
 
 from benchmarks.latency import listening
 from benchmarks.rig import Client, background, rig, some_tags
+from profiles.model_process import IDLE_SECONDS
 from tests.shaarli_server import free_port
 
 TAGVEIL = Path(sys.executable).with_name("tagveil")
 
 
 def megabytes(proxy):
-    return psutil.Process(proxy.process.pid).memory_info().rss / 1e6
+    process = psutil.Process(proxy.process.pid)
+    return sum(each.memory_info().rss for each in (process, *process.children())) / 1e6
 
 
 def cpu_seconds(proxy):
@@ -74,16 +76,21 @@ def start(site):
 
 
 def rest(site):
-    proxy = site.start()
-    fresh, client = megabytes(proxy), connect(site, proxy)
+    proxy = site.start().restart()  # the first start also builds the database
+    client = connect(site, proxy)
     for _ in range(100):
         client.save()
-    proxy.set_site(mode="suggest", audience="public")  # which loads the model
+    time.sleep(IDLE_SECONDS + 2)
+    watching = megabytes(proxy)
+    proxy.set_site(mode="suggest", audience="public")
     assert proxy.decoys("suggested")
-    time.sleep(5)
+    busy = megabytes(proxy)
+    time.sleep(IDLE_SECONDS + 5)
     before = cpu_seconds(proxy)
     time.sleep(20)
-    print(f"at rest: {fresh:.0f} MB when new, {megabytes(proxy):.0f} MB with the model in use")
+    print(
+        f"at rest: {watching:.0f} MB watching, {megabytes(proxy):.0f} MB making decoys; {busy:.0f} MB at work"
+    )
     print(f"idle for 20 s: {cpu_seconds(proxy) - before:.2f} s of CPU")
 
 

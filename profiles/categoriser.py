@@ -48,9 +48,10 @@ class Categoriser:
         model_dir: Path | None = None,
         corrections: Mapping[str, str | None] | None = None,
         notify: Callable[[str], None] | None = None,
+        make_embedder: Callable[..., Embedder] = Embedder,
     ) -> None:
         self._corrections = {tag_key(tag): category for tag, category in (corrections or {}).items()}
-        self._embedder = Embedder(model_dir, notify)
+        self._embedder = make_embedder(model_dir, notify)
         self._cached_guess = lru_cache(CACHED_TAGS)(self._guess)
 
     def __call__(

@@ -3,7 +3,8 @@
 import hashlib
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,11 +35,16 @@ _WAY_OUT = (
 
 
 class Embedder:
-    """Loads the model on first use. Threads may share one."""
+    """Loads the model on first use. Threads may share one. A download goes through `proxy`."""
 
-    def __init__(self, model_dir: Path | None = None, notify: Callable[[str], None] | None = None) -> None:
+    def __init__(
+        self,
+        model_dir: Path | None = None,
+        notify: Callable[[str], None] | None = None,
+        proxy: str | None = None,
+    ) -> None:
         self._model_dir = model_dir
-        self._notify = notify
+        self._notify, self._proxy = notify, proxy
         self._lock = threading.RLock()
         self._files: dict[str, Path] | None = None
         self._model: tuple[CompiledTokenizer, InferenceSession] | None = None
@@ -48,7 +54,8 @@ class Embedder:
         with self._lock:
             if self._files is None:
                 if self._model_dir is None:
-                    self._files = _from_hub(self._notify)
+                    with _through(self._proxy):
+                        self._files = _from_hub(self._notify)
                 else:
                     self._files = {name: _from_folder(self._model_dir, name) for name in SHA256}
             return self._files
@@ -111,6 +118,20 @@ def _from_folder(folder: Path, name: str) -> Path:
     if not _intact(present[0], name):
         raise TagveilError(f"{present[0]} is damaged, unreadable or from another language model. {_WAY_OUT}")
     return present[0]
+
+
+@contextmanager
+def _through(proxy: str | None) -> Iterator[None]:
+    """The hub's clients take a proxy only from the environment, where its password must not stay."""
+    usual = os.environ.get("https_proxy")
+    if proxy:
+        os.environ["https_proxy"] = proxy
+    try:
+        yield
+    finally:
+        os.environ.pop("https_proxy", None)
+        if usual is not None:
+            os.environ["https_proxy"] = usual
 
 
 def _from_hub(notify: Callable[[str], None] | None) -> dict[str, Path]:

@@ -29,7 +29,8 @@ def open_home(home: Home, **options: Any) -> Shared:
     settings = config_file.load(home)
     home.create()
     database = Database(home.database)
-    return Shared(home, settings, database, Tagging(database, user_categoriser(home, settings)), **options)
+    categoriser = user_categoriser(home, settings, serving=options.get("serving", False))
+    return Shared(home, settings, database, Tagging(database, categoriser), **options)
 
 
 @dataclass

@@ -1,13 +1,15 @@
 """The categoriser with the user's corrections, which are kept in the database."""
 
 import logging
-import os
 import time
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 import sqlalchemy as sa
 
 from profiles.categoriser import Categoriser
+from profiles.embedding import Embedder
+from profiles.model_process import ModelProcess
 from profiles.posts import tag_key
 from proxy.home import Home
 from proxy.settings import Settings
@@ -16,13 +18,18 @@ from proxy.store.database import Database, Transaction
 
 
 def user_categoriser(
-    home: Home, settings: Settings, corrections: Mapping[str, str | None] | None = None
+    home: Home,
+    settings: Settings,
+    corrections: Mapping[str, str | None] | None = None,
+    *,
+    serving: bool = False,
 ) -> Categoriser:
-    if settings.proxy.chain:  # for the model's download, the one request that we do not make ourselves
-        os.environ["https_proxy"] = settings.proxy.chain
     folder, notify = settings.categoriser.model_dir, logging.getLogger("tagveil").warning
     return Categoriser(
-        model_dir=folder and home.config.parent / folder, corrections=corrections, notify=notify
+        model_dir=folder and home.config.parent / folder,
+        corrections=corrections,
+        notify=notify,
+        make_embedder=partial(ModelProcess if serving else Embedder, proxy=settings.proxy.chain),
     )
 
 

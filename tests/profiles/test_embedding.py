@@ -47,6 +47,9 @@ def hub(files):
         def do_GET(self):
             self.wfile.write(self.do_HEAD())
 
+        def do_CONNECT(self):
+            server.requests.append(self.path)
+
         def log_message(self, *_):
             pass
 
@@ -97,6 +100,21 @@ def test_the_model_downloads_once_anonymously_and_again_if_damaged(hub, tmp_path
     weights.write_bytes(b"cut short")
     assert ensure_model(hub, tmp_path) == notice
     assert weights.stat().st_size == size
+
+
+def test_a_download_goes_through_the_users_proxy_which_stays_out_of_the_environment(hub, tmp_path):
+    address = f"127.0.0.1:{hub.server_port}"
+    code = f"""
+import contextlib, os
+from profiles.embedding import Embedder
+from profiles.errors import TagveilError
+with contextlib.suppress(TagveilError):
+    Embedder(proxy="http://{address}").files()
+assert "https_proxy" not in os.environ
+"""
+    settings = {"HF_ENDPOINT": f"https://{address}", "HF_HOME": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=settings, check=True)
+    assert hub.requests == [address]
 
 
 def test_a_failed_download_stops_at_once_and_names_the_way_out(hub, tmp_path):

@@ -99,8 +99,7 @@ class _Chained(BaseHTTPRequestHandler):
 
 
 @pytest.mark.parametrize("scheme", ["http", "https"])
-def test_decoys_and_feeds_go_through_the_users_own_proxy(proxy, shaarli, tmp_path, scheme, monkeypatch):
-    monkeypatch.setenv("https_proxy", "")  # the proxy sets it, and this puts it back
+def test_decoys_and_feeds_go_through_the_users_own_proxy(proxy, shaarli, tmp_path, scheme):
     certificate, tls = make_certificate(tmp_path)
     with (
         ThreadingHTTPServer(("127.0.0.1", 0), _Chained) as chained,

@@ -224,7 +224,7 @@ def test_a_login_that_the_site_turns_down_is_not_tried_again(scene):
     scene.save_many(8)
     scene.proxy.set_site(**FORGE)
     scene.front.interfere = lambda arrival, forward: (302, [("Location", "/login?returnurl=x")], b"")
-    assert "Log in to it again" in scene.proxy.send()["message"]
+    assert "Log in again" in scene.proxy.send()["message"]
     assert not scene.proxy.status()["connected"]
 
 
