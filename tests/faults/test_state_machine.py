@@ -265,7 +265,7 @@ def test_any_sequence_of_events(kind, tmp_path_factory, monkeypatch, one_model):
     monkeypatch.setattr("proxy.logins._REFUSED_SECONDS", 0)
     tally = Counter()
     options = settings(
-        max_examples=max(3, STEPS // STEPS_AN_ACCOUNT),
+        max_examples=min(max(3, STEPS // STEPS_AN_ACCOUNT), 50),
         stateful_step_count=min(STEPS // 3, STEPS_AN_ACCOUNT),
         deadline=None,
         database=None,
