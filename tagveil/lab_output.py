@@ -36,7 +36,7 @@ def require_lab_extra(module: str = "sklearn", name: str = "scikit-learn") -> No
     if find_spec(module) is None:
         raise TagveilError(
             f"This command needs {name}. Install Tagveil with its lab extra: "
-            "run pip install '.[lab]' in its source folder."
+            "in its source folder, run `uv tool install '.[lab]'` or `pip install '.[lab]'`."
         )
 
 
