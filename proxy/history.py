@@ -61,7 +61,7 @@ async def sync(link: Link, client: Client) -> reconcile.Changes:
             raise InterruptedByUserError
         client.mark = await link.gate.until_user_idle()
         await link.inbox.join()
-        await link.write(partial(learning.follow_blind_edits, listing=listing))
+        await link.write(partial(learning.follow_blind_edits, listing=listing, overtaken=overtaken))
         doubtful = await link.read(partial(reconcile.doubtful_decoys, listing=listing))
         for entry in doubtful:
             async with link.decoy_lock:

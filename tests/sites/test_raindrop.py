@@ -87,3 +87,21 @@ def test_the_apps_cookies_stay_on_its_prefix_and_are_dropped_when_refused_under_
     with pytest.raises(ApiError, match="login"):
         scene.proxy.sync()
     assert not scene.status()["connected"]
+
+
+def test_decoys_stay_decoys_through_a_bulk_edit_made_during_a_long_sync(scene):
+    decoys, edited = scene.forge(), []
+    for number in range(1000):  # a shorter history is simply read again
+        scene.server.add(USERS["alice"], {"link": f"https://example.org/old/{number}"})
+
+    def edit_behind_the_last_page(arrival, forward):
+        reply = forward()
+        if "page=20" in arrival.path and not edited:
+            edited.append(scene.user.http.put(f"/raindrops/{PUBLIC}", json={"tags": ["all"]}))
+        return reply
+
+    scene.front.interfere = edit_behind_the_last_page
+    scene.proxy.sync()
+    assert edited
+    scene.proxy.sync()
+    assert {scene.state_of(decoy) for decoy in decoys} == {"posted"}
