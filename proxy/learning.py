@@ -1,12 +1,12 @@
 """Brings the store in line with what the user has just done on the site."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 
 from profiles.posts import Post, page_key, tag_key
 from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Seen, Stale, Tagged, TagRenamed
 from proxy.ownership import as_posted, ours_among, same_words
+from proxy.reconcile import by_page
 from proxy.store import bookmarks, crowd, ledger, records
 from proxy.store.database import Transaction
 
@@ -52,9 +52,7 @@ def follow_blind_edits(tx: Transaction, listing: Sequence[Bookmark], *, overtake
     edits = [_editor(BulkEdited(**noted)) for noted in records.fact(tx, "blind_edits") or []]
     if not edits:
         return
-    pages = defaultdict(list)
-    for bookmark in listing:
-        pages[page_key(bookmark.post.url)].append(bookmark)
+    pages = by_page(listing)
     for entry in ledger.entries(tx, ["posted"]):
         versions = {entry.post}
         for edit in edits:

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from forgery.controller import Controller
 
 SUGGESTIONS = 5
-DAY = 86400.0
 
 
 class Planner:

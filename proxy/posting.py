@@ -5,12 +5,13 @@ from functools import partial
 
 from forgery.account import Rest
 from forgery.safety import objection
+from forgery.timing import DAY
 from profiles.errors import TagveilError
 from proxy import history
 from proxy.client import Client
 from proxy.link import Link
 from proxy.ownership import as_posted
-from proxy.planner import DAY, Planner
+from proxy.planner import Planner
 from proxy.shared import logger
 from proxy.sites.base import DeclinedError
 from proxy.store import bookmarks, ledger

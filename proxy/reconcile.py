@@ -33,7 +33,7 @@ def _gist(post: Post) -> tuple[frozenset[str], bool]:
     return frozenset(re.split(r"[,\s]+", " ".join(post.tag_keys).strip(", "))), post.public
 
 
-def _by_page(listing: Sequence[Bookmark]) -> defaultdict[str, list[Bookmark]]:
+def by_page(listing: Sequence[Bookmark]) -> defaultdict[str, list[Bookmark]]:
     pages = defaultdict(list)
     for bookmark in listing:
         pages[page_key(bookmark.post.url)].append(bookmark)
@@ -42,7 +42,7 @@ def _by_page(listing: Sequence[Bookmark]) -> defaultdict[str, list[Bookmark]]:
 
 def doubtful_decoys(tx: Transaction, listing: Sequence[Bookmark]) -> list[ledger.Entry]:
     """Posted decoys that the listing lacks or shows changed. Listings can be inexact, so look these up."""
-    pages = _by_page(listing)
+    pages = by_page(listing)
     return [
         entry
         for entry in ledger.entries(tx, ["posted"])
@@ -55,7 +55,7 @@ def adopt_listing(tx: Transaction, listing: Sequence[Bookmark], spare_since: flo
 
     What the user saved after `spare_since` is newer than the listing, and stays.
     """
-    pages, changes = _by_page(listing), Changes()
+    pages, changes = by_page(listing), Changes()
     for entry in ledger.entries(tx, (*ledger.MAYBE_ON_SITE, "deleted")):
         candidates = pages[page_key(entry.post.url)]
         found = ours_among(entry, candidates)

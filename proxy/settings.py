@@ -104,10 +104,11 @@ class SiteSettings(Section):
     @classmethod
     def _as_typed(cls, values: Any) -> Any:
         """Choices may be in any letter case, and a hosted site needs no URL."""
-        if isinstance(values, dict):
-            typed = (key for key in _CHOICES if isinstance(values.get(key), str))
-            values = values | {key: values[key].strip().lower() for key in typed}
-        if isinstance(values, dict) and isinstance(kind := values.get("kind"), str):
+        if not isinstance(values, dict):
+            return values
+        typed = (key for key in _CHOICES if isinstance(values.get(key), str))
+        values = values | {key: values[key].strip().lower() for key in typed}
+        if isinstance(kind := values.get("kind"), str):
             try:
                 usual = site_class(kind).default_url
             except TagveilError as error:

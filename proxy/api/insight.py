@@ -106,7 +106,7 @@ def _curves(tx: Transaction, settings: Settings) -> Json | None:
 
 @router.post("/sites/{name}/curves")
 async def get_curves(values: Json, site: NamedSite, engine: TheEngine) -> Json | None:
-    """Risk at every rate, as they would be with these changes. Null while still collecting."""
+    """Risk at every rate, as it would be with these changes. Null while still collecting."""
     table = ("sites", site.link.name)
     settings = await asyncio.to_thread(config_file.preview, engine.shared.home, table, values)
     return await site.link.read(lambda tx: _curves(tx, settings))
