@@ -3,6 +3,6 @@
 mitmproxy must be the one installed with Tagveil. Set TAGVEIL_HOME to use another home.
 """
 
-from proxy.guest import Guest
+from proxy.script import Guest
 
 addons = [Guest()]

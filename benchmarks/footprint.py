@@ -12,8 +12,8 @@ import psutil
 
 from benchmarks.latency import listening
 from benchmarks.rig import Client, background, rig, some_tags
-from profiles.model_process import IDLE_SECONDS
-from tests.shaarli_server import free_port
+from profiles.categoriser.model_process import IDLE_SECONDS
+from tests.support.shaarli_server import free_port
 
 TAGVEIL = Path(sys.executable).with_name("tagveil")
 

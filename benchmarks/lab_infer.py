@@ -16,7 +16,7 @@ from lab.infer import experiment
 from lab.infer.decoys import Forger
 from lab.infer.site import Rules
 from lab.infer.timeline import lay_out
-from profiles.categoriser import Categoriser
+from profiles.categoriser.categoriser import Categoriser
 
 TARGETS = 10
 

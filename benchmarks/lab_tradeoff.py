@@ -12,7 +12,7 @@ import numpy as np
 from lab.folksonomy import load_folksonomy
 from lab.tradeoff.corpus import Corpus, Floats, Integers, Mask
 from lab.tradeoff.recommender import Recommender
-from profiles.categoriser import Categoriser
+from profiles.categoriser.categoriser import Categoriser
 
 LENGTH = 50
 DRAWS = 5

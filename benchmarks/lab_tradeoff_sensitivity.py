@@ -12,7 +12,7 @@ import numpy as np
 from lab.folksonomy import load_folksonomy
 from lab.tradeoff import experiment
 from lab.tradeoff.corpus import Corpus
-from profiles.categoriser import Categoriser
+from profiles.categoriser.categoriser import Categoriser
 
 SPLITS = 20
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.rig import Client, background, rig
-from tests.shaarli_server import free_port, wait_until
+from tests.support.shaarli_server import free_port, wait_until
 
 ROUNDS = 20
 

@@ -29,7 +29,8 @@ print(time.process_time() - started)
 """
 LIBRARY = """
 import pathlib, sys, time
-from lab.mining import itemsets, spmf
+from lab.mining import itemsets
+from lab.mining import spmf
 started = time.process_time()
 found = itemsets.mine_itemsets(spmf.SpmfFile(pathlib.Path(sys.argv[1])).database(), int(sys.argv[2]))
 pathlib.Path(sys.argv[3]).write_text(spmf.as_text(spmf.itemset_lines(found)))

@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from tests.front_server import make_certificate
+from tests.support.front_server import make_certificate
 
 PAGE = b"<html>" + b"x" * 2000 + b"</html>"
 MEGABYTE = b"x" * 2**20

@@ -13,9 +13,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
-from profiles.lexicon import lexicon
-from tests.helpers import ROOT
-from tests.proxy_harness import ProxyProcess
+from profiles.categoriser.lexicon import lexicon
+from tests.support.helpers import ROOT
+from tests.support.proxy_harness import ProxyProcess
 
 TAGS = [tag for tag in lexicon() if tag.isalpha()]
 HEADERS = {"Cookie": f"shaarli=session; shaarli_staySignedIn={'a' * 40}", "Accept": "text/html"}

@@ -11,9 +11,9 @@ import numpy as np
 from forgery import timing
 from forgery.account import Account, Backlog, Decoy, Page, Policy, Rest
 from forgery.budget import Aim, owed_tags, useful_tags
-from forgery.compose import Composer, Draft
-from forgery.habits import Habits, words_of, write_notes
-from forgery.pool import MOST_TAGS, NO_CATEGORY, Embed, Meanings, Pool, starter_pages
+from forgery.compose.compose import Composer, Draft
+from forgery.compose.habits import Habits, words_of, write_notes
+from forgery.compose.pool import MOST_TAGS, NO_CATEGORY, Embed, Meanings, Pool, starter_pages
 from forgery.safety import objection
 from profiles.categories import Categorise, Vector
 from profiles.posts import Post

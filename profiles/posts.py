@@ -29,6 +29,13 @@ class Post:
     def visible_to(self, audience: Audience) -> bool:
         return self.public or audience == "operator"
 
+    def tags_seen_by(self, audience: Audience, hidden_prefix: str | None = None) -> tuple[str, ...]:
+        """The tag keys that the audience can see. Some sites hide from visitors a tag that starts with a dot."""
+        if audience == "operator":
+            return self.tag_keys
+        shown = (key for key in self.tag_keys if not (hidden_prefix and key.startswith(hidden_prefix)))
+        return tuple(shown) if self.public else ()
+
 
 def tag_key(tag: str) -> str:
     return unicodedata.normalize("NFC", tag.strip().lower())

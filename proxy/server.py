@@ -13,14 +13,14 @@ from mitmproxy.addons import block, core, disable_h2c, next_layer, proxyserver, 
 from mitmproxy.utils import asyncio_utils
 
 from profiles.errors import TagveilError
-from proxy import config_file
-from proxy.addon import Addon
-from proxy.alerts import Alerts
 from proxy.api import create_app
-from proxy.config_watch import watch_config
-from proxy.engine import Engine, open_home
-from proxy.home import Home, Ports
-from proxy.interception import LOOPBACK, Interception
+from proxy.config import file as config_file
+from proxy.config.home import Home, Ports
+from proxy.engine.alerts import Alerts
+from proxy.engine.config_watch import watch_config
+from proxy.engine.engine import Engine, open_home
+from proxy.traffic.addon import Addon
+from proxy.traffic.interception import LOOPBACK, Interception
 
 _TALKATIVE = (
     "hpack",

@@ -18,11 +18,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from profiles import head
 from profiles.categories import CATEGORIES
-from profiles.categoriser import Categoriser
-from profiles.head import LABELS
-from profiles.lexicon import lexicon
+from profiles.categoriser import head
+from profiles.categoriser.categoriser import Categoriser
+from profiles.categoriser.head import LABELS
+from profiles.categoriser.lexicon import lexicon
 from profiles.posts import page_key
 from profiles.spelling import compact, unglue, words_of
 

@@ -10,11 +10,11 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
+from forgery.compose.words import bare
 from forgery.lists import DATA, starter_posts
-from forgery.words import bare
-from lab.detect.cast import group_of
 from lab.folksonomy import load_folksonomy
-from profiles.lexicon import lexicon
+from lab.simulation.cast import group_of
+from profiles.categoriser.lexicon import lexicon
 
 HEADER = """\
 # Of 1,000 users, how many use each word as a tag. Made by scripts/build_popularity.py from

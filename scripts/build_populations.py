@@ -17,7 +17,7 @@ import numpy as np
 
 from profiles import population
 from profiles.categories import shares, to_mapping
-from profiles.categoriser import Categoriser
+from profiles.categoriser.categoriser import Categoriser
 from profiles.posts import tag_key
 from profiles.risk import ENOUGH_TAGS, risk_bits
 from profiles.spelling import words_of

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from profiles.categories import CATEGORIES
-from profiles.categoriser import Categoriser
-from profiles.lexicon import find_entry
+from profiles.categoriser.categoriser import Categoriser
+from profiles.categoriser.lexicon import find_entry
 from profiles.spelling import compact, words_of
 
 KEYWORDS = 6

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import httpx
 
 from profiles.errors import TagveilError
-from proxy.home import Home
+from proxy.config.home import Home
 from tagveil.terminal import warn
 
 
@@ -51,7 +51,7 @@ def call(method: str, path: str, body: object = None, query: Mapping[str, Any] |
 
 async def _answer_here(home: Home, request: httpx.Request) -> httpx.Response:
     from proxy.api import create_app
-    from proxy.engine import Engine, open_home
+    from proxy.engine.engine import Engine, open_home
 
     engine = Engine(open_home(home))
     try:

@@ -1,15 +1,15 @@
 """Stops a command that would take the user's traffic away from a proxy that they already have."""
 
 from profiles.errors import TagveilError
-from proxy.home import Ports
-from proxy.routing import desktop_has_proxy
-from proxy.settings import Settings
+from proxy.config.home import Ports
+from proxy.config.pac import desktop_has_proxy
+from proxy.config.settings import Settings
 
 
 def refuse_to_bypass(settings: Settings, ports: Ports | None) -> None:
     if settings.proxy.upstream is not None:
         return
-    from proxy.interception import check_no_proxy_is_bypassed  # slow to load
+    from proxy.traffic.interception import check_no_proxy_is_bypassed  # slow to load
 
     check_no_proxy_is_bypassed(settings, ports.proxy if ports else settings.proxy.port)
     if desktop_has_proxy():

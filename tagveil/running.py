@@ -6,8 +6,8 @@ import os
 import signal
 import sys
 
-from proxy.engine import Engine
-from proxy.pairing import dashboard_link
+from proxy.config.pairing import dashboard_link
+from proxy.engine.engine import Engine
 from tagveil.terminal import warn
 
 

@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from profiles.errors import TagveilError
-from proxy import config_file
-from proxy.home import Home
+from proxy.config import file as config_file
+from proxy.config.home import Home
 from tagveil.other_proxies import refuse_to_bypass
 
 UNIT = "tagveil.service"

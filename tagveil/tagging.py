@@ -1,7 +1,7 @@
 """The categoriser as the user has set it up, for commands that work on files."""
 
-from profiles.categoriser import Categoriser
-from proxy.home import Home
+from profiles.categoriser.categoriser import Categoriser
+from proxy.config.home import Home
 from tagveil.terminal import warn
 
 
@@ -9,7 +9,7 @@ def load_categoriser() -> Categoriser:
     home = Home()
     if not home.config.exists() and not home.database.exists():  # a first `report` leaves nothing behind
         return Categoriser(notify=warn)
-    from proxy import config_file
+    from proxy.config import file as config_file
     from proxy.store.database import Database
     from proxy.store.tagging import stored_corrections, user_categoriser
 

@@ -3,9 +3,9 @@ import functools
 import numpy as np
 import pytest
 
-from tests.front_server import FrontServer
-from tests.scene import Scene
-from tests.shaarli_server import ShaarliServer, ShaarliUser
+from tests.support.front_server import FrontServer
+from tests.support.shaarli_scene import Scene
+from tests.support.shaarli_server import ShaarliServer, ShaarliUser
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +37,7 @@ def shaarli(start_shaarli):
 @pytest.fixture(scope="session")
 def one_model():
     """Every proxy in this process shares one model and its answers, which saves seconds a test."""
-    from profiles.embedding import Embedder
+    from profiles.categoriser.embedding import Embedder
     from proxy.store import tagging
 
     embedder, real = Embedder(), tagging.Categoriser
@@ -57,7 +57,7 @@ def one_model():
 @pytest.fixture
 def proxy(private_home, one_model):
     """The proxy, running in a thread, with no sites yet."""
-    from tests.proxy_harness import ProxyThread  # slow to load, and the lab's tests do without it
+    from tests.support.proxy_harness import ProxyThread  # slow to load, and the lab's tests do without it
 
     harness = ProxyThread(private_home).start()
     yield harness
@@ -67,7 +67,7 @@ def proxy(private_home, one_model):
 @pytest.fixture
 def proxy_process(private_home):
     """`tagveil run`, not yet started."""
-    from tests.proxy_harness import ProxyProcess
+    from tests.support.proxy_harness import ProxyProcess
 
     harness = ProxyProcess(private_home)
     yield harness

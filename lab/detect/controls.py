@@ -8,8 +8,8 @@ import numpy as np
 
 from forgery.strategies import plan
 from forgery.timing import DAY
-from lab.detect.cast import History
-from lab.detect.replay import Setting
+from lab.simulation.cast import History
+from lab.simulation.replay import Setting
 from profiles.categories import CATEGORIES
 from profiles.posts import Post
 

@@ -10,13 +10,13 @@ from typing import Any
 from forgery.account import COOKIE_SECONDS, TOKEN_SECONDS
 from forgery.lists import starter_posts
 from lab.detect.attackers import ATTACKERS, linked_share
-from lab.detect.cast import Group, choose_cast
 from lab.detect.controls import Controls, poisson
 from lab.detect.features import Observer, families_in
 from lab.detect.trial import Trial
 from lab.detect.workers import Stage, chance, replay_all, set_up
 from lab.folksonomy import Folksonomy
-from profiles.categoriser import Categoriser
+from lab.simulation.cast import Group, choose_cast
+from profiles.categoriser.categoriser import Categoriser
 from profiles.errors import TagveilError
 from profiles.posts import Post
 

@@ -10,12 +10,12 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from forgery.pool import Meanings
+from forgery.compose.pool import Meanings
+from forgery.compose.words import bare
 from forgery.timing import DAY, HOUR
-from forgery.words import bare
-from lab.detect.cast import History
-from lab.detect.replay import Setting
 from lab.folksonomy import Folksonomy
+from lab.simulation.cast import History
+from lab.simulation.replay import Setting
 from profiles.categories import INDEX, shares
 from profiles.posts import Post
 

@@ -7,9 +7,9 @@ import numpy as np
 from forgery.strategies import plan
 from forgery.timing import SHORTEST_GAP
 from lab.detect.attackers import auc_with_interval, linked_share, suspicion
-from lab.detect.cast import History
 from lab.detect.features import Observer
-from lab.detect.replay import Setting
+from lab.simulation.cast import History
+from lab.simulation.replay import Setting
 from profiles.categories import Vector
 from profiles.posts import Post
 from profiles.risk import risk_bits

@@ -9,12 +9,12 @@ from itertools import batched, chain
 from joblib import Parallel, cpu_count, delayed
 
 from forgery.account import Page, Policy
+from forgery.compose.pool import Meanings
 from forgery.controller import Controller
-from forgery.pool import Meanings
-from lab.detect.cast import History
-from lab.detect.replay import Setting, replay
+from lab.simulation.cast import History
+from lab.simulation.replay import Setting, replay
 from profiles.categories import Categorise
-from profiles.categoriser import Categoriser
+from profiles.categoriser.categoriser import Categoriser
 from profiles.population import population_profile
 from profiles.posts import Post
 from profiles.user import count_categories, count_tags

@@ -8,14 +8,14 @@ from functools import cache
 import numpy as np
 
 from forgery.account import TOKEN_SECONDS, Page, Policy
+from forgery.compose.pool import MOST_SEEN, Embed
 from forgery.controller import Controller
-from forgery.pool import MOST_SEEN, Embed
 from forgery.strategies import Strategy
-from lab.detect.cast import History
-from lab.detect.replay import Setting, replay
 from lab.folksonomy import Folksonomy
 from lab.infer.site import Record
 from lab.infer.timeline import Timeline
+from lab.simulation.cast import History
+from lab.simulation.replay import Setting, replay
 from profiles.categories import Categorise
 from profiles.population import population_profile
 from profiles.posts import Post

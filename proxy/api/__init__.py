@@ -7,8 +7,8 @@ from fastapi.responses import JSONResponse
 from profiles.errors import TagveilError
 from proxy.api import browsers, decoys, insight, pages, sites
 from proxy.api.guard import Guard
-from proxy.engine import Engine
-from proxy.pairing import Keys
+from proxy.config.pairing import Keys
+from proxy.engine.engine import Engine
 
 
 def create_app(engine: Engine) -> FastAPI:

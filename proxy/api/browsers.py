@@ -7,11 +7,11 @@ from functools import lru_cache
 from fastapi import APIRouter
 
 from profiles.errors import TagveilError
-from proxy import pairing, routing
 from proxy.api.needs import TheEngine
-from proxy.engine import Engine
-from proxy.home import Ports
-from proxy.status import Json
+from proxy.api.status import Json
+from proxy.config import pac, pairing
+from proxy.config.home import Ports
+from proxy.engine.engine import Engine
 
 router = APIRouter()
 
@@ -24,7 +24,7 @@ def _ports(engine: Engine) -> Ports:
 
 @lru_cache(maxsize=1)
 def _desktop_has_proxy(minute: int) -> bool:
-    return routing.desktop_has_proxy()
+    return pac.desktop_has_proxy()
 
 
 @router.get("/routes")
@@ -33,9 +33,9 @@ async def get_routes(engine: TheEngine) -> Json:
     settings = shared.settings
     return {
         "proxy_port": ports.proxy,
-        "origins": routing.routed_origins(settings),
-        "bases": {name: routing.base_urls(settings, name) for name in settings.sites},
-        "upstream": routing.upstream_address(settings),
+        "origins": pac.routed_origins(settings),
+        "bases": {name: pac.base_urls(settings, name) for name in settings.sites},
+        "upstream": pac.upstream_address(settings),
         "desktop_has_proxy": await asyncio.to_thread(_desktop_has_proxy, int(time.monotonic() / 60)),
         "pac_url": f"http://127.0.0.1:{ports.dashboard}/proxy.pac?key={pairing.pac_key(shared.home)}",
     }

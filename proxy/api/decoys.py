@@ -8,10 +8,10 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from profiles.errors import TagveilError
-from proxy import jobs, posting
 from proxy.api.needs import NamedSite, TheEngine
-from proxy.ledger_file import LedgerFile, export_ledger, import_ledger
-from proxy.status import Json, settle
+from proxy.api.status import Json, settle
+from proxy.decoys import jobs, posting
+from proxy.mirror.ledger_file import LedgerFile, export_ledger, import_ledger
 from proxy.store import ledger
 from proxy.store.database import Transaction
 

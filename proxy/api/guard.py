@@ -4,8 +4,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from proxy.engine import Engine
-from proxy.pairing import Keys
+from proxy.config.pairing import Keys
+from proxy.engine.engine import Engine
 
 # The dashboard's files hold no data. The other two check a secret of their own.
 _KEYLESS = ("/", "/pair", "/proxy.pac")

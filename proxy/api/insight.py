@@ -13,12 +13,12 @@ from profiles.categories import CATEGORIES
 from profiles.population import bundled_names, more_unusual_than
 from profiles.posts import tag_key
 from profiles.risk import DEFAULT_THRESHOLD_BITS, ENOUGH_TAGS
-from proxy import config_file
 from proxy.api.needs import NamedSite, TheEngine
-from proxy.settings import Settings
+from proxy.api.status import Json
+from proxy.config import file as config_file
+from proxy.config.settings import Settings
+from proxy.mirror.risk import Standing, standing
 from proxy.sites import KINDS, site_class
-from proxy.standing import Standing, standing
-from proxy.status import Json
 from proxy.store import counts, records
 from proxy.store.database import Transaction
 from proxy.store.tagging import stored_corrections

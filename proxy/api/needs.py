@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from proxy.engine import Engine, Running
+from proxy.engine.engine import Engine, Running
 
 
 async def _engine(request: Request) -> Engine:

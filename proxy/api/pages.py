@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Request
 from fastapi.responses import JSONResponse, Response
 
-from proxy import pairing, routing
 from proxy.api.needs import TheEngine
+from proxy.config import pac, pairing
 
 router = APIRouter()
 
@@ -46,12 +46,12 @@ async def pair(
 
 
 @router.get("/proxy.pac")
-async def pac(engine: TheEngine, key: str = "") -> Response:
+async def get_pac(engine: TheEngine, key: str = "") -> Response:
     """Any page could run this as a script and read off the sites, so its address is a secret."""
     shared = engine.shared
     if engine.ports is None or not secrets.compare_digest(
         key.encode(), pairing.pac_key(shared.home).encode()
     ):
         return JSONResponse({"error": "`tagveil pac` prints the address of the PAC file."}, 401)
-    script = routing.pac_script(shared.settings, engine.ports.proxy)
+    script = pac.pac_script(shared.settings, engine.ports.proxy)
     return Response(script, media_type="application/x-ns-proxy-autoconfig")

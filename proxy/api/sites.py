@@ -9,13 +9,15 @@ from pydantic import BaseModel
 
 from profiles.categories import category_named
 from profiles.errors import TagveilError
-from proxy import config_file, consent, jobs
+from proxy.api import consent
 from proxy.api.needs import NamedSite, TheEngine
-from proxy.certificates import ensure_ca, trust_bundle
-from proxy.engine import Engine
-from proxy.link import Link
-from proxy.settings import Settings
-from proxy.status import Json, site_status, status
+from proxy.api.status import Json, site_status, status
+from proxy.config import file as config_file
+from proxy.config.certificates import ensure_ca, trust_bundle
+from proxy.config.settings import Settings
+from proxy.decoys import jobs
+from proxy.engine.engine import Engine
+from proxy.live.site import Link
 from proxy.store import ledger, records
 
 router = APIRouter()

@@ -10,9 +10,9 @@ from mitmproxy import http
 
 from profiles.errors import TagveilError
 from profiles.posts import Post
-from proxy.client import Client
 from proxy.events import Bookmark, Event
-from proxy.logins import Login
+from proxy.live.client import Client
+from proxy.live.logins import Login
 
 
 class DeclinedError(TagveilError):

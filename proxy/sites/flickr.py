@@ -9,11 +9,11 @@ from urllib.parse import quote, urlsplit
 from mitmproxy import http
 
 from profiles.exports.entries import clean_tags
-from proxy.bodies import form_fields
 from proxy.events import Deleted, Event, Tagged
 from proxy.sites import markup
 from proxy.sites.base import Route, Site
-from proxy.sites.wire import query_fields
+from proxy.sites.bodies import form_fields
+from proxy.sites.parsing import query_fields
 
 API = "https://api.flickr.com"
 _TAG = re.compile(r'(?:"[^"]*"|[^\s,"])+')  # quotes hold a tag of several words together

@@ -11,14 +11,14 @@ from mitmproxy import http
 from profiles.errors import TagveilError
 from profiles.exports.entries import clean_tags
 from profiles.posts import Post
-from proxy.bodies import form_fields
-from proxy.client import Client
+from proxy.errors import LoggedOutError, RateLimitError, SiteError, UnexpectedReplyError
 from proxy.events import Bookmark, Event, Tagged
-from proxy.faults import LoggedOutError, RateLimitError, SiteError, UnexpectedReplyError
-from proxy.logins import Login
+from proxy.live.client import Client
+from proxy.live.logins import Login
 from proxy.sites import markup
 from proxy.sites.base import Route, Site
-from proxy.sites.wire import Paging, checked_token, query_fields
+from proxy.sites.bodies import form_fields
+from proxy.sites.parsing import Paging, checked_token, query_fields
 
 API = "https://ws.audioscrobbler.com"
 CALL_SECONDS = 1.0

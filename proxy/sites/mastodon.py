@@ -8,11 +8,11 @@ from mitmproxy import http
 
 from profiles.exports.dates import parse_date
 from profiles.posts import Post
-from proxy.client import Client
 from proxy.events import Bookmark, Deleted, Event, Saved, Seen
-from proxy.logins import Login
+from proxy.live.client import Client
+from proxy.live.logins import Login
 from proxy.sites.base import Route, Site
-from proxy.sites.wire import ACCEPT_JSON, Paging, Routes, answer, as_list, checked_token
+from proxy.sites.parsing import ACCEPT_JSON, Paging, Routes, answer, as_list, checked_token
 
 CALL_SECONDS = 2.0  # half of the 300 in five minutes, which leaves the rest to the user
 _RESERVE = 10

@@ -7,12 +7,12 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from profiles.categoriser import Categoriser
-from profiles.embedding import Embedder
-from profiles.model_process import ModelProcess
+from profiles.categoriser.categoriser import Categoriser
+from profiles.categoriser.embedding import Embedder
+from profiles.categoriser.model_process import ModelProcess
 from profiles.posts import tag_key
-from proxy.home import Home
-from proxy.settings import Settings
+from proxy.config.home import Home
+from proxy.config.settings import Settings
 from proxy.store import counts, records, schema
 from proxy.store.database import Database, Transaction
 

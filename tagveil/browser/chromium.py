@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 from profiles.errors import TagveilError
-from proxy.home import Ports
+from proxy.config.home import Ports
 from tagveil.browser.extension_files import write_extension
 from tagveil.terminal import warn
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from profiles.errors import TagveilError
-from proxy.home import Ports
+from proxy.config.home import Ports
 from tagveil.browser.extension_files import FIREFOX_ID, write_extension
 from tagveil.terminal import warn
 

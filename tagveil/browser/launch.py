@@ -14,8 +14,9 @@ from typing import Any
 import filelock
 
 from profiles.errors import TagveilError
-from proxy import config_file, pairing
-from proxy.home import Home, Ports
+from proxy.config import file as config_file
+from proxy.config import pairing
+from proxy.config.home import Home, Ports
 from tagveil.browser import chromium, firefox
 from tagveil.browser.extension_files import Family
 from tagveil.other_proxies import refuse_to_bypass

@@ -9,13 +9,13 @@ from profiles.errors import TagveilError
 from tagveil.terminal import say, warn
 
 if TYPE_CHECKING:
-    from proxy.home import Home, Ports
+    from proxy.config.home import Home, Ports
 
 app = typer.Typer()
 
 
 def _running() -> "tuple[Home, Ports]":
-    from proxy.home import Home
+    from proxy.config.home import Home
 
     home = Home()
     if ports := home.running():
@@ -34,7 +34,7 @@ def browser(
     folder: Annotated[Path | None, typer.Option(help="Keep the profile here, not in Tagveil's home.")] = None,
 ) -> None:
     """Open a separate browser profile that is already set up. Starts the proxy if need be."""
-    from proxy.home import Home
+    from proxy.config.home import Home
     from tagveil.browser.launch import run_browser
 
     run_browser(Home(), use, folder, extra or [])
@@ -47,7 +47,7 @@ def dashboard(
     """Open the dashboard in your usual browser."""
     import webbrowser
 
-    from proxy.pairing import dashboard_link, start_page
+    from proxy.config.pairing import dashboard_link, start_page
 
     home, ports = _running()
     say(dashboard_link(home, ports.dashboard))
@@ -61,8 +61,8 @@ def pair(
     revoke: Annotated[bool, typer.Option("--revoke", help="Unpair every extension instead.")] = False,
 ) -> None:
     """Print a one-time code that pairs the extension."""
-    from proxy.home import Home
-    from proxy.pairing import new_code, unpair_all
+    from proxy.config.home import Home
+    from proxy.config.pairing import new_code, unpair_all
 
     if revoke:
         say(f"Unpaired {unpair_all(Home())} extension(s). Dashboards are signed out when the proxy restarts.")
@@ -75,7 +75,7 @@ def pair(
 @app.command()
 def pac() -> None:
     """Print the address of the PAC file, which routes your sites without the extension."""
-    from proxy import config_file
+    from proxy.config import file as config_file
     from tagveil.control import call
     from tagveil.other_proxies import refuse_to_bypass
 

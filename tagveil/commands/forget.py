@@ -17,8 +17,8 @@ def forget(name: SiteName, yes: YesFlag = False) -> None:
 
 
 def erase(name: str, *, yes: bool, remove: bool) -> None:
+    from proxy.config.site_tokens import keep_token
     from proxy.sites import site_class
-    from proxy.tokens import keep_token
     from tagveil.control import call, site_path, site_status
 
     site = site_status(name)

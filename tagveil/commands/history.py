@@ -31,8 +31,8 @@ def import_export(name: SiteName, file: Path, as_json: JsonFlag = False) -> None
     from dataclasses import asdict
 
     from profiles.exports import read_export
-    from proxy.home import Home
-    from proxy.importing import import_posts
+    from proxy.config.home import Home
+    from proxy.sync.importing import import_posts
     from tagveil.control import call, site_path
 
     home = Home()

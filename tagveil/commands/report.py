@@ -77,10 +77,10 @@ def report(
 
 def _threshold() -> float:
     from profiles.risk import DEFAULT_THRESHOLD_BITS
-    from proxy.home import Home
+    from proxy.config.home import Home
 
     if not Home().config.exists():  # a first report need not wait for the settings' libraries to load
         return DEFAULT_THRESHOLD_BITS
-    from proxy import config_file
+    from proxy.config import file as config_file
 
     return config_file.load(Home()).risk.threshold_bits

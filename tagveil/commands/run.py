@@ -18,7 +18,7 @@ def run(
     import gc
 
     gc.disable()  # what is loaded here stays, so searching it for garbage only slows us, now and later
-    from proxy.home import Home
+    from proxy.config.home import Home
     from proxy.server import serve
     from tagveil.running import announce, until_stopped
 

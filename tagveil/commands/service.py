@@ -12,7 +12,7 @@ app.add_typer(group, name="service")
 @group.command()
 def install() -> None:
     """Install and start a systemd user unit."""
-    from proxy.home import Home
+    from proxy.config.home import Home
     from tagveil import service
 
     started = service.install(Home())

@@ -99,8 +99,8 @@ def change(
 @site.command("list")
 def list_sites(as_json: JsonFlag = False) -> None:
     """List the sites and their settings."""
-    from proxy import config_file
-    from proxy.home import Home
+    from proxy.config import file as config_file
+    from proxy.config.home import Home
 
     sites = config_file.load(Home()).sites
     if as_json:
@@ -127,10 +127,10 @@ def remove(name: SiteName, yes: YesFlag = False) -> None:
 @site.command()
 def token(name: SiteName) -> None:
     """Keep a site's API token in the system keyring. It is asked for, or read from standard input."""
-    from proxy import config_file
-    from proxy.home import Home
+    from proxy.config import file as config_file
+    from proxy.config.home import Home
+    from proxy.config.site_tokens import keep_token
     from proxy.sites import site_class
-    from proxy.tokens import keep_token
     from tagveil.control import call, site_path
 
     settings = config_file.load(Home()).site(name)

@@ -16,11 +16,12 @@ from typing import Any
 import httpx
 
 from profiles.errors import TagveilError
-from proxy import config_file, jobs
-from proxy.certificates import ensure_ca
-from proxy.home import Home
+from proxy.api.status import status
+from proxy.config import file as config_file
+from proxy.config.certificates import ensure_ca
+from proxy.config.home import Home
+from proxy.decoys import jobs
 from proxy.server import serve
-from proxy.status import status
 from tagveil.demo.site import DemoSite
 from tagveil.running import announce, until_stopped
 from tagveil.status_text import show_status

@@ -3,9 +3,9 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.fence import Fence
-from tests.browser.tools import CHROMIUM_FLAGS, program
-from tests.front_server import FrontServer
+from tests.support.browsers import CHROMIUM_FLAGS, program
+from tests.support.fence import Fence
+from tests.support.front_server import FrontServer
 
 expect.set_options(timeout=60_000)  # only ends a test that has already failed
 

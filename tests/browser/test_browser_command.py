@@ -11,9 +11,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from playwright.sync_api import Error, expect
 
-from proxy.certificates import KEY_FILE
-from tests.browser.fence import Fence
-from tests.browser.tools import (
+from proxy.config.certificates import KEY_FILE
+from tests.support.browsers import (
     CHROMIUM_FLAGS,
     Extension,
     Firefox,
@@ -23,9 +22,10 @@ from tests.browser.tools import (
     program,
     tagveil_browser,
 )
-from tests.front_server import make_certificate
-from tests.helpers import tagveil
-from tests.shaarli_server import wait_until
+from tests.support.fence import Fence
+from tests.support.front_server import make_certificate
+from tests.support.helpers import tagveil
+from tests.support.shaarli_server import wait_until
 
 FIREFOX_FLAGS = ["--headless", "--marionette", "--remote-allow-system-access"]
 

@@ -10,9 +10,9 @@ from forgery.utility import recommendation_loss
 from profiles.posts import Post
 from proxy.store import ledger
 from proxy.store.database import Transaction
-from tests.browser.tools import SPORTS, link_to
-from tests.front_server import FrontServer
-from tests.shaarli_server import ShaarliUser, wait_until
+from tests.support.browsers import SPORTS, link_to
+from tests.support.front_server import FrontServer
+from tests.support.shaarli_server import ShaarliUser, wait_until
 
 MARKUP = '<script>document.title="owned"</script><img/src=x/onerror=alert(1)>'
 

@@ -8,13 +8,13 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import Error, expect
 
-from proxy import pairing
+from proxy.config import pairing
 from tagveil.browser.chromium import trust
 from tagveil.browser.extension_files import write_extension
-from tests.browser.fence import Fence
-from tests.browser.tools import CHROMIUM_FLAGS, SPORTS, Extension, program
-from tests.front_server import make_certificate
-from tests.shaarli_server import LOGIN, PASSWORD, wait_until
+from tests.support.browsers import CHROMIUM_FLAGS, SPORTS, Extension, program
+from tests.support.fence import Fence
+from tests.support.front_server import make_certificate
+from tests.support.shaarli_server import LOGIN, PASSWORD, wait_until
 
 
 @pytest.fixture

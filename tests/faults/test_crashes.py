@@ -10,9 +10,9 @@ from contextlib import suppress
 import httpx
 import pytest
 
-from tests.front_server import FrontServer
-from tests.scene import narrow_tags
-from tests.shaarli_server import ShaarliUser, wait_until
+from tests.support.front_server import FrontServer
+from tests.support.shaarli_scene import narrow_tags
+from tests.support.shaarli_server import ShaarliUser, wait_until
 
 KILLS = int(os.environ.get("TAGVEIL_KILLS", "3"))
 

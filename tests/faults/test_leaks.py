@@ -10,12 +10,12 @@ from urllib.parse import quote_plus
 import httpx
 import pytest
 
-from tests.front_server import FrontServer, make_certificate
-from tests.helpers import tagveil
-from tests.proxy_harness import ApiError
-from tests.shaarli_server import API_SECRET, PASSWORD, wait_until
-from tests.sites import users
-from tests.sites.stand_ins import linkding, pinboard, raindrop, watched
+from tests.support import users
+from tests.support.front_server import FrontServer, make_certificate
+from tests.support.helpers import tagveil
+from tests.support.proxy_harness import ApiError
+from tests.support.shaarli_server import API_SECRET, PASSWORD, wait_until
+from tests.support.stand_ins import linkding, pinboard, raindrop, watched
 
 
 @pytest.fixture

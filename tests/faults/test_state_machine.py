@@ -21,12 +21,12 @@ from hypothesis.stateful import (
 
 from profiles.posts import Post
 from profiles.user import count_categories, count_tags
-from tests.front_server import FrontServer
-from tests.proxy_harness import ApiError, ProxyThread
-from tests.shaarli_server import ShaarliServer
-from tests.sites import users
-from tests.sites.scene import settled
-from tests.sites.stand_ins.linkding import Linkding
+from tests.support import users
+from tests.support.front_server import FrontServer
+from tests.support.proxy_harness import ApiError, ProxyThread
+from tests.support.scene import settled
+from tests.support.shaarli_server import ShaarliServer
+from tests.support.stand_ins.linkding import Linkding
 
 STEPS = int(os.environ.get("TAGVEIL_STEPS", "120")) // 2  # for each site
 STEPS_AN_ACCOUNT = 40
@@ -262,7 +262,7 @@ class Account(RuleBasedStateMachine):
 def test_any_sequence_of_events(kind, tmp_path_factory, monkeypatch, one_model):
     monkeypatch.setattr("proxy.pace._FIRST_BACKOFF", 0.01)
     # The stand-in gives every session the same cookie.
-    monkeypatch.setattr("proxy.logins._REFUSED_SECONDS", 0)
+    monkeypatch.setattr("proxy.live.logins._REFUSED_SECONDS", 0)
     tally = Counter()
     options = settings(
         max_examples=min(max(3, STEPS // STEPS_AN_ACCOUNT), 50),

@@ -10,10 +10,10 @@ import sqlalchemy
 from mitmproxy import http
 from mitmproxy.net.encoding import zstd
 
-from proxy.bodies import PARSE_LIMIT, UnreadBodyError, decoded
-from tests.helpers import tagveil
-from tests.proxy_harness import ApiError
-from tests.shaarli_server import wait_until
+from proxy.sites.bodies import PARSE_LIMIT, UnreadBodyError, decoded
+from tests.support.helpers import tagveil
+from tests.support.proxy_harness import ApiError
+from tests.support.shaarli_server import wait_until
 
 
 def problems(scene):

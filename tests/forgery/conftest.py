@@ -2,10 +2,11 @@ import shutil
 
 import pytest
 
-from forgery import lists, pool, safety
+from forgery import lists, safety
+from forgery.compose import pool
+from forgery.compose.pool import Meanings
 from forgery.controller import Controller
-from forgery.pool import Meanings
-from profiles.categoriser import Categoriser
+from profiles.categoriser.categoriser import Categoriser
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@ import pytest
 
 from forgery.feeds import LARGEST_FEED_BYTES, curated_feeds, read_feed
 from profiles.errors import TagveilError
-from tests.helpers import shared_data
+from tests.support.helpers import shared_data
 
 ITEM = "<item><title>{}</title><link>{}</link></item>"
 

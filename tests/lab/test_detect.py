@@ -12,19 +12,19 @@ from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
 
 from forgery.account import Decoy, Policy
+from forgery.compose.pool import Meanings
 from forgery.lists import starter_list
-from forgery.pool import Meanings
 from forgery.timing import DAY, HOUR
 from lab.detect import workers
 from lab.detect.attackers import auc_with_interval, linked_share, suspicion
-from lab.detect.cast import History, choose_cast, group_of
 from lab.detect.experiment import GENERATORS, Options, detect
 from lab.detect.features import Observer, families_in
 from lab.detect.page import build_page
-from lab.detect.replay import Setting, replay
 from lab.folksonomy import Folksonomy
+from lab.simulation.cast import History, choose_cast, group_of
+from lab.simulation.replay import Setting, replay
 from profiles.categories import CATEGORIES
-from profiles.categoriser import Categoriser
+from profiles.categoriser.categoriser import Categoriser
 from profiles.errors import TagveilError
 from profiles.population import bundled_profile
 from profiles.posts import Post

@@ -6,7 +6,7 @@ from lab import folksonomy
 from lab.folksonomy import load_folksonomy
 from profiles.errors import TagveilError
 from profiles.posts import Post
-from tests.helpers import shared_data
+from tests.support.helpers import shared_data
 
 CLEAN = "user,item,tag\nann,1,Café\nann,1,python\nann,1,PYTHON\nbob,2,music\n"
 POSTS = {"ann": [Post("1", tags=("Café", "python"))], "bob": [Post("2", tags=("music",))]}

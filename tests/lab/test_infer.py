@@ -19,10 +19,10 @@ from lab.infer.site import Record, Rules, Site
 from lab.infer.timeline import lay_out
 from lab.infer.trial import run_trial
 from lab.report import Series
-from profiles.categoriser import Categoriser
+from profiles.categoriser.categoriser import Categoriser
 from profiles.errors import TagveilError
 from profiles.posts import Post
-from tests.helpers import ROOT, tagveil
+from tests.support.helpers import ROOT, tagveil
 
 ITEMS = 30
 KNOWN = np.array([0, 1, 2])

@@ -12,11 +12,11 @@ from lab.tradeoff import experiment
 from lab.tradeoff.corpus import Corpus
 from lab.tradeoff.recommender import Recommender
 from profiles.categories import CATEGORIES, shares
-from profiles.categoriser import Categoriser
+from profiles.categoriser.categoriser import Categoriser
 from profiles.errors import TagveilError
 from profiles.posts import Post
 from scripts.build_utility_table import utility_table
-from tests.helpers import shared_data, tagveil
+from tests.support.helpers import shared_data, tagveil
 
 TOPICS = ["music", "python", "recipes", "travel", "football"]
 

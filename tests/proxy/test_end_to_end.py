@@ -5,15 +5,15 @@ import json
 import pytest
 
 from forgery.strategies import plan
-from profiles.categoriser import Categoriser
+from profiles.categoriser.categoriser import Categoriser
 from profiles.population import bundled_profile
 from profiles.posts import Post
 from profiles.risk import risk_bits
 from profiles.user import count_categories, count_tags
-from tests.front_server import FrontServer, make_certificate
-from tests.helpers import tagveil
-from tests.scene import narrow_tags
-from tests.shaarli_server import ShaarliUser
+from tests.support.front_server import FrontServer, make_certificate
+from tests.support.helpers import tagveil
+from tests.support.shaarli_scene import narrow_tags
+from tests.support.shaarli_server import ShaarliUser
 
 RATE = 0.2
 

@@ -5,9 +5,9 @@ import socket
 
 import pytest
 
-from proxy.home import Home
-from tests.helpers import tagveil
-from tests.proxy_harness import Harness
+from proxy.config.home import Home
+from tests.support.helpers import tagveil
+from tests.support.proxy_harness import Harness
 
 
 def refused(*arguments):

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.helpers import ROOT, missing
+from tests.support.helpers import ROOT, missing
 
 
 def run(*command, cwd):

@@ -9,15 +9,15 @@ from mitmproxy import http
 
 from profiles.exports.netscape import read_netscape
 from profiles.posts import Post
-from proxy.bodies import form_fields
-from proxy.client import Client
 from proxy.events import Bookmark, Deleted, Event, Saved, Seen, Stale
-from proxy.logins import Login
+from proxy.live.client import Client
+from proxy.live.logins import Login
 from proxy.sites import markup
 from proxy.sites.base import BookmarkSite, Mention, Route, Survey
+from proxy.sites.bodies import form_fields
 from proxy.sites.linkding import api, forms, pages
 from proxy.sites.linkding.tags import Tags
-from proxy.sites.wire import WRITING, Routes, checked_token, cookies_after, sent_fields
+from proxy.sites.parsing import WRITING, Routes, checked_token, cookies_after, sent_fields
 
 _SAVE = Route("save", writes=True, reads_request=True, names_pages=True)
 _API_SAVE = replace(_SAVE, name="api save", reads_reply=True)

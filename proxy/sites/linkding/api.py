@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import Any
 
 from profiles.posts import Post, page_key, tag_key
-from proxy.client import Client
+from proxy.errors import OutsideChangeError, UnexpectedReplyError
 from proxy.events import Bookmark
-from proxy.faults import OutsideChangeError, UnexpectedReplyError
+from proxy.live.client import Client
 from proxy.sites import markup
 from proxy.sites.base import DeclinedError, Survey, claimed
-from proxy.sites.wire import ACCEPT_JSON, Paging, answer
+from proxy.sites.parsing import ACCEPT_JSON, Paging, answer
 
 LISTS = ("/api/bookmarks/", "/api/bookmarks/archived/")  # neither includes the other
 PAGE = 1000

@@ -6,8 +6,8 @@ from mitmproxy import http
 
 from profiles.exports.entries import split_words
 from profiles.posts import Post
-from proxy.bodies import form_fields
 from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Stale
+from proxy.sites.bodies import form_fields
 from proxy.sites.linkding.api import notes_of
 
 _MOST_CHECKS = 50

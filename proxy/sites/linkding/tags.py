@@ -6,9 +6,9 @@ from contextlib import suppress
 from datetime import datetime
 
 from profiles.posts import Post, tag_key
-from proxy.client import Client
+from proxy.errors import InterruptedByUserError, UnexpectedReplyError
 from proxy.events import Bookmark, BulkEdited, Event, Stale, TagRenamed
-from proxy.faults import InterruptedByUserError, UnexpectedReplyError
+from proxy.live.client import Client
 from proxy.sites.linkding import api
 
 _ALL = 100_000

@@ -13,14 +13,14 @@ from profiles.errors import TagveilError
 from profiles.exports.dates import parse_date
 from profiles.exports.entries import split_words
 from profiles.posts import Post
-from proxy.bodies import form_fields
-from proxy.client import Client
+from proxy.errors import UnexpectedReplyError
 from proxy.events import Bookmark, Deleted, Event, Saved, Stale, TagRenamed
-from proxy.faults import UnexpectedReplyError
-from proxy.logins import Login
+from proxy.live.client import Client
+from proxy.live.logins import Login
 from proxy.sites.base import BookmarkSite, DeclinedError, Mention, Route, Survey
+from proxy.sites.bodies import form_fields
+from proxy.sites.parsing import Routes, checked_token, query_fields
 from proxy.sites.pinboard import replies
-from proxy.sites.wire import Routes, checked_token, query_fields
 
 WEBSITE, API, FEEDS = "https://pinboard.in", "https://api.pinboard.in", "https://feeds.pinboard.in"
 CALL_SECONDS, HISTORY_SECONDS = 3.0, 300.0

@@ -12,8 +12,8 @@ from mitmproxy import http
 from profiles.exports.dates import parse_date
 from profiles.exports.entries import split_words
 from profiles.posts import Post
+from proxy.errors import UnexpectedReplyError
 from proxy.events import Bookmark, Seen
-from proxy.faults import UnexpectedReplyError
 from proxy.sites import markup
 from proxy.sites.base import claimed
 

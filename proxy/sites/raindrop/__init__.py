@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 from mitmproxy import http
 
 from profiles.posts import Post
-from proxy.client import Client
 from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Stale, TagRenamed
-from proxy.logins import Login
+from proxy.live.client import Client
+from proxy.live.logins import Login
 from proxy.sites.base import BookmarkSite, Mention, Route, Survey
+from proxy.sites.parsing import Routes, checked_token, query_fields, sent_fields
 from proxy.sites.raindrop.account import TRASH, Account, Item, call, in_trash
-from proxy.sites.wire import Routes, checked_token, query_fields, sent_fields
 
 API = "https://api.raindrop.io"
 CALL_SECONDS = 1.0  # half of the 120 a minute, which leaves the rest to the user

@@ -7,11 +7,11 @@ from itertools import count
 from typing import Any
 
 from profiles.posts import Post, page_key
-from proxy.client import Client
+from proxy.errors import InterruptedByUserError, OutsideChangeError, SiteError, UnexpectedReplyError
 from proxy.events import Bookmark
-from proxy.faults import InterruptedByUserError, OutsideChangeError, SiteError, UnexpectedReplyError
+from proxy.live.client import Client
 from proxy.sites.base import Survey
-from proxy.sites.wire import ACCEPT_JSON, Paging, answer, as_list
+from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list
 
 type Item = dict[str, Any]
 

@@ -10,15 +10,15 @@ from mitmproxy import http
 
 from profiles.exports.netscape import read_netscape
 from profiles.posts import Post
-from proxy.bodies import form_fields
-from proxy.client import Client
 from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Seen, Stale, TagRenamed
-from proxy.logins import Login
+from proxy.live.client import Client
+from proxy.live.logins import Login
 from proxy.sites import markup
 from proxy.sites.base import BookmarkSite, Mention, Route, Survey
+from proxy.sites.bodies import form_fields
+from proxy.sites.parsing import Routes, cookies_after
 from proxy.sites.shaarli import api, folding, pages
 from proxy.sites.shaarli.forms import Forms, sent_to_login
-from proxy.sites.wire import Routes, cookies_after
 
 _TOKEN_SECONDS = 530  # Shaarli allows 540 from the token's own time of issue
 

@@ -5,10 +5,10 @@ from datetime import datetime
 from typing import Any
 
 from profiles.posts import Post, page_key
-from proxy.client import Client
 from proxy.events import Bookmark
+from proxy.live.client import Client
 from proxy.sites.base import Survey
-from proxy.sites.wire import answer, as_list
+from proxy.sites.parsing import answer, as_list
 
 _LINKS = "/api/v1/links"
 

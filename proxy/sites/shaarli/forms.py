@@ -11,9 +11,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from profiles.exports.netscape import read_netscape
 from profiles.posts import Post
-from proxy.client import Client
+from proxy.errors import LoggedOutError, UnexpectedReplyError
 from proxy.events import Bookmark
-from proxy.faults import LoggedOutError, UnexpectedReplyError
+from proxy.live.client import Client
 from proxy.sites.base import Survey
 from proxy.sites.shaarli import pages
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from lab.mining.database import Database
 from lab.mining.itemsets import mine_itemsets
 from lab.mining.spmf import SpmfFile, as_text, row_line
-from tests.helpers import shared_data
+from tests.support.helpers import shared_data
 
 
 def letters(text):

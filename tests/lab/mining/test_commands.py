@@ -6,8 +6,8 @@ import pytest
 
 from lab.mining.spmf import SpmfFile
 from tagveil.cli import main
-from tests.helpers import tagveil
 from tests.lab.mining.cases import SURVEY, letters, mine, write_rows
+from tests.support.helpers import tagveil
 
 SEQUENCES = "1[4] 2[6] -1 3[10] -1 -2 SUtility:20\n1[2] -1 3[5] -1 -2 SUtility:7\n"
 

@@ -8,7 +8,7 @@ from lab.sanitise.hiding import choose_removals
 from lab.sanitise.history import BULK_DAY, History
 from lab.sanitise.ranking import most_identifying
 from profiles.rarity import rarity_bits
-from tests.export_files import post
+from tests.support.export_files import post
 
 TAGS = ["design", "haskell", "jazz", "zqxjk"]
 

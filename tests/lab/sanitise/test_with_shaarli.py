@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 from profiles.exports import read_export
 from profiles.exports.netscape import read_netscape
 from tagveil.commands.sanitise import app
-from tests.export_files import save
-from tests.helpers import shared_data
-from tests.shaarli_server import ShaarliUser
+from tests.support.export_files import save
+from tests.support.helpers import shared_data
+from tests.support.shaarli_server import ShaarliUser
 
 
 def sanitise(*arguments):

@@ -4,8 +4,8 @@ import pytest
 
 from profiles.exports.copying import without_tags
 from profiles.exports.reading import read_source
-from tests import export_files as write
-from tests.export_files import WRITERS, as_bytes, post, save
+from tests.support import export_files as write
+from tests.support.export_files import WRITERS, as_bytes, post, save
 
 POSTS = [
     post(1, "Jazz", "küche", "R&D", title='"tags": jazz, <b>', notes='TAGS="jazz"\nmore'),

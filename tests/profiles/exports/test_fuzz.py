@@ -12,8 +12,8 @@ from profiles.exports.copying import without_tags
 from profiles.exports.files import unpack
 from profiles.exports.netscape import read_netscape
 from profiles.exports.reading import Source
-from tests import export_files as write
-from tests.export_files import WRITERS, as_bytes, post
+from tests.support import export_files as write
+from tests.support.export_files import WRITERS, as_bytes, post
 
 SAMPLES = [as_bytes(writer([post(1, "a", "b c", notes="n"), post(2, "d")])) for writer in WRITERS]
 PIECES = [

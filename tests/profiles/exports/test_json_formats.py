@@ -6,7 +6,7 @@ from profiles.errors import TagveilError
 from profiles.exports import read_export
 from profiles.exports.copying import without_tags
 from profiles.exports.reading import read_source
-from tests.export_files import save
+from tests.support.export_files import save
 
 
 def folder(title, *children, **fields):

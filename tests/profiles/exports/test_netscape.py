@@ -3,8 +3,8 @@ import pytest
 from profiles.exports import read_export
 from profiles.exports.netscape import read_netscape
 from profiles.posts import Post
-from tests import export_files as write
-from tests.export_files import post, save
+from tests.support import export_files as write
+from tests.support.export_files import post, save
 
 HEAD = "<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<H1>Bookmarks</H1>"
 

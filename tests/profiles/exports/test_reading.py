@@ -5,9 +5,9 @@ import pytest
 
 from profiles.errors import TagveilError
 from profiles.exports import files, read_export, reading
-from tests import export_files as write
-from tests.export_files import WRITERS, post, save
-from tests.helpers import shared_data
+from tests.support import export_files as write
+from tests.support.export_files import WRITERS, post, save
+from tests.support.helpers import shared_data
 
 POSTS = [
     post(1, "jazz", "c++", "küche", title='Fish & "chips", <b>', notes="One\ntwo; three"),

@@ -3,8 +3,8 @@ import pytest
 from profiles.errors import TagveilError
 from profiles.exports import read_export
 from profiles.posts import Post
-from tests import export_files as write
-from tests.export_files import post, save
+from tests.support import export_files as write
+from tests.support.export_files import post, save
 
 EXPECTED = [Post("http://a.org", tags=("free jazz", "piano")), Post("http://b.org", tags=("slow food",))]
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from profiles.posts import Post
 from profiles.user import count_categories, count_tags
 from proxy.events import Bookmark, BulkEdited, Deleted, Saved, TagRenamed
-from proxy.learning import learn
+from proxy.mirror.learning import learn
 from proxy.store import bookmarks, counts, records, schema
 from proxy.store.database import Database, StoreError, Transaction
 

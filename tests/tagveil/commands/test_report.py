@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 
 from profiles.errors import TagveilError
 from tagveil.commands.report import app
-from tests.export_files import netscape, post, save
-from tests.helpers import tagveil
+from tests.support.export_files import netscape, post, save
+from tests.support.helpers import tagveil
 
 # The lexicon or a rule settles each of these tags, so no model is needed.
 HOSTILE = "via:<script>\x1b[2J[bold]"

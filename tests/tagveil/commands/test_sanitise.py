@@ -8,7 +8,7 @@ from lab.sanitise import ranking
 from profiles.errors import TagveilError
 from profiles.exports import read_export
 from tagveil.commands.sanitise import app
-from tests.export_files import WRITERS, netscape, pocket_zip, post, save
+from tests.support.export_files import WRITERS, netscape, pocket_zip, post, save
 
 POSTS = [
     post(1, "Design", "Haskell", "web"),

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.helpers import tagveil
+from tests.support.helpers import tagveil
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""Makes one decoy: its page, tags and notes."""

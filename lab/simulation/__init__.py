@@ -1,0 +1,1 @@
+"""Replays people's histories through the decoy controller."""

@@ -1,0 +1,1 @@
+"""Gives tags their categories, with a lexicon and a small language model."""

@@ -1,0 +1,79 @@
+"""What the user is told before they agree to decoys. The terminal, the dashboard and the extension all say this."""
+
+import math
+from dataclasses import asdict
+
+from forgery.account import Backlog
+from proxy.api.status import Json, forecast, settle
+from proxy.config.settings import Settings, SiteSettings
+from proxy.engine.engine import Running
+from proxy.mirror.risk import Standing, standing
+from proxy.store import records
+
+
+async def preview(running: Running, settings: Settings) -> Json:
+    """The effect of settings that are not in force yet."""
+    link, site = running.link, settings.site(running.link.name)
+    await settle(link)
+    now, synced = await link.read(lambda tx: (standing(tx, settings), records.fact(tx, "synced_at")))
+    backlog, plan = await running.planner.backlog(settings), forecast(now, settings, link.name)
+    notices = [
+        _amount(site, backlog, synced is not None),
+        *_effect(site, now, plan),
+        *_hazards(site, link.site.label),
+    ]
+    return {
+        "owed": asdict(backlog),
+        "plan": plan,
+        "notices": notices if site.makes_decoys else _effect(site, now, plan),
+    }
+
+
+def _amount(site: SiteSettings, backlog: Backlog, synced: bool) -> str:
+    if site.mode == "suggest":
+        return "Tagveil will propose decoys, and post only those that you accept."
+    days = math.ceil(backlog.days) if math.isfinite(backlog.days) else None
+    span = "" if days is None else " within a day" if days <= 1 else f" over about {days:,} days"
+    owed = f"about {backlog.posts:,} decoy bookmarks ({backlog.tags:,} tags){span}" if backlog.posts else None
+    steady = f"{site.rate / (1 - site.rate) * 100:.0f} decoy tags for every 100 of yours"
+    text = f"Tagveil will post {f'{owed}, then ' if owed else ''}{steady}, at most {site.daily_cap} bookmarks a day."
+    if not synced:
+        text += " It has not read your history yet. That counts too, so the backlog may be much larger."
+    return text
+
+
+def _effect(site: SiteSettings, now: Standing, plan: Json | None) -> list[str]:
+    if plan is None or now.collecting:
+        return []
+    change = f"from {now.actual_bits:.2f} to {plan['risk_bits']:.2f} bits"
+    if not plan["raises_risk"]:
+        notices = [f"At best, a rate of {site.rate:.0%} takes your risk {change}."]
+    elif site.strategy == "optimised":
+        notices = [
+            f"With these exclusions the full rate would raise your risk {change}, so Tagveil stops short of it."
+        ]
+    else:
+        strategy = "tmn (news topics)" if site.strategy == "tmn" else site.strategy
+        notices = [f"The {strategy} strategy would RAISE your risk {change}. The optimised one never does."]
+    if plan["exclusion_cost_bits"] >= 0.005:
+        notices.append(
+            f"Excluding {', '.join(site.exclude)} costs you {plan['exclusion_cost_bits']:.2f} bits."
+        )
+    if plan["recommendation_loss"] >= 0.005:
+        notices.append(
+            f"Recommendations based on your tags may get about {plan['recommendation_loss']:.0%} worse."
+        )
+    return notices
+
+
+def _hazards(site: SiteSettings, label: str) -> list[str]:
+    return [
+        "Decoys will be public: anyone who can see your bookmarks or follows your feed will see them as yours."
+        if site.audience == "public"
+        else "Decoys will be public as often as your own bookmarks are, and whoever runs the site sees them all.",
+        f"The terms of a hosted {label} may forbid decoys, and the site can tell that you use a proxy.",
+        "Tagveil waits when it sees another device at work, but cannot hold one back. If one saves at the very "
+        "moment of a decoy, the site may lose or overwrite that bookmark.",
+        "Decoys do not hide any single bookmark, your strongest interest or your rare tags, and someone who "
+        "studies your account, or when you save, can pick most of them out.",
+    ]

@@ -1,0 +1,1 @@
+"""Settings, and the files and secrets in Tagveil's home."""

@@ -1,0 +1,78 @@
+"""Which of a browser's requests should come to us, and which proxy must not be lost on the way."""
+
+import json
+import re
+import shutil
+import subprocess
+from urllib.parse import urlsplit
+
+from proxy.config.settings import Settings
+from proxy.sites import site_class
+
+_KDE = ("--file", "kioslaverc", "--group", "Proxy Settings", "--key", "ProxyType")
+# Browsers follow these settings, and Python's own look-up does not. Each has the output that means "a proxy".
+_DESKTOP_QUERIES = {
+    ("gsettings", "get", "org.gnome.system.proxy", "mode"): r"manual|auto",
+    ("kreadconfig5", *_KDE): r"[1-4]",
+    ("kreadconfig6", *_KDE): r"[1-4]",
+    ("scutil", "--proxy"): r"(HTTPS?|SOCKS|ProxyAutoConfig)Enable : 1",
+    (
+        "reg",
+        "query",
+        r"HKCU\Software\Microsoft\Windows\CurrentVersion\Internet Settings",
+    ): r"AutoConfigURL\s+REG_SZ +\S|ProxyEnable\s+REG_DWORD\s+0x1",
+}
+
+
+def desktop_has_proxy() -> bool:
+    return any(
+        re.search(pattern, subprocess.run(command, capture_output=True, text=True, errors="replace").stdout)
+        for command, pattern in _DESKTOP_QUERIES.items()
+        if shutil.which(command[0])
+    )
+
+
+def _authority(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def base_urls(settings: Settings, name: str) -> list[str]:
+    site = settings.site(name)
+    return [base.url for base in site_class(site.kind)(site.url).bases]
+
+
+def routed_origins(settings: Settings) -> list[str]:
+    """Those of the sites that are switched on, spelt as a browser spells them."""
+    sites = (site_class(each.kind)(each.url) for each in settings.sites.values() if each.mode != "off")
+    return sorted(
+        {
+            f"{base.scheme}://{_authority(base.host, base.port)}".removesuffix(
+                ":443" if base.scheme == "https" else ":80"
+            )
+            for site in sites
+            for base in site.bases
+        }
+    )
+
+
+def upstream_address(settings: Settings) -> str | None:
+    """Such as http://proxy.example:3128, without its password."""
+    if settings.proxy.chain is None:
+        return None
+    parts = urlsplit(settings.proxy.chain)
+    port = parts.port or (443 if parts.scheme == "https" else 80)
+    return f"{parts.scheme}://{_authority(parts.hostname or '', port)}"
+
+
+def pac_script(settings: Settings, proxy_port: int) -> str:
+    """No rule falls back to DIRECT: a browser that had done so would stay direct after we came back."""
+    upstream = upstream_address(settings)
+    otherwise = upstream.replace("https://", "HTTPS ").replace("http://", "PROXY ") if upstream else "DIRECT"
+    return f"""\
+function FindProxyForURL(url, host) {{
+  var origins = {json.dumps(routed_origins(settings))};
+  if (origins.indexOf(url.split("/", 3).join("/")) >= 0) return "PROXY 127.0.0.1:{proxy_port}";
+  if (host == "127.0.0.1" || host == "localhost") return "DIRECT";
+  return {json.dumps(otherwise)};
+}}
+"""

@@ -1,0 +1,193 @@
+"""What config.toml may say."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    AnyHttpUrl,
+    BaseModel,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
+
+from forgery.account import Policy
+from forgery.strategies import Strategy
+from profiles.categories import CATEGORIES, category_named
+from profiles.errors import TagveilError
+from profiles.population import bundled_profile
+from profiles.posts import Audience
+from profiles.risk import DEFAULT_THRESHOLD_BITS
+from proxy.config.site_tokens import variable_for
+from proxy.sites import site_class
+
+type Mode = Literal["off", "watch", "suggest", "forge"]
+
+_CHOICES = ("kind", "mode", "audience", "strategy", "population")
+
+
+def _web_address(text: str) -> str:
+    if not text.strip().lower().startswith(("http://", "https://")):
+        raise ValueError("must start with https:// or http://")
+    return str(AnyHttpUrl(text.strip()))
+
+
+Port = Annotated[int, Field(ge=0, le=65535)]  # 0 takes any free port
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+SiteName = Annotated[str, Field(pattern=r"^[\w][\w.-]{0,63}$")]
+
+
+class Section(BaseModel):
+    # A misspelt key would otherwise leave a default in force without a word.
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _name_the_key(cls, value: Any, validate: Any) -> Any:
+        try:
+            return validate(value)
+        except TagveilError as error:
+            raise ValueError(str(error)) from None
+
+
+class ProxySettings(Section):
+    port: Port = 8080
+    upstream: str | None = None
+    ca_file: UserPath | None = None
+
+    @field_validator("upstream")
+    @classmethod
+    def _proxy_or_none(cls, text: str | None) -> str | None:
+        return text if text in (None, "none") else _web_address(text or "").rstrip("/")
+
+    @property
+    def chain(self) -> str | None:
+        """The proxy that all our traffic goes through, if there is one."""
+        return None if self.upstream == "none" else self.upstream
+
+
+class DashboardSettings(Section):
+    port: Port = 8081
+
+
+class RiskSettings(Section):
+    threshold_bits: float = Field(default=DEFAULT_THRESHOLD_BITS, ge=0)
+    notify: bool = True
+
+
+class DecoySettings(Section):
+    feeds: tuple[WebAddress, ...] | None = None  # None is the curated list
+
+
+class CategoriserSettings(Section):
+    model_dir: UserPath | None = None
+
+
+class SiteSettings(Section):
+    kind: str
+    url: WebAddress
+    mode: Mode = "watch"
+    audience: Audience | None = None
+    rate: float = Field(0.1, ge=0, lt=1)
+    strategy: Strategy = "optimised"
+    exclude: tuple[Annotated[str, AfterValidator(category_named)], ...] = ()
+    population: str = "delicious"
+    daily_cap: int = Field(50, ge=0)
+    own: bool = True
+    ca_file: UserPath | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, values: Any) -> Any:
+        """Choices may be in any letter case, and a hosted site needs no URL."""
+        if not isinstance(values, dict):
+            return values
+        typed = (key for key in _CHOICES if isinstance(values.get(key), str))
+        values = values | {key: values[key].strip().lower() for key in typed}
+        if isinstance(kind := values.get("kind"), str):
+            try:
+                usual = site_class(kind).default_url
+            except TagveilError as error:
+                raise ValueError(str(error)) from None
+            return {"url": usual, **values} if usual else values
+        return values
+
+    @field_validator("url")
+    @classmethod
+    def _bare_address(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if "@" in parts.netloc or parts.query or parts.fragment:
+            raise ValueError("must be the site's plain address, with no login, '?' or '#' in it")
+        return url.rstrip("/")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        try:
+            bundled_profile(self.population)
+        except TagveilError as error:
+            raise ValueError(str(error)) from None
+        if set(self.exclude) == set(CATEGORIES):
+            raise ValueError("exclude lists every category, so no decoy could be made. Allow at least one")
+        if not self.makes_decoys:
+            return self
+        if refusal := site_class(self.kind).refusal:
+            raise ValueError(f'{refusal} Use mode "watch"')
+        if not self.own:
+            raise ValueError("decoys go only to your own account, and this site has own = false")
+        if self.audience is None:
+            raise ValueError(
+                f'mode "{self.mode}" needs an audience, because other people may see the decoys. Choose '
+                '"public" to hide from visitors or "operator" to hide from whoever runs the site (--audience)'
+            )
+        return self
+
+    @property
+    def makes_decoys(self) -> bool:
+        return self.mode in ("suggest", "forge")
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(self.rate, self.audience or "operator", self.strategy, self.exclude, self.daily_cap)
+
+
+class Settings(Section):
+    proxy: ProxySettings = ProxySettings()
+    dashboard: DashboardSettings = DashboardSettings()
+    risk: RiskSettings = RiskSettings()
+    decoys: DecoySettings = DecoySettings()
+    categoriser: CategoriserSettings = CategoriserSettings()
+    sites: dict[SiteName, SiteSettings] = {}
+
+    @model_validator(mode="after")
+    def _no_clashes(self) -> Self:
+        if self.proxy.port == self.dashboard.port != 0:
+            raise ValueError("proxy.port and dashboard.port must differ")
+        first: dict[str, str] = {}
+        for name, site in self.sites.items():
+            if first.setdefault(site.url, name) != name:
+                raise ValueError(f"the sites {first[site.url]} and {name} have the same url. Keep one")
+            # Otherwise one site's token would be sent to the other.
+            if first.setdefault(variable := variable_for(name), name) != name:
+                raise ValueError(
+                    f"the sites {first[variable]} and {name} would both read their token from {variable}. "
+                    "Rename one"
+                )
+        return self
+
+    def site(self, name: str) -> SiteSettings:
+        if name not in self.sites:
+            known = f"You have: {', '.join(self.sites)}." if self.sites else "You have none yet."
+            raise TagveilError(f"There is no site called {name!r}. {known} Add one with `tagveil site add`.")
+        return self.sites[name]
+
+    def hosts(self) -> set[str]:
+        """Every host of every site, switched on or not, so that switching needs no new CA."""
+        sites = (site_class(site.kind)(site.url) for site in self.sites.values())
+        return {base.host for site in sites for base in site.bases}
+
+    def ca_files(self) -> list[Path]:
+        return list(filter(None, (self.proxy.ca_file, *(site.ca_file for site in self.sites.values()))))

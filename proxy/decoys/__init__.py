@@ -1,0 +1,1 @@
+"""Plans, posts and removes decoys."""

@@ -1,0 +1,1 @@
+"""One running site, and the only way to talk to it."""

@@ -1,0 +1,46 @@
+"""Keeps our writes and the user's apart. Some sites lose one of two writes that overlap."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from proxy.errors import InterruptedByUserError
+
+
+class Gate:
+    """The user goes first: they wait for one request of ours at most, and ours gives way if not yet sent."""
+
+    def __init__(self) -> None:
+        self.user_writes = 0  # how many have begun, ever
+        self._open_writes = 0
+        self._user_idle = asyncio.Event()
+        self._we_are_idle = asyncio.Event()
+        self._user_idle.set()
+        self._we_are_idle.set()
+
+    async def user_begins(self) -> None:
+        self.user_writes += 1
+        self._open_writes += 1
+        self._user_idle.clear()
+        await self._we_are_idle.wait()
+
+    def user_ends(self) -> None:
+        self._open_writes -= 1
+        if not self._open_writes:
+            self._user_idle.set()
+
+    async def until_user_idle(self) -> int:
+        """Return a mark to hand to `our_write`."""
+        while self._open_writes:
+            await self._user_idle.wait()
+        return self.user_writes
+
+    @asynccontextmanager
+    async def our_write(self, mark: int) -> AsyncIterator[None]:
+        if mark != self.user_writes:
+            raise InterruptedByUserError
+        self._we_are_idle.clear()
+        try:
+            yield
+        finally:
+            self._we_are_idle.set()

@@ -1,0 +1,1 @@
+"""Brings our copy of an account in line with the site."""

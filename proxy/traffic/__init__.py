@@ -1,0 +1,1 @@
+"""The user's own requests, as they pass through the proxy."""

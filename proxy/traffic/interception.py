@@ -1,0 +1,124 @@
+"""Sets mitmproxy up to decrypt the switched-on sites and nothing else, and to reach them as the user would."""
+
+import ipaddress
+import re
+import socket
+import urllib.request
+from urllib.parse import unquote, urlsplit
+
+from mitmproxy import ctx
+from mitmproxy.proxy import server_hooks
+
+from profiles.errors import TagveilError
+from proxy.config.certificates import ensure_ca, trust_bundle
+from proxy.config.home import Home
+from proxy.config.settings import Settings
+from proxy.live.services import logger
+from proxy.sites import site_class
+from proxy.sites.bodies import PARSE_LIMIT
+
+LOOPBACK = "127.0.0.1"
+_NOTHING = "(?!)"  # an empty list would decrypt everything
+
+
+def is_loopback(host: str) -> bool:
+    if host.lower().rstrip(".").split(".")[-1] == "localhost":
+        return True
+    try:
+        address = ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))
+    except (ValueError, OSError):
+        return False
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
+
+
+def check_no_proxy_is_bypassed(settings: Settings, own_port: int) -> None:
+    if settings.proxy.upstream is not None:
+        return
+    for scheme, address in urllib.request.getproxies().items():
+        parts = urlsplit(address if "//" in address else f"//{address}")
+        is_us = is_loopback(parts.hostname or "") and parts.netloc.endswith(f":{own_port}")
+        if scheme in ("http", "https", "all", "socks") and not is_us:
+            raise TagveilError(
+                f"This system uses a proxy ({parts.netloc.rpartition('@')[2]}), and Tagveil will not go round it "
+                'unasked. Under [proxy] in config.toml, set upstream = "http://HOST:PORT" to go through it, or '
+                'upstream = "none" to connect directly.'
+            )
+
+
+def _patterns(settings: Settings) -> set[str]:
+    sites = (site_class(each.kind)(each.url) for each in settings.sites.values() if each.mode != "off")
+    return {f"^{re.escape(base.host)}:{base.port}$" for site in sites for base in site.bases}
+
+
+def _mode(settings: Settings) -> tuple[str, str | None]:
+    if settings.proxy.chain is None:
+        return "regular", None
+    parts = urlsplit(settings.proxy.chain)
+    auth = f"{unquote(parts.username)}:{unquote(parts.password or '')}" if parts.username else None
+    return f"upstream:{parts.scheme}://{parts.netloc.rpartition('@')[2]}", auth
+
+
+class Interception:
+    """An addon too, which keeps proxied requests away from the dashboard."""
+
+    name = "tagveil-interception"
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._ca = b""
+        self.applying = False
+        self.dashboard_port: int | None = None
+
+    def apply(self, settings: Settings) -> None:
+        options, home = ctx.options, self._home
+        check_no_proxy_is_bypassed(settings, options.listen_port or settings.proxy.port)
+        trusted = trust_bundle(home, settings.ca_files())
+        if advice := ensure_ca(home, settings.hosts()):
+            logger.warning(advice)
+        mode, auth = _mode(settings)
+        patterns = _patterns(settings)
+        rerouted = [mode] != list(options.mode)
+        dropped = set(options.allow_hosts) - patterns - {_NOTHING}
+        added = patterns - set(options.allow_hosts)
+        wanted = {
+            "listen_host": LOOPBACK,
+            "mode": [mode],
+            "upstream_auth": auth,
+            "confdir": str(home.ca),
+            "allow_hosts": sorted(patterns) or [_NOTHING],
+            "upstream_cert": False,  # it would copy names that our CA may not sign
+            "ssl_insecure": False,
+            "ssl_verify_upstream_trusted_ca": str(trusted),
+            "stream_large_bodies": str(PARSE_LIMIT),
+        }
+        self.applying = True
+        try:
+            options.update(
+                **{name: value for name, value in wanted.items() if getattr(options, name) != value}
+            )
+        finally:
+            self.applying = False
+        if (ca := home.ca_certificate.read_bytes()) != self._ca:
+            self._ca = ca
+            ctx.master.addons.get("tlsconfig").configure({"confdir"})
+        _close_connections(".*" if rerouted else "|".join(dropped | added) or _NOTHING)
+
+    def server_connect(self, data: server_hooks.ServerConnectionHookData) -> None:
+        host, port = data.server.address or ("", 0)
+        if port == self.dashboard_port and is_loopback(host):
+            data.server.error = "Tagveil's dashboard cannot be reached through the proxy."
+
+
+def _close_connections(pattern: str) -> None:
+    """Whether to decrypt is settled when a connection opens, so a change must end those that it affects."""
+    for handler in list(ctx.master.addons.get("proxyserver").connections.values()):
+        addresses = [
+            getattr(each, "address", None) for each in handler.transports if each is not handler.client
+        ]
+        names = [f"{address[0]}:{address[1]}" for address in addresses if address]
+        if handler.client.tls and handler.client.sni and not names:  # its server side has closed for now
+            names = [f"{handler.client.sni}:{port}" for port in re.findall(r":(\d+)\$", pattern)]
+        transport = handler.transports.get(handler.client)
+        if transport and transport.handler and any(re.match(pattern, name, re.IGNORECASE) for name in names):
+            transport.handler.cancel()

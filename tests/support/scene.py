@@ -1,0 +1,82 @@
+"""A site behind a server that can misbehave, its user through the proxy, and their other device."""
+
+import asyncio
+from dataclasses import dataclass
+from urllib.parse import unquote_plus
+
+from tests.support.proxy_harness import ApiError
+from tests.support.shaarli_server import wait_until
+
+SPORTS = ["cycling", "marathon", "triathlon", "football", "tennis", "swimming"]
+
+
+def settled(proxy):
+    """The site's status once the proxy has caught up with it."""
+    link = proxy.engine.sites["links"].link
+    proxy.status()
+    asyncio.run_coroutine_threadsafe(link.inbox.join(), proxy.loop).result(60)  # `status` waits only briefly
+    wait_until(lambda: link.stale_since is None or link.paused or not any(link.usable_logins()))
+    return proxy.status()
+
+
+def text_of(arrival):
+    return unquote_plus(f"{arrival.path} {arrival.body.decode()}")
+
+
+def creates(arrival):
+    path = arrival.path.partition("?")[0]
+    posted = path.endswith(("/admin/shaare", "/links", "/bookmarks/new", "/api/bookmarks/", "/raindrop"))
+    return path.endswith("/posts/add") or (posted and arrival.method == "POST")
+
+
+@dataclass
+class Scene:
+    proxy: object
+    server: object
+    front: object
+    user: object
+    elsewhere: object
+    connect: object  # makes another user, by name, who goes through the proxy
+
+    def save_many(self, count=4):
+        for number in range(count):
+            tags = [SPORTS[(number + step) % len(SPORTS)] for step in range(2)]
+            self.user.save(f"https://example.org/{number}", tags, f"Race {number}")
+        return self.status()
+
+    def status(self):
+        return settled(self.proxy)
+
+    def start_forging(self, **settings):
+        self.proxy.set_site(**{"mode": "forge", "audience": "public", "rate": 0.45, **settings})
+
+    def forge(self):
+        """Return the decoys, as the site holds them."""
+        self.save_many()
+        self.start_forging()
+        outcome = self.proxy.send()
+        assert not outcome["failed"], outcome
+        assert len(self.decoys()) >= 3
+        self.proxy.set_site(mode="watch")
+        return self.decoys()
+
+    def why_not_sent(self):
+        try:
+            return self.proxy.send()["message"]
+        except ApiError as error:
+            return str(error)
+
+    def decoys(self):
+        return [each for each in self.elsewhere.bookmarks() if "example.org" not in each.url]
+
+    def held(self, url):
+        return [each for each in self.elsewhere.bookmarks() if each.url == url]
+
+    def purge(self):
+        outcome = self.proxy.purge()
+        assert not outcome["failed"], outcome
+        return outcome
+
+    def state_of(self, decoy):
+        self.status()
+        return next(each["state"] for each in self.proxy.decoys() if each["url"] == decoy.url)

@@ -1,0 +1,173 @@
+"""linkding's API. Saving a known URL overwrites it and reports success; tags are records that outlive bookmarks."""
+
+import re
+from urllib.parse import urlsplit
+
+from tests.support.stand_ins.base import StandIn, as_json, as_text, handles, now
+
+_UNUSED = (
+    "web_archive_snapshot_url",
+    "favicon_url",
+    "preview_image_url",
+    "website_title",
+    "website_description",
+)
+_BLANK = {"title": "", "description": "", "notes": "", "unread": False, "shared": False}
+
+
+def _normalised(url):
+    parts = urlsplit(url)
+    return (
+        parts.scheme,
+        parts.netloc.lower(),
+        parts.path.rstrip("/"),
+        sorted(parts.query.split("&")),
+        parts.fragment,
+    )
+
+
+def redirect(location, *cookies):
+    return 302, [("Location", location), *(("Set-Cookie", f"{each}; Path=/") for each in cookies)], b""
+
+
+class LinkdingApi(StandIn):
+    def __init__(self, tls=None):
+        self.tags, self.last_tag, self.auto_tags, self.uploads = {}, 0, {}, []
+        super().__init__(tls)
+
+    def set_auto_tag(self, host, tag):
+        self.auto_tags[host] = [tag]
+
+    def admit(self, call):
+        path = urlsplit(call.path).path
+        header = call.headers.get("authorization", "") if path.startswith("/api/") else ""
+        known = re.fullmatch(r"(?:Token|Bearer) token-(alice|bob)", header)
+        known = known or (not header and re.fullmatch(r"session-(\w+)", call.cookies.get("ld_sessionid", "")))
+        call.user = known[1] if known else None
+        if not call.user and not re.search("login|shared", path):
+            denied = as_json({"detail": "Authentication credentials were not provided."}, 401)
+            return denied if path.startswith("/api/") else redirect(f"/login?next={path}")
+        if call.method != "GET" and not header:
+            sent = call.headers.get("x-csrftoken") or call.fields.get("csrfmiddlewaretoken")
+            if not sent or sent != call.cookies.get("ld_csrftoken"):
+                return as_text("CSRF verification failed.", status=403)
+        if path.startswith("/api/") and "text/html" in call.headers.get("accept", ""):
+            return as_text(f'<ul><li class="navbar-text">{call.user}</li></ul>')
+        return None
+
+    def _tag(self, user, name):
+        for id, tag in self.tags.items():
+            if (tag["owner"], tag["name"].lower()) == (user, name.lower()):
+                return id
+        self.last_tag += 1
+        self.tags[self.last_tag] = {"owner": user, "name": name, "date_added": now()}
+        return self.last_tag
+
+    def _names(self, item):
+        return sorted(self.tags[id]["name"] for id in item["tags"] if id in self.tags)
+
+    def _shown(self, item):
+        hidden = {name: value for name, value in item.items() if name not in ("owner", "tags")}
+        return dict.fromkeys(_UNUSED) | hidden | {"tag_names": self._names(item)}
+
+    def _own(self, call, id):
+        return next(
+            (each for each in self.items if (each["owner"], each["id"]) == (call.user, int(id))), None
+        )
+
+    def _at(self, user, url):
+        same = (each for each in self.items if _normalised(each["url"]) == _normalised(url))
+        return next((each for each in same if each["owner"] == user), None)
+
+    def save(self, user, fields, item=None):
+        if item is None:
+            item, fields = self._at(user, fields["url"]), _BLANK | {"tag_names": []} | fields
+            if item is None:
+                item = {"id": self.next_id("id"), "owner": user, "url": fields["url"], "is_archived": False}
+                self.items.append(item := item | {"date_added": now()})
+            fields["url"] = item["url"]
+        names = ",".join(fields["tag_names"] if "tag_names" in fields else self._names(item)).split(",")
+        item |= {name: value for name, value in fields.items() if name in (*_BLANK, "url")}
+        names += self.auto_tags.get(urlsplit(item["url"]).hostname, [])
+        item["tags"] = {self._tag(user, name.strip().replace(" ", "-")) for name in names if name.strip()}
+        item["date_modified"] = now()
+        return item
+
+    def _listed(self, call, which):
+        tag = call.query.get("q", "").removeprefix("#").lower()
+        return [
+            each
+            for each in reversed(self.items)
+            if (
+                each["shared"]
+                if which == "shared"
+                else (each["owner"], each["is_archived"]) == (call.user, bool(which))
+            )
+            and (not tag or tag in map(str.lower, self._names(each)))
+        ]
+
+    def _page(self, call, results):
+        offset, limit = int(call.query.get("offset", 0)), int(call.query.get("limit", 100))
+        more = f"{self.url}/?offset={offset + limit}" if offset + limit < len(results) else None
+        earlier = f"{self.url}/" if offset else None
+        return as_json(
+            {"count": len(results), "next": more, "previous": earlier, "results": results[offset:][:limit]}
+        )
+
+    @handles("GET", "/api/user/profile/")
+    def profile(self, call):
+        return as_json({"enable_sharing": True, "version": "1.46.2"})
+
+    @handles("GET", "/api/bookmarks/(?:(archived|shared)/)?")
+    def api_list(self, call, which):
+        return self._page(call, [self._shown(each) for each in self._listed(call, which)])
+
+    @handles("GET", "/api/bookmarks/check/")
+    def check(self, call):
+        url = call.query["url"]
+        item, auto_tags = self._at(call.user, url), self.auto_tags.get(urlsplit(url).hostname, [])
+        return as_json(
+            {"bookmark": item and self._shown(item), "metadata": {"url": url}, "auto_tags": auto_tags}
+        )
+
+    @handles("POST", "/api/bookmarks/")
+    def api_add(self, call):
+        if "://" not in call.fields.get("url", ""):
+            return as_json({"url": ["Enter a valid URL."]}, 400)
+        item = self.save(call.user, call.fields)
+        return as_json(self._shown(item), 201, [("Location", item["url"])])
+
+    @handles("GET", r"/api/bookmarks/(\d+)/assets/")
+    def assets(self, call, id):
+        return self._page(call, [{"asset_type": "upload"}] * self.uploads.count(id))
+
+    @handles("POST", r"/api/bookmarks/(\d+)/assets/upload/")
+    def upload(self, call, id):
+        self.uploads.append(id)
+        return as_json({"asset_type": "upload"}, 201)
+
+    @handles("GET|PUT|PATCH|DELETE|POST", r"/api/bookmarks/(\d+)/(archive/)?")
+    def api_item(self, call, id, archive):
+        if not (item := self._own(call, id)):
+            return as_json({"detail": "No Bookmark matches the given query."}, 404)
+        if archive:
+            item["is_archived"] = True
+        elif call.method == "DELETE":
+            self.items.remove(item)
+        else:
+            return as_json(
+                self._shown(item if call.method == "GET" else self.save(call.user, call.fields, item))
+            )
+        return 204, [], b""
+
+    @handles("GET", "/api/tags/")
+    def api_tags(self, call):
+        own = {id: tag for id, tag in self.tags.items() if tag["owner"] == call.user}
+        return self._page(
+            call, [{"id": id, "name": t["name"], "date_added": t["date_added"]} for id, t in own.items()]
+        )
+
+    @handles("DELETE", r"/api/tags/(\d+)/")
+    def api_delete_tag(self, call, id):
+        del self.tags[int(id)]
+        return 204, [], b""

@@ -1,0 +1,91 @@
+"""Records real exchanges with each kind of site, the user's and Tagveil's own, and plays them back."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+from mitmproxy import http
+
+from proxy.errors import LoggedOutError
+from proxy.live.client import Client
+from proxy.sites.base import BookmarkSite
+
+_MOST_REQUESTS = 60
+
+
+@dataclass(repr=False)
+class Exchange:
+    request: http.Request
+    reply: http.Response
+
+
+def record(server):
+    """From now on, what passes through a `FrontServer` is added to the list."""
+    exchanges, answer = [], server.interfere
+
+    def note(arrival, forward):
+        status, headers, body = answer(arrival, forward)
+        request = http.Request.make(
+            arrival.method, server.url + arrival.path, arrival.body, dict(arrival.headers)
+        )
+        fields = [(name.encode(), value.encode()) for name, value in headers]
+        exchanges.append(Exchange(request, http.Response.make(status, body, fields)))
+        return status, headers, body
+
+    server.interfere = note
+    return exchanges
+
+
+class Playback(Client):
+    """Builds each request as the real client does, and gives the nearest recorded reply after `change`."""
+
+    def __init__(self, site, login, exchanges, change):
+        super().__init__(SimpleNamespace(site=site), login, 0)
+        self.site, self.exchanges, self.change, self.sent = site, exchanges, change, []
+
+    async def send(self, method, path, *, query=None, form=None, json=None, headers=None, **_):
+        request = self._build(method, path, query or {}, form, json, headers or {})
+        self.sent.append(request)
+        assert len(self.sent) < _MOST_REQUESTS, "it would go on for ever"
+        assert self.site.base_of(request), "the login would leave the site"
+
+        def likeness(each):
+            same_path = (each.request.method, each.request.path_components) == (
+                method,
+                request.path_components,
+            )
+            return same_path, len(set(each.request.query.items()) & set(request.query.items()))
+
+        reply = self.change(len(self.sent), max(self.exchanges, key=likeness).reply)
+        self.site.exhausted_for(reply, 0)
+        if self.site.turned_down(request, reply):
+            raise LoggedOutError
+        return reply
+
+
+def finish(coroutine):
+    """Nothing here waits, so a coroutine needs no event loop."""
+    with suppress(StopIteration):
+        coroutine.send(None)
+        raise AssertionError("it waited")
+
+
+def jobs(site, decoy, attempt):
+    """All that Tagveil asks of a site. Each is a coroutine function that takes the client."""
+
+    async def identify(client):
+        assert isinstance(await site.identify(client, None), str)
+
+    async def history(client):
+        async for page in site.history(client):
+            attempt(page)
+
+    async def create(client):
+        await site.find(client, decoy.post.url)
+        attempt(filter(None, [await site.create(client, decoy.post)]))
+
+    async def delete(client):
+        attempt(await site.find(client, decoy.post.url, decoy.id))
+        await site.delete(client, decoy)
+
+    return [identify, history, *([site.survey, create, delete] if isinstance(site, BookmarkSite) else [])]
