@@ -9,9 +9,11 @@ from profiles.categories import CATEGORIES, INDEX, Categorise, Vector
 from profiles.posts import Audience, Post
 
 
-def count_tags(posts: Iterable[Post], audience: Audience = "operator") -> Counter[str]:
-    """Count each lower-cased tag once for every post that the audience can see."""
-    return Counter(key for post in posts if post.visible_to(audience) for key in post.tag_keys)
+def count_tags(
+    posts: Iterable[Post], audience: Audience = "operator", hidden_prefix: str | None = None
+) -> Counter[str]:
+    """Count each lower-cased tag once for every post on which the audience can see it."""
+    return Counter(key for post in posts for key in post.tags_seen_by(audience, hidden_prefix))
 
 
 def count_categories(tag_counts: Mapping[str, int], categorise: Categorise) -> Vector:

@@ -10,6 +10,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    StringConstraints,
     field_validator,
     model_validator,
 )
@@ -81,6 +82,10 @@ class RiskSettings(Section):
 
 class DecoySettings(Section):
     feeds: tuple[WebAddress, ...] | None = None  # None is the curated list
+
+
+class FindingSettings(Section):
+    words: tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], ...] = ()
 
 
 class CategoriserSettings(Section):
@@ -159,6 +164,7 @@ class Settings(Section):
     dashboard: DashboardSettings = DashboardSettings()
     risk: RiskSettings = RiskSettings()
     decoys: DecoySettings = DecoySettings()
+    findings: FindingSettings = FindingSettings()
     categoriser: CategoriserSettings = CategoriserSettings()
     sites: dict[SiteName, SiteSettings] = {}
 

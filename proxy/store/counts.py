@@ -43,9 +43,9 @@ def change(tx: Transaction, kind: Kind, added: Iterable[Post] = (), removed: Ite
     for posts, step in ((added, 1), (removed, -1)):
         for post in posts:
             _add(by_category[_POSTS], step, step * post.public)
-            for tag in map(storable, post.tag_keys):
-                hidden = tx.hidden_prefix is not None and tag.startswith(tx.hidden_prefix)
-                _add(by_tag[tag], step, step * (post.public and not hidden))
+            shown = set(post.tags_seen_by("public", tx.hidden_prefix))
+            for tag in post.tag_keys:
+                _add(by_tag[storable(tag)], step, step * (tag in shown))
     for tag, category in categories_of(tx, by_tag).items():
         _add(by_category[category or _NO_CATEGORY], *by_tag[tag])
     key = {"site": tx.site, "kind": kind}

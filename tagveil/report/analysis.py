@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from forgery import strategies
-from forgery.strategies import STRATEGIES, Plan, Strategy
-from forgery.utility import recommendation_loss
+from forgery.forecast import Forecast
+from forgery.strategies import STRATEGIES, Strategy
 from profiles.categories import Vector, shares, to_mapping
 from profiles.exports import Export
 from profiles.population import bundled_profile, more_unusual_than
@@ -18,7 +18,6 @@ from profiles.user import count_categories
 RATES = (0.05, 0.1, 0.2, 0.3, 0.5)
 RARE_SHARE = 0.01  # of people who use the tag
 RARE_TAGS_SHOWN = 10
-_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,24 +35,9 @@ class Choices:
         strategies.plan(crowd, crowd, self.rate, self.strategy, self.exclude)
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    strategy: Strategy
-    rate: float
-    plan: Plan
-    raises_risk: bool
-    recommendation_loss: float
-    decoy_tags: int | None  # None at a rate of 1, which no number of decoys reaches
-
-    def as_json(self) -> dict[str, object]:
-        return {
-            "strategy": self.strategy,
-            "rate": self.rate,
-            "risk_bits": self.plan.risk_bits,
-            "raises_risk": self.raises_risk,
-            "recommendation_loss": self.recommendation_loss,
-            "decoy_tags": self.decoy_tags,
-        }
+def _option(outcome: Forecast) -> dict[str, object]:
+    names = ("strategy", "rate", "raises_risk", "recommendation_loss", "decoy_tags")
+    return {"risk_bits": outcome.plan.risk_bits} | {name: getattr(outcome, name) for name in names}
 
 
 class Analysis:
@@ -80,16 +64,8 @@ class Analysis:
         comparable = self.enough_tags and choices.population == "delicious"
         self.more_unusual_than = more_unusual_than(self.risk_bits) if comparable else None
 
-    def outcome(self, strategy: Strategy, rate: float) -> Outcome:
-        plan = strategies.plan(self.counts, self.population, rate, strategy, self.choices.exclude)
-        return Outcome(
-            strategy,
-            rate,
-            plan,
-            raises_risk=plan.risk_bits > self.risk_bits + _ROUNDING,
-            recommendation_loss=recommendation_loss(strategy, rate),
-            decoy_tags=round(self.real_tags * rate / (1 - rate)) if rate < 1 else None,
-        )
+    def outcome(self, strategy: Strategy, rate: float) -> Forecast:
+        return Forecast(self.counts, self.population, rate, strategy, self.choices.exclude)
 
     def top_tags(self, category: str | None, limit: int) -> list[str]:
         tags = Counter(
@@ -123,13 +99,13 @@ class Analysis:
             "more_unusual_than": self.more_unusual_than,
             "curing_rate": self.curing_rate,
             "critical_rate": self.critical_rate,
-            "plan": self.chosen.as_json()
+            "plan": _option(self.chosen)
             | {
                 "exclude": self.choices.exclude,
                 "shares": to_mapping(self.chosen.plan.shares),
                 "apparent": to_mapping(self.chosen.plan.apparent),
             },
-            "options": [self.outcome(name, rate).as_json() for name in STRATEGIES for rate in self.rates],
+            "options": [_option(self.outcome(name, rate)) for name in STRATEGIES for rate in self.rates],
             "rare_tags": [
                 {"tag": tag, "uses": uses, "share_of_users": share} for tag, uses, share in self.rare_tags()
             ],

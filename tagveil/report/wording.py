@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from forgery.forecast import Forecast
 from forgery.strategies import STRATEGIES
 from profiles.categories import CATEGORIES
 from profiles.rarity import share_of_users
 from profiles.risk import ENOUGH_TAGS
-from tagveil.report.analysis import Analysis, Outcome
+from tagveil.report.analysis import Analysis
 from tagveil.report.phrases import counted, left_out, listed, short
 
 RISK = (
@@ -120,7 +121,7 @@ def rare_table(analysis: Analysis) -> Table:
     return Table(("Tag", "Bookmarks", "Who else uses it"), rows)
 
 
-def cost(outcome: Outcome) -> str:
+def cost(outcome: Forecast) -> str:
     return f"{-outcome.recommendation_loss:z.0%}"
 
 
@@ -160,14 +161,5 @@ def plan_summary(analysis: Analysis) -> list[str]:
 
 
 def warning(analysis: Analysis) -> str | None:
-    chosen = analysis.chosen
-    if not (analysis.enough_tags and chosen.raises_risk):
-        return None
-    if chosen.strategy == "optimised":
-        cause, cure = f"excluding {listed(analysis.choices.exclude)}", "exclude fewer categories"
-    else:
-        cause, cure = f"the {chosen.strategy} strategy", "use --strategy optimised"
-    return (
-        f"Warning: at a rate of {rate_text(chosen.rate)}, {cause} would raise your risk from "
-        f"{analysis.risk_bits:.2f} to {chosen.plan.risk_bits:.2f} bits. Lower the rate, or {cure}."
-    )
+    warning = analysis.chosen.warning
+    return f"Warning: {warning}" if warning and analysis.enough_tags else None

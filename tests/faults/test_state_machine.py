@@ -260,7 +260,7 @@ class Account(RuleBasedStateMachine):
 @pytest.mark.timeout(300 + 2 * STEPS)
 @pytest.mark.parametrize("kind", ["shaarli", "linkding"])
 def test_any_sequence_of_events(kind, tmp_path_factory, monkeypatch, one_model):
-    monkeypatch.setattr("proxy.pace._FIRST_BACKOFF", 0.01)
+    monkeypatch.setattr("proxy.live.rate_limit._FIRST_BACKOFF", 0.01)
     # The stand-in gives every session the same cookie.
     monkeypatch.setattr("proxy.live.logins._REFUSED_SECONDS", 0)
     tally = Counter()
