@@ -6,19 +6,18 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from functools import lru_cache
-from itertools import islice, tee
+from itertools import tee
 from pathlib import Path
 from typing import Final
 
-from dateutil.parser import parse as parse_date
-
 from profiles.errors import TagveilError
+from profiles.exports.dates import read_date
+from profiles.exports.entries import is_public
+from profiles.exports.headers import Header, possible_headers
 from profiles.posts import Post, tag_key
 
 MAX_BYTES = 500_000_000
-_HEADER_LINES = 30  # spreadsheets put titles and notes above the header
 
 # Header names, most telling first, without case, spaces or punctuation.
 _THINGS = ("item", "bookmark", "artist", "movie", "resource", "document", "track", "book", "product", "page")
@@ -35,7 +34,6 @@ _COLUMNS = {
     "private": ("private",),
     **{part: (part, f"date{part}") for part in ("year", "month", "day", "hour", "minute", "second")},
 }
-_YES = frozenset({"1", "true", "yes", "y"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,14 +115,13 @@ def _read_posts(source: Path) -> dict[tuple[str, str], _Draft]:
             if not cells["user"] or not cells["item"]:
                 raise ValueError("the user or the item is empty. Fill it in or remove the row")
             tags, saved_at = _tags(cells, tag_names), _time(cells, day_first)
-        except (ValueError, OverflowError) as error:
+        except ValueError as error:
             raise TagveilError(f"{source}, line {line}: {error}.") from None
         if not tags:
             continue
         draft = drafts.get((cells["user"], cells["item"]))
         if draft is None:
-            private = cells.get("private", "").lower() in _YES
-            public = (cells.get("public") or "1").lower() in _YES and not private
+            public = is_public(cells.get, unstated=True)
             draft = _Draft(cells.get("title", ""), cells.get("notes", ""), public, saved_at)
             drafts[cells["user"], cells["item"]] = draft
         elif saved_at is not None and draft.saved_at is not None:
@@ -155,36 +152,26 @@ def _lookup(path: Path, column: int) -> dict[str, str]:
 def _table(source: Path) -> tuple[dict[str, int], Iterator[tuple[int, list[str]]]]:
     """Find the header. Return the known columns' positions, and the numbered rows under it."""
     lines = io.StringIO(_text(source, "utf-8-sig"))
-    for number, line in enumerate(islice(lines, _HEADER_LINES), start=1):
-        for delimiter in "\t,;|":
-            headings = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            header = [re.sub(r"[\W_]", "", name.lower()) for name in headings]
-            columns = {
-                column: header.index(found[0])
-                for column, names in _COLUMNS.items()
-                if (found := [name for name in names if name in header])
-            }
-            if {"user", "item"} <= columns.keys() and columns.keys() & {"tag", "tags", "tag_id"}:
-                if {"date", "time"} <= set(header) and columns["time"] == header.index("date"):
-                    columns["clock"] = header.index("time")
-                # Research TSV files have no quoting, and their tags may begin with a quote.
-                quoted = delimiter != "\t" or '"' in line
-                rows = _rows(source, lines, delimiter, quoted, number, header)
-                return columns, rows
+    for header in possible_headers(lines, _COLUMNS):
+        columns, headings = header.columns, header.headings
+        if {"user", "item"} <= columns.keys() and columns.keys() & {"tag", "tags", "tag_id"}:
+            if {"date", "time"} <= set(headings) and columns["time"] == headings.index("date"):
+                columns["clock"] = headings.index("time")
+            return columns, _rows(source, lines, header)
     raise TagveilError(
         f"{source} has no header that names the columns user, item and tag. "
         "Begin it with a line such as: user,item,tag,time (time is optional)."
     )
 
 
-def _rows(
-    source: Path, lines: Iterator[str], delimiter: str, quoted: bool, header_line: int, header: list[str]
-) -> Iterator[tuple[int, list[str]]]:
+def _rows(source: Path, lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str]]]:
+    delimiter, width = header.delimiter, len(header.headings)
+    # Research TSV files have no quoting, and their tags may begin with a quote.
+    quoted = delimiter != "\t" or '"' in header.text
     quoting: Final = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
-    width = len(header)
     for row in reader:
-        line = header_line + reader.line_num
+        line = header.line + reader.line_num
         if not quoted:  # a spreadsheet still quotes the odd cell
             row = [
                 cell[1:-1].replace('""', '"') if cell[:1] == '"' == cell[1:][-1:] else cell for cell in row
@@ -237,22 +224,9 @@ def _time(cells: Mapping[str, str], day_first: bool | None) -> float | None:
 
 @lru_cache(maxsize=4096)
 def _parse_time(text: str, day_first: bool | None = None) -> float:
-    """Unix seconds or milliseconds, or a date that can be read only one way. The default zone is UTC."""
-    advice = "Write dates as 2024-01-31 or 2024-01-31 14:05, or in Unix seconds"
-    if re.fullmatch(r"-?\d{1,14}(\.\d+)?", text) and not re.fullmatch(r"(19|20)\d{6}", text):
-        return float(text) / (1000 if abs(float(text)) > 1e11 else 1)
-    if re.fullmatch(r"[\d.,]+[eE]\+?\d+", text):
-        raise ValueError(f"the date {text!r} has been rounded by a spreadsheet. {advice}")
     try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        either = day_first is None and not re.match(r"\d{4}", text)
-        try:
-            # The two defaults disagree, so a date with a part missing is not filled in unnoticed.
-            moment = parse_date(text, default=datetime(2000, 1, 1, tzinfo=UTC), dayfirst=bool(day_first))
-            other = parse_date(text, default=datetime(2001, 3, 1, tzinfo=UTC), dayfirst=day_first or either)
-        except ValueError:
-            raise ValueError(f"{text!r} is not a date. {advice}") from None
-        if moment != other:
-            raise ValueError(f"the date {text!r} can be read in more than one way. {advice}") from None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        return read_date(text, day_first)
+    except ValueError as error:
+        raise ValueError(
+            f"{error}. Write dates as 2024-01-31 or 2024-01-31 14:05, or in Unix seconds"
+        ) from None

@@ -1,49 +1,61 @@
-"""Reads the dates in exports. One that is missing, partial or ambiguous gives None, never a guess."""
+"""Reads the dates in users' files. One that is partial or ambiguous is never guessed."""
 
 import re
 import warnings
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from dateutil import parser
 
 _LATEST = 1e10  # the year 2286; larger numbers are in a finer unit
 _EARLIEST = 1e8  # 1973; smaller numbers are placeholders or a spreadsheet's day counts
-_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
+_NUMBER = re.compile(r"(?!(19|20)[0-9]{6}$)-?[0-9]+(\.[0-9]+)?")  # but not 20200131
 _GROUPED = re.compile(r"[0-9]{1,3}([ ,.'\xa0\u202f][0-9]{3}){3,}")
 _LOG_STYLE = re.compile(r"(?<=/[0-9]{4}):")  # 10/Oct/2000:13:55:36
-_YEAR_FIRST = re.compile(r"[0-9]{4}\D")
 _FILLERS = (datetime(2001, 1, 1, tzinfo=UTC), datetime(2002, 3, 3, tzinfo=UTC))
 
 
 def parse_date(text: str) -> float | None:
+    """When a bookmark was saved, or None if the text does not tell."""
+    with suppress(ValueError):
+        if text and _EARLIEST <= (seconds := read_date(text.strip())) < _LATEST:
+            return seconds
+    return None
+
+
+def read_date(text: str, day_first: bool | None = None) -> float:
     """Unix seconds from a count of seconds or a finer unit, or from text. No time zone means UTC."""
-    text = text.strip()
-    if not text or len(text) > 64:
-        return None
+    if len(text) > 64:
+        raise ValueError(f"{text[:64]!r} is not a date")
     if _GROUPED.fullmatch(text):
         text = re.sub(r"\D", "", text)
-    if _NUMBER.fullmatch(text) and len(text) != len("20200131"):
+    if _NUMBER.fullmatch(text):
         seconds = float(text)
-        while seconds >= _LATEST:
+        while abs(seconds) >= _LATEST:
             seconds /= 1000
-    else:
-        try:
-            moment = _parse_text(text)
-            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        except (ValueError, ArithmeticError, parser.UnknownTimezoneWarning):
-            return None
-    return seconds if _EARLIEST <= seconds < _LATEST else None
-
-
-def _parse_text(text: str) -> datetime:
+        return seconds
     try:
-        return datetime.fromisoformat(text)
+        moment = datetime.fromisoformat(text)
     except ValueError:
-        text = _LOG_STYLE.sub(" ", text)
+        moment = _read_words(text, day_first)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _read_words(text: str, day_first: bool | None) -> datetime:
+    if re.fullmatch(r"[\d.,]+[eE]\+?\d+", text):
+        raise ValueError(f"the date {text!r} has been rounded by a spreadsheet")
     # Two readings that differ in every assumption agree only if the text needs none.
-    with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
-        first = parser.parse(text, default=_FILLERS[0])
-        second = parser.parse(text, default=_FILLERS[1], dayfirst=not _YEAR_FIRST.match(text))
+    orders = (False, not re.match("[0-9]{4}", text)) if day_first is None else (day_first, day_first)
+    try:
+        with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
+            first, second = (
+                parser.parse(_LOG_STYLE.sub(" ", text), default=filler, dayfirst=order)
+                for filler, order in zip(_FILLERS, orders, strict=True)
+            )
+    except parser.UnknownTimezoneWarning:
+        raise ValueError(f"the time zone in {text!r} needs an offset, such as -05:00, for its name") from None
+    except (ValueError, ArithmeticError):
+        raise ValueError(f"{text!r} is not a date") from None
     if first != second:
-        raise ValueError(text)
+        raise ValueError(f"the date {text!r} can be read in more than one way")
     return first

@@ -19,6 +19,7 @@ from profiles.exports.entries import (
     clean_tags,
     is_public,
 )
+from profiles.exports.headers import possible_headers
 from profiles.posts import Post
 
 _HEADINGS = {
@@ -44,7 +45,6 @@ _HEADINGS = {
 }
 _SITE_SEPARATORS = {"Pocket CSV": "|", "Raindrop CSV": ","}
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
-_HEADER_LINES = 30  # room for a title and blank rows above the header
 
 # Notes and highlights run past the module's default of 128 KB. The size of the file is the limit.
 csv.field_size_limit(2**31 - 1)
@@ -137,27 +137,17 @@ def open_table(text: str) -> Document | None:
 
 
 def _find_header(text: str) -> _Table | None:
-    lacking = None
-    for number, line in enumerate(islice(_LINE.finditer(text), _HEADER_LINES), start=1):
-        for delimiter in ",;\t|" if len(line[0]) < 10_000 else "":
-            cells = next(csv.reader([line[0]], delimiter=delimiter, skipinitialspace=True))
-            headings = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-            while headings and not headings[-1]:
+    lacking, lines = None, (line[0] for line in _LINE.finditer(text))
+    for number, _, delimiter, headings, columns in possible_headers(lines, _HEADINGS):
+        if "url" in columns and "tags" in columns:
+            if headings.count(headings[columns["tags"]]) > 1:
+                raise TagveilError(f"line {number} names two columns of tags. Join them into one.")
+            while not headings[-1]:
                 headings.pop()
-            columns = {
-                name: headings.index(spelling)
-                for name, spellings in _HEADINGS.items()
-                for spelling in reversed(spellings)
-                if spelling in headings
-            }
-            if "url" in columns and "tags" in columns:
-                if headings.count(headings[columns["tags"]]) > 1:
-                    raise TagveilError(f"line {number} names two columns of tags. Join them into one.")
-                return _Table(text, delimiter, headings, columns, number, line.end())
-            if not lacking and len(cells) > 1 and columns.keys() & {"url", "tags"}:
-                lacking = (
-                    f'the header at line {number} has no "{"tags" if "url" in columns else "url"}" column'
-                )
+            *_, line = islice(_LINE.finditer(text), number)
+            return _Table(text, delimiter, headings, columns, number, line.end())
+        if not lacking and len(headings) > 1 and columns.keys() & {"url", "tags"}:
+            lacking = f'the header at line {number} has no "{"tags" if "url" in columns else "url"}" column'
     if lacking:
         raise TagveilError(f"{lacking}. Add one, or give an existing column that name.")
     return None

@@ -125,6 +125,7 @@ def test_hetrec_folder_and_files(tmp_path):
         ("user,item,tag,time\na,1,x,31/01/2024\na,2,x,01/31/2024\na,3,x,01/02/2024\n", "line 4: .* one way"),
         ('user\titem\ttag\nann\t1\t"x\ny"\n', "line 3: there is one cell .* save the file as CSV"),
         ("user,item,tag,time\nann,1,x,March\n", "more than one way"),
+        ("user,item,tag,time\nann,1,x,2024-01-31 10:00 EST\n", "line 2: the time zone .* needs an offset"),
         ("user,item,tag,time\nann,1,x,1.7E+09\n", "rounded by a spreadsheet"),
         ("user,item,tag,time\nann,1,x,2024-01-31\nann,2,x,\n", "line 3: '' is not a date"),
     ],

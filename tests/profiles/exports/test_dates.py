@@ -37,3 +37,8 @@ def test_a_day_starts_at_midnight_utc(text):
 )
 def test_no_date_is_invented(text):
     assert parse_date(text) is None
+
+
+def test_a_zone_known_only_by_name_is_not_taken_for_utc():
+    assert parse_date("2020-09-13 10:00 EST") is None
+    assert parse_date("2020-09-13 07:26:40 -05:00") == MOMENT
