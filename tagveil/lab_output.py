@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from profiles.errors import TagveilError
-from tagveil.terminal import warn
+from tagveil.terminal import read_rate, warn
 
 if TYPE_CHECKING:
     from lab.report import Page
@@ -40,16 +40,15 @@ def require_lab_extra(module: str = "sklearn", name: str = "scikit-learn") -> No
         )
 
 
-def parse_rates(text: str, option: str = "--rates") -> list[float]:
+def parse_rates(text: str) -> list[float]:
     """Read a list such as "0.1,0.2" or "10%, 20%" as sorted fractions."""
     try:
-        parts = text.replace(",", " ").replace(";", " ").split()
-        rates = {float(part[:-1]) / 100 if part.endswith("%") else float(part) for part in parts}
-    except ValueError:
+        rates = set(map(read_rate, text.replace(",", " ").replace(";", " ").split()))
+    except TagveilError:
         rates = set()
     # "0,1" is most likely 0.1 with a decimal comma, and must not pass as the rates 0 and 1.
     if not rates or not all(0 <= rate <= 1 for rate in rates) or text.strip() == "0,1":
-        raise TagveilError(f"{option} takes numbers from 0 to 1, such as 0.1,0.2, and not {text!r}.")
+        raise TagveilError(f"--rates takes numbers from 0 to 1, such as 0.1,0.2, and not {text!r}.")
     return sorted(rates)
 
 

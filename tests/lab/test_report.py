@@ -13,6 +13,7 @@ from lab.report import BarChart, LineChart, Page, Series, csv_text, json_text
 from profiles.errors import TagveilError
 from tagveil import lab_output
 from tagveil.lab_output import Output, parse_rates
+from tagveil.terminal import read_rate
 
 HOSTILE = '"><script src=//x.example></script>'
 RESULT = {"rows": [{"name": "a", "share": 0.5}]}
@@ -112,7 +113,8 @@ def test_bad_destinations_are_refused_before_the_run(tmp_path):
             Output("x", inputs=[data], **options)
 
 
-def test_rates():
+def test_a_comma_is_a_decimal_point_in_one_rate_and_a_separator_in_a_list():
+    assert read_rate("0,2") == read_rate("20 %") == 0.2
     assert parse_rates("0.2, 10%,0.1") == [0.1, 0.2]
     for text in ("", "20", "nan", "a", "-0.1", "0,1"):
         with pytest.raises(TagveilError, match="--rates"):
