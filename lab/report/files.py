@@ -1,12 +1,13 @@
-"""JSON and CSV for results, and a write that leaves the whole file or the old one."""
+"""JSON and CSV for results, and their writing."""
 
 import csv
 import io
 import json
 import math
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+
+from profiles.files import write_private
 
 
 def json_text(value: object) -> str:
@@ -29,14 +30,9 @@ def write_text(path: Path, text: str) -> None:
     data = text.encode(errors="backslashreplace")
     if path.exists() and not path.is_file():  # a pipe or device must not be replaced
         path.write_bytes(data)
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".tagveil-") as folder:
-        draft = Path(folder, path.name)
-        draft.touch(mode=0o600)
-        draft.write_bytes(data)
-        draft.replace(path)
+    else:
+        path.resolve().parent.mkdir(parents=True, exist_ok=True)
+        write_private(path, data)
 
 
 def _plain(value: object) -> object:

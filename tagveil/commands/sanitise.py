@@ -66,7 +66,7 @@ def sanitise(
         return
 
     from lab.sanitise.job import sanitise_copy
-    from proxy.config.home import write_private
+    from profiles.files import write_private
 
     targets = [parse_combination(text, history.entries_with) for text in hide or ()]
     with progress_bar("Choosing tags to remove"):
