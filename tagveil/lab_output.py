@@ -32,10 +32,10 @@ SeedOption = Annotated[int, typer.Option("--seed", min=0, help="The same seed gi
 _KINDS = ("json", "csv", "html")
 
 
-def require_lab_extra(module: str = "sklearn", name: str = "scikit-learn") -> None:
-    if find_spec(module) is None:
+def require_lab_extra() -> None:
+    if find_spec("sklearn") is None:
         raise TagveilError(
-            f"This command needs {name}. Install Tagveil with its lab extra: "
+            "This command needs scikit-learn. Install Tagveil with its lab extra: "
             "in its source folder, run `uv tool install '.[lab]'` or `pip install '.[lab]'`."
         )
 

@@ -4,8 +4,8 @@ The search is EFIM's (Zida, Fournier-Viger, Lin, Wu and Tseng): project the data
 local utility, merge equal rows, and extend the prefix where the subtree's utility allows.
 """
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -41,12 +41,12 @@ def mine_itemsets(
     return _in_order(list(search(root, min_utility, max_size, limit, progress)), names)
 
 
-def count_frequent(database: Database, min_support: int, limit: int) -> int:
-    """How many itemsets occur in `min_support` rows or more. Stops as soon as they pass `limit`."""
+def frequent_itemsets(rows: Sequence[Itemset], min_support: int, limit: int) -> dict[Itemset, int]:
+    """Every itemset that occurs in `min_support` rows or more, with its support, in ascending order."""
     # Where items are worth nothing and each row is worth 1, utility is support.
-    worthless = replace(database, utilities=np.zeros_like(database.utilities))
-    _, root = _root(worthless, min_support, row_bonus=1)
-    return sum(len(supports) for _, supports in search(root, min_support, None, limit, None))
+    worthless = Database.from_rows([dict.fromkeys(row, 0) for row in rows])
+    names, root = _root(worthless, min_support, row_bonus=1)
+    return _in_order(list(search(root, min_support, None, limit, None)), names)
 
 
 def _in_order(found: Iterable[Found], names: Ints) -> dict[Itemset, int]:

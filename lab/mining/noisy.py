@@ -5,7 +5,6 @@ noise, the queue's workings and the estimator are our own derivation.
 """
 
 import math
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,8 +16,8 @@ import numpy as np
 from scipy import sparse
 
 from lab.mining.arrays import Floats, Ints, owners
-from lab.mining.database import Database, Itemset
-from lab.mining.itemsets import count_frequent
+from lab.mining.database import Itemset
+from lab.mining.itemsets import frequent_itemsets
 from profiles.errors import TagveilError
 
 type Draw = Literal["queue", "uniform"]
@@ -80,28 +79,6 @@ def _matrix(rows: Sequence[Itemset], universe: Sequence[int]) -> sparse.csr_arra
     columns = np.searchsorted(universe, np.fromiter(chain.from_iterable(rows), dtype=np.int64))
     edges = np.cumsum([0, *map(len, rows)])
     return sparse.csr_array((np.ones_like(columns), columns, edges), shape=(len(rows), len(universe)))
-
-
-def frequent_itemsets(
-    rows: Sequence[Itemset], min_support: int, limit: int = CANDIDATE_LIMIT
-) -> dict[Itemset, int]:
-    """Mine with mlxtend's FP-growth."""
-    items = np.fromiter(chain.from_iterable(rows), dtype=np.int64)
-    # The library has no limit of its own, and would fill the memory at too low a threshold.
-    if not count_frequent(Database(items, items, np.array([len(row) for row in rows])), min_support, limit):
-        return {}
-    with warnings.catch_warnings():  # importing mlxtend changes the warning filters
-        import pandas as pd
-        from mlxtend.frequent_patterns import fpgrowth
-    names, counts = np.unique(items, return_counts=True)
-    frequent = names[counts >= min_support]
-    kept = set(frequent.tolist())
-    matrix = _matrix([tuple(filter(kept.__contains__, row)) for row in rows], sorted(kept))
-    frame = pd.DataFrame.sparse.from_spmatrix(matrix.astype(np.bool_))
-    # Half a row lower, so that rounding the share cannot lose a tie.
-    found = fpgrowth(frame, min_support=(min_support - 0.5) / len(rows))
-    itemsets = (tuple(sorted(frequent[list(columns)].tolist())) for columns in found["itemsets"])
-    return dict(sorted(zip(itemsets, (round(share * len(rows)) for share in found["support"]), strict=True)))
 
 
 def _overlaps(

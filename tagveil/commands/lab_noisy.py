@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from profiles.errors import TagveilError
-from tagveil.lab_output import CsvOption, HtmlOption, OutOption, Output, check_destination, require_lab_extra
+from tagveil.lab_output import CsvOption, HtmlOption, OutOption, Output, check_destination
 from tagveil.terminal import JsonFlag, print_table, progress_bar, say, warn
 
 app = typer.Typer()
@@ -49,7 +49,6 @@ def noisy(
     as_json: JsonFlag = False,
 ) -> None:
     """Add noisy items, then reconstruct the frequent itemsets."""
-    require_lab_extra("mlxtend", "mlxtend")
     from fractions import Fraction
 
     import numpy as np

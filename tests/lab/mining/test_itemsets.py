@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lab.mining import itemsets, search
-from lab.mining.database import Database, TooManyPatternsError
+from lab.mining.database import TooManyPatternsError
 from tests.lab.mining.cases import (
     SURVEY,
     at_least,
@@ -77,10 +77,6 @@ def test_progress_reaches_the_end():
     calls = []
     mine(SURVEY, 100, progress=lambda done, total: calls.append(done / total))
     assert calls[-1] == 1
-
-
-def test_counts_frequent_itemsets():
-    assert itemsets.count_frequent(Database.from_rows([{1: 9, 2: 9}, {1: 1, 2: 1, 3: 1}]), 2, 10) == 3
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from lab.mining.database import TooManyPatternsError
-from lab.mining.noisy import Noise, add_noise, evaluate, frequent_itemsets, plan_noise, reconstruct
+from lab.mining.itemsets import frequent_itemsets
+from lab.mining.noisy import Noise, add_noise, evaluate, plan_noise, reconstruct
 from profiles.errors import TagveilError
 from tests.lab.mining.cases import real
 
@@ -50,12 +51,12 @@ def test_refuses_when_items_are_too_few():
 @pytest.mark.parametrize("support", [1, 50, 100, 101, 150, 151])
 def test_frequent_itemsets_keep_ties(support):
     counts = Counter(subset for row in ROWS for size in range(1, 5) for subset in combinations(row, size))
-    assert frequent_itemsets(ROWS, support) == {
+    assert frequent_itemsets(ROWS, support, limit=100) == {
         each: count for each, count in counts.items() if count >= support
     }
 
 
-def test_too_many_candidates_stop_before_the_library_runs():
+def test_too_many_candidates_stop_the_search():
     with pytest.raises(TooManyPatternsError):
         frequent_itemsets([tuple(range(60))], 1, limit=1000)
 
