@@ -1,6 +1,8 @@
+import time
+
 import pytest
 
-from forgery.feeds import LARGEST_FEED_BYTES, curated_feeds, read_feed
+from forgery.feeds import LARGEST_FEED_BYTES, curated_feeds, read_entries, read_feed
 from profiles.errors import TagveilError
 from tests.support.helpers import shared_data
 
@@ -56,6 +58,32 @@ def test_bad_items_do_not_cost_the_good_ones():
     ]
     text = rss("".join(ITEM.format(*link) for link in links) + "<item><title>Cut & of")
     assert [post.title for post in read(text)] == ["Good"]
+
+
+def test_an_entry_comes_with_its_author_and_date():
+    ((post, author),) = read_entries(
+        b"<rdf:RDF><item><link>u</link><dc:creator>bob</dc:creator><dc:subject>a b</dc:subject>"
+        b"<dc:date>1970-01-02T00:00:00Z</dc:date></item></rdf:RDF>"
+    )
+    assert (post.url, post.tags, post.saved_at, author) == ("u", ("a b",), 86400, "bob")
+
+
+def test_ampersands_written_as_in_html_lose_nothing():
+    items = ITEM.format("Q&A:&nbsp;caf&eacute;s", "https://a.org/?a=1&b=2") + ITEM.format(
+        "<![CDATA[R&D]]>", "u"
+    )
+    assert [(post.title, post.url) for post in read(rss(items))] == [
+        ("Q&A: cafés", "https://a.org/?a=1&b=2"),
+        ("R&D", "u"),
+    ]
+
+
+@pytest.mark.parametrize("piece", ["\n", "<item>", "<item><title>", "&", "<![CDATA[", "&lt;script ", "&#1"])
+def test_no_repetition_hangs_the_reader(piece):
+    started = time.thread_time()
+    items = ITEM.format("T", "u") + "<item><description>" + piece * 100_000 + "</description></item>"
+    assert read(rss(items))[0].title == "T"
+    assert time.thread_time() - started < 10
 
 
 def test_an_empty_feed_has_no_pages():
