@@ -9,7 +9,7 @@ from forgery.account import Account, Policy
 from forgery.strategies import plan
 from profiles.categories import CATEGORIES, Vector
 from profiles.errors import TagveilError
-from profiles.risk import risk_bits
+from profiles.risk import risk_bits, risks_bits
 
 type Table = NDArray[np.float64]
 
@@ -72,7 +72,7 @@ class Aim:
         sizes = added.sum(axis=1)
         fine: NDArray[np.bool_] = (sizes > 0) & (sizes <= self.owed) & ~added[:, ~self.allowed].any(axis=1)
         if self._policy.strategy == "optimised":
-            fine &= self._risks(added) < self.risk - LEAST_GAIN_BITS
+            fine &= risks_bits(self._apparent + added, self._account.population) < self.risk - LEAST_GAIN_BITS
         return fine
 
     def efficiency(self, added: Table) -> Vector:
@@ -86,15 +86,11 @@ class Aim:
         before = risk_bits(account.real_counts, account.population)
         amounts, which = np.unique(totals, return_inverse=True)
         best = np.array([_least_risk(account.real_counts, n, account, self._policy) for n in amounts])
-        return (before - self._risks(added)) / np.maximum(before - best[which], LEAST_GAIN_BITS)
+        return (before - risks_bits(self._apparent + added, account.population)) / np.maximum(
+            before - best[which], LEAST_GAIN_BITS
+        )
 
     def efficiency_so_far(self) -> float:
         return (
             float(np.clip(self.efficiency(np.zeros((1, len(CATEGORIES))))[0], 0, 1)) if self.posted else 1.0
         )
-
-    def _risks(self, added: Table) -> Vector:
-        counts = self._apparent + added
-        own = counts / counts.sum(axis=1, keepdims=True)
-        risks: Vector = (own * np.log2(np.where(own > 0, own / self._account.population, 1))).sum(axis=1)
-        return risks

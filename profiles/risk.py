@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from profiles.categories import CATEGORIES, Vector, shares
+from profiles.categories import CATEGORIES, Vector
 
 DEFAULT_THRESHOLD_BITS = 0.7
 
@@ -12,12 +12,19 @@ ENOUGH_TAGS = 50
 
 def risk_terms(profile: Vector, population: Vector) -> Vector:
     """Each category's contribution to the risk. `profile` holds counts or shares; `population` has no 0."""
-    own = shares(profile)
+    totals = profile.sum(axis=-1, keepdims=True)
+    own = profile / np.where(totals > 0, totals, 1.0)
     return own * np.log2(np.where(own > 0, own / population, 1.0))
 
 
 def risk_bits(profile: Vector, population: Vector) -> float:
-    return max(0.0, float(risk_terms(profile, population).sum()))
+    return float(risks_bits(profile, population))
+
+
+def risks_bits(profiles: Vector, population: Vector) -> Vector:
+    """The risk of each row."""
+    risks: Vector = np.maximum(0.0, risk_terms(profiles, population).sum(axis=-1))
+    return risks
 
 
 def leading_categories(profile: Vector, population: Vector) -> list[str]:
