@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 
 # Trailing signs tell C, C++ and C# apart. Any other punctuation only separates words.
 _WORD = re.compile(r"\b[cf](?:\+\+|#)|[^\W_]+")
@@ -20,6 +21,13 @@ def words_of(tag: str) -> list[str]:
     return _WORD.findall(plain.replace("_", " "))
 
 
+@lru_cache(maxsize=30_000)
+def phrase(tag: str) -> str:
+    """A tag without its spelling: its words, with an underscore between them."""
+    return "_".join(words_of(tag))
+
+
+@lru_cache(maxsize=30_000)
 def compact(tag: str) -> str:
     """The form that `web_design`, `Web Design` and `webdesign` share."""
     return "".join(words_of(tag))

@@ -8,8 +8,7 @@ import numpy as np
 
 from forgery.compose.habits import Habits
 from forgery.compose.pool import NO_CATEGORY, TOUCHY, Pool
-from forgery.compose.vocabulary import FAMILIAR_FIT, FIT
-from forgery.compose.words import shapes
+from forgery.compose.vocabulary import FAMILIAR_FIT, FIT, shapes
 from forgery.safety import tag_objection
 from profiles.categories import INDEX, Vector
 

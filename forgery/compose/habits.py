@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from forgery.account import Account, Policy
 from forgery.compose.pool import MOST_TAGS
-from forgery.compose.words import word_of
 from forgery.lists import lines
 from forgery.safety import LONGEST_NOTES
 from profiles.categories import Categorise
 from profiles.posts import Post
+from profiles.spelling import phrase
 
 # Stands in until the user has a tagged post that the audience can see.
 _PLAIN_POST = Post("", tags=("one", "two", "three"))
@@ -26,7 +26,7 @@ _JOINT = re.compile(r"(?<=[^\W\d_]{2})([ _.+-])(?=[^\W\d_]{2})|(?<=[a-z])(?=[A-Z
 @lru_cache(maxsize=4096)
 def words_of(tags: tuple[str, ...]) -> dict[str, str]:
     """Each distinct word among a post's tags, with its spelling there."""
-    return {word: tag for tag in tags if (word := word_of(tag))}
+    return {word: tag for tag in tags if (word := phrase(tag))}
 
 
 class Habits:

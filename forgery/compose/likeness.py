@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from forgery.budget import Table
 from forgery.compose.choices import Choices
 from forgery.compose.habits import Habits
-from forgery.compose.vocabulary import Vocabulary
-from forgery.compose.words import shapes
+from forgery.compose.vocabulary import Vocabulary, shapes
 from profiles.categories import Vector
 
 type Positions = NDArray[np.intp]

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forgery.account import Page
-from forgery.compose.vocabulary import Vocabulary
-from forgery.compose.words import shapes, word_of
+from forgery.compose.vocabulary import Vocabulary, shapes
 from forgery.lists import starter_posts, word_list
 from forgery.safety import LONGEST_NOTES, objection, tag_objection
 from profiles.categories import CATEGORIES, INDEX, Categorise, Vector
 from profiles.posts import page_key
+from profiles.spelling import phrase
 
 type Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 
@@ -105,7 +105,7 @@ def _safe(pages: Iterable[Page]) -> list[Page]:
         notes = page.post.notes[:LONGEST_NOTES] if page.source == "feed" else ""
         post = replace(page.post, title=" ".join(page.post.title.split()), tags=tuple(tags), notes=notes)
         if page.post.public and objection(post) is None:
-            words = [word for word in dict.fromkeys(map(word_of, tags)) if tag_objection(word) is None]
+            words = [word for word in dict.fromkeys(map(phrase, tags)) if tag_objection(word) is None]
             kept.append(Page(replace(post, tags=tuple(words[:MOST_TAGS])), page.source))
     return kept
 

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from forgery.compose.words import bare
 from forgery.lists import lines
 from profiles.categories import Vector
 from profiles.posts import Post
+from profiles.spelling import compact
 
 OPTIONS = 32
 
@@ -45,9 +45,9 @@ class Vocabulary:
         self._index = {word: position for position, word in enumerate(words)}
         self._meanings = meanings
         self._traffic = len(traffic) / 2000
-        posts = [set(map(bare, post.tags)) for post in traffic]
+        posts = [set(map(compact, post.tags)) for post in traffic]
         self._sightings = Counter(word for post in posts for word in post)
-        self._own = set(map(bare, words))
+        self._own = set(map(compact, words))
         # Column 0 stays empty, for words that nobody has been seen to use.
         self._columns = {word: column for column, word in enumerate(sorted(self._own.union(*posts)), start=1)}
         has = _incidence([[self._columns[word] for word in post] for post in posts], len(self._columns) + 1)
@@ -63,7 +63,7 @@ class Vocabulary:
 
     def popularity(self, words: Sequence[str]) -> Vector:
         """The log of how many users in 1,000 have each word, going by traffic and the bundled counts."""
-        return np.array([math.log1p(self._users(bare(word))) for word in words])
+        return np.array([math.log1p(self._users(compact(word))) for word in words])
 
     def pairs(self, words: Sequence[str], rows: NDArray[np.intp]) -> NDArray[np.float32]:
         """For each pair in each row of positions in `words`: its closeness, and how often it shares a post."""
@@ -126,7 +126,7 @@ class Vocabulary:
         return 4 + 0.7 * seen if seen or word not in self._own else 0
 
     def _columns_of(self, words: Sequence[str]) -> NDArray[np.intp]:
-        return np.array([self._columns.get(bare(word), 0) for word in words])
+        return np.array([self._columns.get(compact(word), 0) for word in words])
 
 
 def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -142,3 +142,9 @@ def _incidence(rows: Sequence[Sequence[int]], width: int) -> "csr_array[np.float
 @cache
 def _bundled_counts() -> dict[str, float]:
     return {word: float(count) for word, count in map(str.split, lines("popularity.tsv"))}
+
+
+def shapes(words: Sequence[str]) -> NDArray[np.float64]:
+    """For each word: the log of its length, whether it has parts, and whether it has digits."""
+    rows = [(math.log(len(word)), "_" in word, any(map(str.isdigit, word))) for word in words]
+    return np.array(rows).reshape(-1, 3)

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forgery.compose.pool import Meanings
-from forgery.compose.words import bare
 from forgery.timing import DAY, HOUR
 from lab.folksonomy import Folksonomy
 from lab.simulation.cast import History
 from lab.simulation.replay import Setting
 from profiles.categories import INDEX, shares
 from profiles.posts import Post
+from profiles.spelling import compact
 
 type Table = NDArray[np.float64]
 
@@ -69,7 +69,7 @@ class Observer:
             self._users.update(_tags_and_pairs(posts))
         self._source_tags: dict[str, set[str]] = {}
         for post in sources:
-            self._source_tags.setdefault(post.url, set()).update(map(bare, post.tags))
+            self._source_tags.setdefault(post.url, set()).update(map(compact, post.tags))
         self._source_words = set[str]().union(*self._source_tags.values())
         self._known: dict[str, dict[Post, list[float]]] = {}
 
@@ -111,7 +111,7 @@ class Observer:
             overlaps = [count / (1 + min(users[a], users[b])) for (a, b), count in pairs.items()]
             cosines = [cosine for at, row in enumerate((vectors @ vectors.T).tolist()) for cosine in row[:at]]
             nearest = (vectors @ earlier_vectors.T).max(axis=1).tolist()
-            words = [bare(key) for key in keys]
+            words = [compact(key) for key in keys]
             known[post] = [
                 *_spelling(post.tags),
                 *_spread([math.log1p(count) for count in users.values()]),

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from forgery.compose.habits import Habits, write_notes
-from forgery.compose.words import bare, word_of
 from profiles.posts import Post
+from profiles.spelling import compact, phrase
 from tests.forgery.accounts import POLICY, account, posts
 
 
@@ -16,8 +16,8 @@ def habits(categorise):
 
 
 def test_spellings_of_one_tag_are_one_word():
-    assert {word_of(tag) for tag in ("web_design", "Web Design", "#web-design")} == {"web_design"}
-    assert bare("WebDesign") == bare("web_design")
+    assert {phrase(tag) for tag in ("web_design", "Web Design", "#web-design")} == {"web_design"}
+    assert compact("WebDesign") == compact("web_design")
 
 
 @pytest.mark.parametrize(
@@ -66,3 +66,8 @@ def test_notes_are_about_as_long_as_the_users(length, summary):
 
 def test_a_user_without_notes_gets_none():
     assert write_notes(Post("", "Voyager", notes="A summary."), ["space"], 0, random.Random(0)) == ""
+
+
+def test_signs_that_tell_languages_apart_are_kept(habits):
+    assert len({phrase(tag) for tag in ("C", "C++", "C#")}) == 3
+    assert habits([Post("u", tags=("C++",))]).spell("c", "plain", random.Random(0)) == "c"
