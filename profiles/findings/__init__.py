@@ -1,0 +1,1 @@
+"""Finds the bookmarks that give their owner away, and says why."""

@@ -1,0 +1,142 @@
+"""The signs that a bookmark's words give, with no model."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from profiles.findings.addresses import Address
+from profiles.findings.lexicon import Entry, lexicon, words_in
+from profiles.findings.signs import Sign, combined
+from profiles.findings.topics import Topic, label
+from profiles.posts import Post
+
+# Characters, and tags. The rest is not read.
+LONGEST_TITLE = 1000
+LONGEST_NOTES = 10_000
+LONGEST_TAG = 200
+MOST_TAGS = 200
+
+SURE, LIKELY, HINT = 0.9, 0.6, 0.25
+_STRENGTH = {"sure": SURE, "likely": LIKELY, "tag": HINT, "hint": HINT}
+_IN_NOTES = {"sure": 0.6, "likely": 0.35, "tag": 0.15, "hint": 0.15}
+_NOTES_WORDS = 50  # in longer notes a word counts for less, since more is said in passing
+_CONTACT = re.compile(r"(?:for|via|from|to|with|cc):\s*@?(\w.*)|@(\w[\w.@-]+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A tag, the title, or a part of the address."""
+
+    words: list[str]
+    where: str
+    tag: str | None = None
+
+    def why(self, word: str) -> str:
+        return f"it is tagged “{self.tag}”" if self.tag else f"its {self.where} has “{word}”"
+
+
+class Reading:
+    """A bookmark's tags, title and address, split into words once."""
+
+    def __init__(self, post: Post) -> None:
+        self.title = post.title[:LONGEST_TITLE]
+        self.tags = [tag[:LONGEST_TAG] for tag in post.tag_keys[:MOST_TAGS]]
+        self.address = Address.of(post.url)
+        if self.title.strip() == self.address.text[:LONGEST_TITLE]:  # some sites fill an empty title so
+            self.title = ""
+        self.title_words = words_in(self.title)
+        self.languages = lexicon().languages(self.title_words)
+        self.passages = [Passage(words_in(tag), "tag", tag) for tag in self.tags]
+        self.passages.append(Passage(self.title_words, "title"))
+        # Signs quote words and are stored, and a secret must not be copied into them.
+        parts = [] if self.secret else self.address.segments()
+        self.passages += [Passage(words_in(part), "address") for part in (self.address.host, *parts)]
+        self.matches = [
+            (passage, word, entry)
+            for passage in self.passages
+            for word, entry in lexicon().matches(passage.words)
+        ]
+        self.technical = any(entry.grade == "technical" for _, _, entry in self.matches)
+
+    @cached_property
+    def secret(self) -> str | None:
+        return self.address.secret()
+
+    def subject_signs(self, *, unlikely: Sequence[Topic] = ()) -> list[Sign]:
+        """One sign a word. Only a word with no other meaning counts in full for an `unlikely` topic."""
+        best: dict[tuple[Topic, str], Sign] = {}
+        for passage, word, entry in self.matches:
+            if entry.topic and (strength := self._strength(passage, word, entry, entry.topic in unlikely)):
+                key = entry.topic, word.replace(" ", "")[:6]  # "elections" adds nothing to "election"
+                if key not in best or strength > best[key].strength:
+                    best[key] = Sign(entry.topic, strength, passage.why(word), word)
+        signs = list(best.values())
+        if known := lexicon().host(self.address.host):
+            host, topic = known
+            signs.append(Sign(topic, 0.8, f"it is on {host}", host))
+        return signs
+
+    def _strength(self, passage: Passage, word: str, entry: Entry, unlikely: bool) -> float:
+        if entry.grade == "sure":
+            return SURE
+        if not passage.tag and _foreign(entry, self.languages):
+            return 0
+        whole_tag = passage.tag is not None and word == " ".join(passage.words)
+        strength = LIKELY if whole_tag and entry.grade == "tag" else _STRENGTH[entry.grade]
+        if self.technical or (unlikely and not whole_tag):
+            return HINT if strength == LIKELY else 0
+        return strength
+
+    def private_signs(self, watched: Sequence[str]) -> Iterator[Sign]:
+        """Secrets, contacts and watch-words."""
+        if self.secret:
+            yield Sign("secrets", SURE, self.secret)
+        for tag in self.tags:
+            contact = _CONTACT.fullmatch(tag)
+            if contact and _is_person(contact[1] or contact[2]):
+                yield Sign("people", LIKELY, f"it is tagged “{tag}”", tag)
+        for word in watched:
+            if passage := next((each for each in self.passages if _holds(each.words, word)), None):
+                yield Sign("watch-words", 1.0, passage.why(word), word)
+
+
+def notes_signs(notes: str, watched: Sequence[str]) -> list[Sign]:
+    """One sign a topic, which names none of the notes' words."""
+    words = words_in(notes[:LONGEST_NOTES])
+    matches = dict(lexicon().matches(words))
+    languages = lexicon().languages(words)
+    technical = any(entry.grade == "technical" for entry in matches.values())
+    weight = min(1.0, _NOTES_WORDS / max(len(words), 1)) ** 0.5
+    strengths: dict[Topic, list[float]] = {}
+    for entry in matches.values():
+        if entry.topic and (entry.grade == "sure" or not (technical or _foreign(entry, languages))):
+            strengths.setdefault(entry.topic, []).append(_IN_NOTES[entry.grade] * weight)
+    signs = [
+        Sign(topic, round(combined(each), 3), f"its notes touch on {label(topic).lower()}", in_notes=True)
+        for topic, each in strengths.items()
+    ]
+    if any(_holds(words, word) for word in watched):
+        signs.append(Sign("watch-words", 1.0, "its notes hold one of your watch-words", in_notes=True))
+    return signs
+
+
+def _foreign(entry: Entry, languages: set[str]) -> bool:
+    """Whether the word is from another language than the text, as English "pain" is in a French recipe."""
+    return bool(languages) and entry.language not in languages
+
+
+def _is_person(name: str) -> bool:
+    """`via:alice` names a contact. `via:twitter`, `@home` and `from:example.org` do not."""
+    words = words_in(name)
+    site = "." in name and "@" not in name and words[-1:] in (["com"], ["org"], ["net"], ["io"])
+    return any(map(str.isalpha, name)) and not site and "".join(words) not in lexicon().not_people
+
+
+def _holds(words: Sequence[str], watched: str) -> bool:
+    """Whole words, their plural, or the phrase run together. Scripts without spaces match anywhere."""
+    text = f" {' '.join(words)} "
+    if max(watched) >= "\u0e00":
+        return watched in text
+    forms = {watched, watched.replace(" ", "")}
+    return any(f" {form}{ending} " in text for form in forms for ending in ("", "s", "es"))
