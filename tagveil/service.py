@@ -10,7 +10,7 @@ from pathlib import Path
 from profiles.errors import TagveilError
 from proxy.config import file as config_file
 from proxy.config.home import Home
-from tagveil.other_proxies import refuse_to_bypass
+from proxy.config.other_proxies import refuse_to_bypass
 
 UNIT = "tagveil.service"
 # These decide where the settings, the data and the model are. A unit does not get the shell's variables.
@@ -72,7 +72,8 @@ def install(home: Home) -> bool:
             f"and Windows): {shlex.join(_command(home))}"
         )
     running = home.running()
-    refuse_to_bypass(config_file.load(home), running)  # the unit would not see this shell's proxy variables
+    # The unit would not see this shell's proxy variables.
+    refuse_to_bypass(config_file.load(home), running.proxy if running else None)
     _systemctl("daemon-reload")  # fails before anything is written if there is no user session
     path = unit_path()
     path.parent.mkdir(parents=True, exist_ok=True)

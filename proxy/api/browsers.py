@@ -9,7 +9,7 @@ from fastapi import APIRouter
 from profiles.errors import TagveilError
 from proxy.api.needs import TheEngine
 from proxy.api.status import Json
-from proxy.config import pac, pairing
+from proxy.config import other_proxies, pac, pairing
 from proxy.config.home import Ports
 from proxy.engine.engine import Engine
 
@@ -24,7 +24,7 @@ def _ports(engine: Engine) -> Ports:
 
 @lru_cache(maxsize=1)
 def _desktop_has_proxy(minute: int) -> bool:
-    return pac.desktop_has_proxy()
+    return other_proxies.desktop_has_proxy()
 
 
 @router.get("/routes")

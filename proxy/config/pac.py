@@ -1,35 +1,10 @@
 """Which of a browser's requests should come to us, and which proxy must not be lost on the way."""
 
 import json
-import re
-import shutil
-import subprocess
 from urllib.parse import urlsplit
 
 from proxy.config.settings import Settings
 from proxy.sites import site_class
-
-_KDE = ("--file", "kioslaverc", "--group", "Proxy Settings", "--key", "ProxyType")
-# Browsers follow these settings, and Python's own look-up does not. Each has the output that means "a proxy".
-_DESKTOP_QUERIES = {
-    ("gsettings", "get", "org.gnome.system.proxy", "mode"): r"manual|auto",
-    ("kreadconfig5", *_KDE): r"[1-4]",
-    ("kreadconfig6", *_KDE): r"[1-4]",
-    ("scutil", "--proxy"): r"(HTTPS?|SOCKS|ProxyAutoConfig)Enable : 1",
-    (
-        "reg",
-        "query",
-        r"HKCU\Software\Microsoft\Windows\CurrentVersion\Internet Settings",
-    ): r"AutoConfigURL\s+REG_SZ +\S|ProxyEnable\s+REG_DWORD\s+0x1",
-}
-
-
-def desktop_has_proxy() -> bool:
-    return any(
-        re.search(pattern, subprocess.run(command, capture_output=True, text=True, errors="replace").stdout)
-        for command, pattern in _DESKTOP_QUERIES.items()
-        if shutil.which(command[0])
-    )
 
 
 def _authority(host: str, port: int) -> str:

@@ -3,15 +3,14 @@
 import ipaddress
 import re
 import socket
-import urllib.request
 from urllib.parse import unquote, urlsplit
 
 from mitmproxy import ctx
 from mitmproxy.proxy import server_hooks
 
-from profiles.errors import TagveilError
 from proxy.config.certificates import ensure_ca, trust_bundle
 from proxy.config.home import Home
+from proxy.config.other_proxies import refuse_to_bypass
 from proxy.config.settings import Settings
 from proxy.live.services import logger
 from proxy.sites import site_class
@@ -30,20 +29,6 @@ def is_loopback(host: str) -> bool:
         return False
     address = getattr(address, "ipv4_mapped", None) or address
     return address.is_loopback or address.is_unspecified
-
-
-def check_no_proxy_is_bypassed(settings: Settings, own_port: int) -> None:
-    if settings.proxy.upstream is not None:
-        return
-    for scheme, address in urllib.request.getproxies().items():
-        parts = urlsplit(address if "//" in address else f"//{address}")
-        is_us = is_loopback(parts.hostname or "") and parts.netloc.endswith(f":{own_port}")
-        if scheme in ("http", "https", "all", "socks") and not is_us:
-            raise TagveilError(
-                f"This system uses a proxy ({parts.netloc.rpartition('@')[2]}), and Tagveil will not go round it "
-                'unasked. Under [proxy] in config.toml, set upstream = "http://HOST:PORT" to go through it, or '
-                'upstream = "none" to connect directly.'
-            )
 
 
 def _patterns(settings: Settings) -> set[str]:
@@ -72,7 +57,7 @@ class Interception:
 
     def apply(self, settings: Settings) -> None:
         options, home = ctx.options, self._home
-        check_no_proxy_is_bypassed(settings, options.listen_port or settings.proxy.port)
+        refuse_to_bypass(settings, options.listen_port)
         trusted = trust_bundle(home, settings.ca_files())
         if advice := ensure_ca(home, settings.hosts()):
             logger.warning(advice)

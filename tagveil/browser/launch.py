@@ -17,9 +17,9 @@ from profiles.errors import TagveilError
 from proxy.config import file as config_file
 from proxy.config import pairing
 from proxy.config.home import Home, Ports
+from proxy.config.other_proxies import refuse_to_bypass
 from tagveil.browser import chromium, firefox
 from tagveil.browser.extension_files import Family
-from tagveil.other_proxies import refuse_to_bypass
 from tagveil.terminal import warn
 
 _PROGRAMS = {
@@ -117,7 +117,8 @@ def _run_once(home: Home, program: Path, family: Family, folder: Path, extra: Se
 def run_browser(home: Home, choice: str | None, parent: Path | None, extra: Sequence[str]) -> None:
     """Return when the user closes the browser."""
     program, family = find_browser(choice)
-    refuse_to_bypass(config_file.load(home), home.running())
+    running = home.running()
+    refuse_to_bypass(config_file.load(home), running.proxy if running else None)
     home.create()
     folder = (parent.expanduser().absolute() if parent else home.data / "browser") / family
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -76,11 +76,11 @@ def pair(
 def pac() -> None:
     """Print the address of the PAC file, which routes your sites without the extension."""
     from proxy.config import file as config_file
+    from proxy.config.other_proxies import refuse_to_bypass
     from tagveil.control import call
-    from tagveil.other_proxies import refuse_to_bypass
 
     home, ports = _running()
-    refuse_to_bypass(config_file.load(home), ports)
+    refuse_to_bypass(config_file.load(home), ports.proxy)
     routes = call("GET", "/routes")
     say(routes["pac_url"])
     warn(
