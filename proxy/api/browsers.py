@@ -5,10 +5,10 @@ import time
 from functools import lru_cache
 
 from fastapi import APIRouter
+from pydantic import BaseModel
 
 from profiles.errors import TagveilError
 from proxy.api.needs import TheEngine
-from proxy.api.status import Json
 from proxy.config import other_proxies, pac, pairing
 from proxy.config.home import Ports
 from proxy.engine.engine import Engine
@@ -27,21 +27,34 @@ def _desktop_has_proxy(minute: int) -> bool:
     return other_proxies.desktop_has_proxy()
 
 
+class Routes(BaseModel):
+    proxy_port: int
+    origins: list[str]
+    bases: dict[str, list[str]]
+    upstream: str | None
+    desktop_has_proxy: bool
+    pac_url: str
+
+
 @router.get("/routes")
-async def get_routes(engine: TheEngine) -> Json:
+async def get_routes(engine: TheEngine) -> Routes:
     shared, ports = engine.shared, _ports(engine)
     settings = shared.settings
-    return {
-        "proxy_port": ports.proxy,
-        "origins": pac.routed_origins(settings),
-        "bases": {name: pac.base_urls(settings, name) for name in settings.sites},
-        "upstream": pac.upstream_address(settings),
-        "desktop_has_proxy": await asyncio.to_thread(_desktop_has_proxy, int(time.monotonic() / 60)),
-        "pac_url": f"http://127.0.0.1:{ports.dashboard}/proxy.pac?key={pairing.pac_key(shared.home)}",
-    }
+    return Routes(
+        proxy_port=ports.proxy,
+        origins=pac.routed_origins(settings),
+        bases={name: pac.base_urls(settings, name) for name in settings.sites},
+        upstream=pac.upstream_address(settings),
+        desktop_has_proxy=await asyncio.to_thread(_desktop_has_proxy, int(time.monotonic() / 60)),
+        pac_url=f"http://127.0.0.1:{ports.dashboard}/proxy.pac?key={pairing.pac_key(shared.home)}",
+    )
+
+
+class Code(BaseModel):
+    code: str
+    seconds: int = pairing.CODE_SECONDS
 
 
 @router.post("/codes")
-async def make_code(engine: TheEngine) -> Json:
-    code = pairing.new_code(engine.shared.home, _ports(engine).dashboard)
-    return {"code": code, "seconds": pairing.CODE_SECONDS}
+async def make_code(engine: TheEngine) -> Code:
+    return Code(code=pairing.new_code(engine.shared.home, _ports(engine).dashboard))

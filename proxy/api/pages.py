@@ -6,6 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Header, Request
 from fastapi.responses import JSONResponse, Response
+from pydantic import BaseModel
 
 from proxy.api.needs import TheEngine
 from proxy.config import pac, pairing
@@ -30,16 +31,20 @@ async def static(name: str) -> Response:
     return Response(file.read_bytes(), media_type=_TYPES[file.suffix])
 
 
-@router.post("/pair")
+class Key(BaseModel):
+    key: str
+
+
+@router.post("/pair", response_model=Key)
 async def pair(
     request: Request,
     # In a header, which no form can set, so that a web page cannot use up the guesses.
     code: Annotated[str, Header(alias="Tagveil-Code", max_length=_LONGEST_CODE)],
     lasting: bool = False,
-) -> Response:
+) -> Key | Response:
     keys: pairing.Keys = request.app.state.keys
     if key := keys.redeem(code, lasting=lasting):
-        return JSONResponse({"key": key})
+        return Key(key=key)
     return JSONResponse(
         {"error": "That code is mistyped, used or over five minutes old. Get a new one."}, 401
     )
