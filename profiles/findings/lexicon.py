@@ -34,7 +34,7 @@ class Entry:
 
 class Lexicon:
     def __init__(self) -> None:
-        self._phrases: dict[str, Entry] = {}
+        self.phrases: dict[str, Entry] = {}
         self._stems: dict[str, Entry] = {}
         self._hosts: dict[str, Topic] = {}
         self._common: dict[str, set[str]] = {}
@@ -46,8 +46,8 @@ class Lexicon:
                     if line and not line.startswith("#"):
                         self._read(topic, line)
         # Tags and hosts run their words together.
-        self._phrases = {key.replace("_", ""): entry for key, entry in self._phrases.items()} | self._phrases
-        self._openers = {key.partition("_")[0] for key in self._phrases if "_" in key}
+        self._spellings = {key.replace("_", ""): entry for key, entry in self.phrases.items()} | self.phrases
+        self._openers = {key.partition("_")[0] for key in self.phrases if "_" in key}
         inner = [stem.strip("*") for stem in self._stems if stem[0] == stem[-1] == "*"]
         self._inner = re.compile("|".join(sorted(inner, key=len, reverse=True)))
         self._word = lru_cache(20_000)(self._look_up_word)
@@ -63,7 +63,7 @@ class Lexicon:
             elif grade == "common":
                 self._common.setdefault(text, set()).add(language)
             else:
-                table = self._stems if "*" in text else self._phrases
+                table = self._stems if "*" in text else self.phrases
                 table.setdefault(text, Entry(topic, cast(Grade, grade), language))
 
     def matches(self, words: Sequence[str]) -> Iterator[tuple[str, Entry]]:
@@ -92,7 +92,7 @@ class Lexicon:
         return {language for language in set(votes) if votes.count(language) == most}
 
     def _phrase(self, key: str) -> Entry | None:
-        return next(filter(None, map(self._phrases.get, (key, *singulars(key)))), None)
+        return next(filter(None, map(self._spellings.get, (key, *singulars(key)))), None)
 
     def _look_up_word(self, word: str) -> Entry | None:
         if (entry := self._phrase(word)) or len(word) > _LONGEST_WORD or not word.isalpha():

@@ -17,7 +17,7 @@ LONGEST_NOTES = 10_000
 LONGEST_TAG = 200
 MOST_TAGS = 200
 
-SURE, LIKELY, HINT = 0.9, 0.6, 0.25
+SURE, LIKELY, IN_ADDRESS, HINT = 0.9, 0.6, 0.4, 0.25
 _STRENGTH = {"sure": SURE, "likely": LIKELY, "tag": HINT, "hint": HINT}
 _IN_NOTES = {"sure": 0.6, "likely": 0.35, "tag": 0.15, "hint": 0.15}
 _NOTES_WORDS = 50  # in longer notes a word counts for less, since more is said in passing
@@ -51,7 +51,8 @@ class Reading:
         self.passages.append(Passage(self.title_words, "title"))
         # Signs quote words and are stored, and a secret must not be copied into them.
         parts = [] if self.secret else self.address.segments()
-        self.passages += [Passage(words_in(part), "address") for part in (self.address.host, *parts)]
+        site = self.address.host.rpartition(".")[0]
+        self.passages += [Passage(words_in(part), "address") for part in (site, *parts)]
         self.matches = [
             (passage, word, entry)
             for passage in self.passages
@@ -79,14 +80,16 @@ class Reading:
 
     def _strength(self, passage: Passage, word: str, entry: Entry, unlikely: bool) -> float:
         if entry.grade == "sure":
-            return SURE
+            # Three letters turn up by chance in the codes that addresses hold.
+            return HINT if passage.where == "address" and len(word) < 4 and len(passage.words) < 3 else SURE
         if not passage.tag and _foreign(entry, self.languages):
             return 0
         whole_tag = passage.tag is not None and word == " ".join(passage.words)
         strength = LIKELY if whole_tag and entry.grade == "tag" else _STRENGTH[entry.grade]
         if self.technical or (unlikely and not whole_tag):
             return HINT if strength == LIKELY else 0
-        return strength
+        # Beside a title that says nothing of it, a word in the address is more often a name or a pun.
+        return min(strength, IN_ADDRESS) if passage.where == "address" and self.title else strength
 
     def private_signs(self, watched: Sequence[str]) -> Iterator[Sign]:
         """Secrets, contacts and watch-words."""
