@@ -14,8 +14,12 @@ from itertools import chain, pairwise
 
 from profiles.exports.entries import Edit, Retag
 
+# linkding and Karakeep write a tag such as 12" as it is. So a quote closes a value only if another attribute
+# or the end of the tag follows. Where none does, the first quote closes it after all.
+_CLOSES = r"[\w\s:/-]*+[=>]"
+_WITH_QUOTES = rf'"([^"]*+(?:"(?!{_CLOSES})[^"\n]*+(?<!=)){{0,20}}+)"(?={_CLOSES})'
 _ATTRIBUTE = re.compile(
-    r"""[\s/]*+(?P<name>[^\s=<>/]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>"'][^\s>]*+)))?"""
+    rf"""[\s/]*+(?P<name>[^\s=<>/]++)(?:\s*+=\s*+(?:{_WITH_QUOTES}|"([^"]*+)"|'([^']*+)'|([^\s>"'][^\s>]*+)))?"""
 )
 _TAG_END = re.compile(r"[\s/]*+>")
 _REFERENCE = re.compile(r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z0-9]{2,32});")
@@ -41,6 +45,11 @@ class Tag:
     def get(self, name: str) -> str:
         start, end = self.spans.get(name, (0, 0))
         return unescape(self.source[start:end])
+
+    def split(self, name: str, separator: str) -> Iterator[str]:
+        """A separator that is written as a reference, as Readeck does, belongs to its item."""
+        start, end = self.spans.get(name, (0, 0))
+        return map(unescape, self.source[start:end].split(separator))
 
     def retag(self, name: str, separator: str) -> Retag | None:
         return partial(_retag, self.source, *self.spans[name], separator) if name in self.spans else None

@@ -1,13 +1,17 @@
 """Netscape bookmark files, as browsers and most sites write them, and Pocket's older HTML."""
 
+import codecs
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from profiles.errors import TagveilError
 from profiles.exports.dates import parse_date
 from profiles.exports.entries import MAX_FOLDER_DEPTH, Document, Edit, Entry, clean_tags, is_public
-from profiles.exports.markup import read_tag, sections, unescape
+from profiles.exports.markup import Tag, read_tag, sections, unescape
 from profiles.posts import Post
+
+MAX_ENTRY = 16_000_000  # characters, when a file is read in pieces
 
 # A link inside a title or a note is no entry: it follows no <DT> and has none of these attributes.
 _ENTRY = re.compile(r"<DT>\s*+<A(?=\s)|<A(?=\s)(?=[^<>]*?\s(?:ADD_DATE|TIME_ADDED|TAGS)=)", re.IGNORECASE)
@@ -18,7 +22,7 @@ _STRUCTURE = re.compile(
 _TITLE_END = re.compile(r"</A\s*+>", re.IGNORECASE)
 _NOTE = re.compile(r"<DD\s*+>", re.IGNORECASE)
 _POCKET = re.compile(r"<TITLE>\s*+Pocket Export|\sTIME_ADDED=", re.IGNORECASE)
-_RAINDROP = re.compile(r"<TITLE>\s*+Raindrop\.io", re.IGNORECASE)
+_ALL_PRIVATE = re.compile(r"<TITLE>\s*+(?:Raindrop\.io|Readeck Bookmarks)", re.IGNORECASE)
 _SIGNS = re.compile(r"<!DOCTYPE\s++NETSCAPE-Bookmark|<TITLE>\s*+(?:Bookmarks<|Pocket Export)", re.IGNORECASE)
 _BUILT_IN_FOLDER = re.compile("PERSONAL_TOOLBAR_FOLDER|UNFILED_BOOKMARKS_FOLDER", re.IGNORECASE)
 _HEAD = 2000
@@ -36,42 +40,81 @@ _SHAARLI_LINE = re.compile(
 )
 
 
+class NetscapeReader:
+    """Reads a file of any size piece by piece, holding only the entry that is still unfinished.
+
+    Every entry comes out as it stands: none is merged, dropped or reordered. Bytes are UTF-8.
+    """
+
+    def __init__(self) -> None:
+        self._decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
+        self._pieces: list[str] = []
+        self._size, self._enough = 0, _HEAD
+        self._head = ""
+
+    def feed(self, chunk: bytes | str) -> list[Post]:
+        """The posts that are now known to be whole. A later call, or `close`, gives the rest."""
+        self._pieces.append(chunk if isinstance(chunk, str) else self._decoder.decode(chunk))
+        self._size += len(self._pieces[-1])
+        if self._size < self._enough:
+            return []
+        posts = [entry.post for entry in self.entries(last=False)]
+        if self._size > MAX_ENTRY:
+            raise TagveilError(
+                f"One entry is over {MAX_ENTRY // 10**6} MB long. Shorten it, or leave it out."
+            )
+        return posts
+
+    def close(self) -> list[Post]:
+        return [entry.post for entry in self.entries(self._decoder.decode(b"", final=True))]
+
+    def entries(self, more: str = "", *, last: bool = True) -> Iterator[Entry]:
+        """Read on. Folders and edits are right only where `more` is the whole file."""
+        text = "".join([*self._pieces, more])
+        self._head = self._head or text[:_HEAD]
+        # Sites mark the private entries, except for those where everything starts out private.
+        public = not (_POCKET.search(self._head) or _ALL_PRIVATE.search(self._head))
+        shaarli = _SHAARLI.search(self._head)
+        folders, position, unread = _Folders(), 0, 0
+        for opening, limit in sections(_SHAARLI_ENTRY if shaarli else _ENTRY, text):
+            if limit == len(text) and not last:
+                break
+            unread = limit
+            if shaarli and (line := _SHAARLI_LINE.match(text, opening.end(), limit)):
+                yield _shaarli_entry(line, limit)
+                position = limit
+                continue
+            folders.follow(text, position, opening.start())
+            link = read_tag(text, opening.end(), limit)
+            position = _content_end(text, link.end, limit)
+            yield _entry(link, text[link.end : position], folders.path(), public=public)
+        self._pieces, self._size = [text[unread:]], len(text) - unread
+        self._enough = 2 * self._size  # so that a long entry is not searched again for every chunk
+
+
 def read_netscape(text: str) -> Iterator[Post]:
-    """Every entry as it stands: none is merged, dropped or reordered."""
-    return (entry.post for entry in _entries(text))
+    return (entry.post for entry in NetscapeReader().entries(text))
 
 
 def open_netscape(text: str) -> Document | None:
     if not (_SIGNS.search(text, 0, _HEAD) or _ENTRY.search(text)):
         return None
-    return Document("Pocket HTML" if _POCKET.search(text, 0, _HEAD) else "Netscape HTML", _entries(text))
+    name = "Pocket HTML" if _POCKET.search(text, 0, _HEAD) else "Netscape HTML"
+    return Document(name, NetscapeReader().entries(text))
 
 
-def _entries(text: str) -> Iterator[Entry]:
-    # Sites mark the private entries, except for these two, where everything starts out private.
-    public = not (_POCKET.search(text, 0, _HEAD) or _RAINDROP.search(text, 0, _HEAD))
-    shaarli = _SHAARLI.search(text, 0, _HEAD)
-    folders = _Folders()
-    position = 0
-    for opening, limit in sections(_SHAARLI_ENTRY if shaarli else _ENTRY, text):
-        if shaarli and (line := _SHAARLI_LINE.match(text, opening.end(), limit)):
-            yield _shaarli_entry(line, limit)
-            position = limit
-            continue
-        folders.follow(text, position, opening.start())
-        link = read_tag(text, opening.end(), limit)
-        position = _content_end(text, link.end, limit)
-        title, notes = _title_and_notes(text[link.end : position])
-        date = link.get("add_date") or link.get("time_added")
-        post = Post(
-            url=link.get("href"),
-            title=title,
-            tags=clean_tags(link.get("tags").split(",")),
-            notes=notes or link.get("description"),
-            public=is_public(link.get, unstated=public),
-            saved_at=parse_date(date),
-        )
-        yield Entry(post, date, link.retag("tags", ","), folders.path())
+def _entry(link: Tag, content: str, folders: tuple[str, ...], *, public: bool) -> Entry:
+    title, notes = _title_and_notes(content)
+    date = link.get("add_date") or link.get("time_added")
+    post = Post(
+        url=link.get("href"),
+        title=title,
+        tags=clean_tags(link.split("tags", ",")),
+        notes=notes or link.get("description"),
+        public=is_public(link.get, unstated=public),
+        saved_at=parse_date(date),
+    )
+    return Entry(post, date, link.retag("tags", ","), folders)
 
 
 def _content_end(text: str, start: int, limit: int) -> int:

@@ -75,7 +75,9 @@ OPENINGS = [
 
 @pytest.mark.timeout(60)  # linear readers need a second or two; a quadratic one would need many minutes
 @pytest.mark.parametrize("opening", OPENINGS, ids=range(len(OPENINGS)))
-@pytest.mark.parametrize("piece", [" ", "<a ", "<DL ", 'a="', '\\"', '">', "&#1", "</A> ", '" ADD_DATE="1" '])
+@pytest.mark.parametrize(
+    "piece", [" ", "<a ", "<DL ", 'a="', 'a="x", ', '\\"', '">', "&#1", "</A> ", '" ADD_DATE="1" ']
+)
 def test_a_long_run_of_one_piece_does_not_hang_a_reader(opening, piece):
     with suppress(TagveilError):
         assert len(parse((opening + piece * (200_000 // len(piece))).encode()).entries) <= 1

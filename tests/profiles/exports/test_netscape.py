@@ -1,7 +1,10 @@
+import tracemalloc
+
 import pytest
 
-from profiles.exports import read_export
-from profiles.exports.netscape import read_netscape
+from profiles.errors import TagveilError
+from profiles.exports import netscape, read_export
+from profiles.exports.netscape import NetscapeReader, read_netscape
 from profiles.posts import Post
 from tests.support import export_files as write
 from tests.support.export_files import post, save
@@ -103,3 +106,43 @@ def test_raindrops_html_is_private_and_survives_an_empty_folder(tmp_path):
     )
     export = read_export(save(tmp_path, f"<TITLE>Raindrop.io Bookmarks</TITLE>{body}"))
     assert export.posts == [Post("http://a.org/", "a", ("free jazz",), public=False)]
+
+
+@pytest.mark.parametrize("tags", [('12"', "jazz"), ("jazz", '12"'), ('12" vinyl records', '"live"', "jazz")])
+@pytest.mark.parametrize("rest", ["", ' PRIVATE="0"', " hidden"])
+def test_a_bare_quote_stays_in_its_value(tags, rest):
+    text = f'<DT><A HREF="http://a.org/?q="x"" TAGS="{",".join(tags)}"{rest}>A "b"</A>'
+    assert list(read_netscape(text)) == [Post('http://a.org/?q="x"', 'A "b"', tags)]
+
+
+def test_a_comma_written_as_a_reference_is_part_of_its_tag():
+    assert next(read_netscape(link("a", 'tags="jazz&#44; live,piano"'))).tags == ("jazz, live", "piano")
+
+
+@pytest.mark.parametrize("size", [1, 7, 500, 10**6])
+@pytest.mark.parametrize("writer", [write.netscape, write.shaarli, write.pocket_html])
+def test_a_file_reads_the_same_in_pieces_of_any_size(writer, size):
+    text = writer([post(n, "küche", "🎷", notes="<a href=x> é\n" * n, public=n % 2) for n in range(40)])
+    assert len(expected := list(read_netscape(text))) == 40
+    for data in (text, text.encode("utf-8-sig")):
+        reader = NetscapeReader()
+        posts = [p for at in range(0, len(data), size) for p in reader.feed(data[at : at + size])]
+        assert len(posts) >= 38
+        assert posts + reader.close() == expected
+
+
+def test_a_stream_is_not_kept_in_memory():
+    reader, chunk = NetscapeReader(), f"<DL>{link('a')}<DD>{'x' * 50_000}".encode()
+    tracemalloc.start()
+    count = sum(len(reader.feed(chunk)) for _ in range(400)) + len(reader.close())
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert count == 400
+    assert peak < 1_000_000
+
+
+def test_an_endless_entry_is_refused(monkeypatch):
+    monkeypatch.setattr(netscape, "MAX_ENTRY", 10_000)
+    reader = NetscapeReader()
+    with pytest.raises(TagveilError, match="One entry is over"):
+        any(map(reader.feed, [link("a"), *["x" * 1000] * 25]))
