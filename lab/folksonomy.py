@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import tee
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Final
 
 from profiles.errors import TagveilError
-from profiles.exports.dates import read_date
+from profiles.exports.dates import day_comes_first, read_date
 from profiles.exports.entries import is_public
 from profiles.exports.headers import Header, possible_headers
 from profiles.posts import Post, tag_key
@@ -106,7 +106,7 @@ def _read_posts(source: Path) -> dict[tuple[str, str], _Draft]:
     day_first = None
     if "time" in columns:
         rows, ahead = tee(rows)
-        day_first = _day_comes_first(row[columns["time"]] for _, row in ahead)
+        day_first = day_comes_first(row[columns["time"]] for _, row in ahead)
         del ahead  # or it would hold on to every row
     drafts: dict[tuple[str, str], _Draft] = {}
     for line, row in rows:
@@ -199,17 +199,6 @@ def _tags(cells: Mapping[str, str], names: Mapping[str, str] | None) -> list[str
     else:
         tags = [tag.strip() for tag in re.split("[,;|]", cells["tags"])]
     return [tag for tag in tags if tag]
-
-
-def _day_comes_first(dates: Iterable[str]) -> bool | None:
-    """A date such as 31/01/2024 settles the order for its column, unless another contradicts it."""
-    orders = set()
-    for date in dates:
-        if not (match := re.match(r"\s*(\d\d?)[/.-](\d\d?)[/.-]\d{4}", date)):
-            return None
-        if max(int(match[1]), int(match[2])) > 12:
-            orders.add(int(match[1]) > 12)
-    return orders.pop() if len(orders) == 1 else None
 
 
 def _time(cells: Mapping[str, str], day_first: bool | None) -> float | None:

@@ -7,9 +7,11 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from lab.sanitise.history import Combination, History
+from lab.sanitise.proof import uses_in_text
 from lab.sanitise.ranking import Finding, measure, most_identifying
 from profiles.errors import TagveilError
 from profiles.exports.entries import Entry
+from profiles.exports.reading import Source
 from profiles.spelling import compact, words_of
 
 WATCHED = 100  # how many of the highest-scoring pairs are checked for side effects
@@ -27,13 +29,12 @@ class Effects:
     remaining_uses: dict[str, int]
     other_spellings: list[str]
     mentions: dict[Combination, list[str]]  # URLs whose tags and text together still show the combination
+    text_uses: dict[str, int]  # anywhere in the file
     highest: list[Finding]
 
 
-def assess(
-    before: History, after: History, entries: Sequence[Entry], targets: Sequence[Combination]
-) -> Effects:
-    """`after` and `entries` are read back from the copy."""
+def assess(before: History, after: History, copy: Source, targets: Sequence[Combination]) -> Effects:
+    """`after` is read back from the copy."""
     others = [found for found in _leading_pairs(before, WATCHED) if found.tags not in targets]
     compared = [(found, measure(after, found.tags)) for found in others]
     tags = sorted({tag for target in targets for tag in target})
@@ -48,7 +49,8 @@ def assess(
         lost_tags=sorted(before.entries_with.keys() - after.entries_with.keys()),
         remaining_uses={tag: len(after.pages_with((tag,))) for tag in tags},
         other_spellings=[tag for tag in after.entries_with if tag not in tags and compact(tag) in spellings],
-        mentions=_mentions(entries, targets),
+        mentions=_mentions(copy.entries, targets),
+        text_uses=uses_in_text(copy, tags),
         highest=_leading_pairs(after, 3),
     )
 

@@ -1,4 +1,4 @@
-"""Makes the sanitised copy, and checks it by reading it back."""
+"""Makes the sanitised copy, and checks it by reading it back in two ways."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from lab.sanitise.effects import Effects, assess
 from lab.sanitise.hiding import choose_removals
 from lab.sanitise.history import Combination, History
+from lab.sanitise.proof import prove_hidden
 from profiles.errors import TagveilError
 from profiles.exports.copying import without_tags
 from profiles.exports.reading import Source
@@ -34,12 +35,13 @@ def sanitise_copy(
 ) -> Sanitised:
     choice = choose_removals(before, targets, threshold)
     data, copy = without_tags(source, choice.removals)
-    after = History([entry.post for entry in copy.entries], before.period)
+    after = History(copy.posts, before.period)
     for target in targets:
         if after.score(target) >= threshold:
             raise TagveilError(
                 f"{'+'.join(target)} would still show, so no copy was written. Lower --threshold."
             )
+    prove_hidden(copy, after, targets)
     changes = [
         Change(
             before.posts[entry],
@@ -51,6 +53,4 @@ def sanitise_copy(
     unread = [
         part.member.filename for part, entries in copy.parts if part.member and part.data and not entries
     ]
-    return Sanitised(
-        data, threshold, changes, choice.fewest, assess(before, after, copy.entries, targets), unread
-    )
+    return Sanitised(data, threshold, changes, choice.fewest, assess(before, after, copy, targets), unread)

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -15,10 +16,10 @@ _LOG_STYLE = re.compile(r"(?<=/[0-9]{4}):")  # 10/Oct/2000:13:55:36
 _FILLERS = (datetime(2001, 1, 1, tzinfo=UTC), datetime(2002, 3, 3, tzinfo=UTC))
 
 
-def parse_date(text: str) -> float | None:
+def parse_date(text: str, day_first: bool | None = None) -> float | None:
     """When a bookmark was saved, or None if the text does not tell."""
     with suppress(ValueError):
-        if text and _EARLIEST <= (seconds := read_date(text.strip())) < _LATEST:
+        if text and _EARLIEST <= (seconds := read_date(text.strip(), day_first)) < _LATEST:
             return seconds
     return None
 
@@ -41,11 +42,23 @@ def read_date(text: str, day_first: bool | None = None) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
+def day_comes_first(dates: Iterable[str]) -> bool | None:
+    """A date such as 31/01/2024 settles the order for its column, unless another contradicts it."""
+    orders = set()
+    for date in filter(None, dates):
+        if not (match := re.match(r"\s*(\d\d?)[/.-](\d\d?)[/.-]\d{4}", date)):
+            return None
+        if max(int(match[1]), int(match[2])) > 12:
+            orders.add(int(match[1]) > 12)
+    return orders.pop() if len(orders) == 1 else None
+
+
 def _read_words(text: str, day_first: bool | None) -> datetime:
     if re.fullmatch(r"[\d.,]+[eE]\+?\d+", text):
         raise ValueError(f"the date {text!r} has been rounded by a spreadsheet")
     # Two readings that differ in every assumption agree only if the text needs none.
-    orders = (False, not re.match("[0-9]{4}", text)) if day_first is None else (day_first, day_first)
+    day_first = False if re.match("[0-9]{4}", text) else day_first
+    orders = (False, True) if day_first is None else (day_first, day_first)
     try:
         with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
             first, second = (

@@ -26,6 +26,7 @@ class Entry:
     written_date: str
     retag: Retag | None  # None where the entry has no tags field
     folders: tuple[str, ...] = ()
+    skip: str = ""  # why it is no bookmark, where the format says so
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,20 @@ MAX_FOLDER_DEPTH = 32
 
 LIKE_A_URL = re.compile(r"[.:/?]")  # loose enough for example.org, and for Shaarli's notes such as ?Ab1
 
+# Names of columns and of JSON keys, most telling first, without case, spaces or punctuation.
+DATE_NAMES = (
+    "timeadded", "importdate", "created", "createdat", "creationdate", "savedat", "saveddate", "date",
+    "dateadded", "adddate", "added", "time", "timestamp",
+)  # fmt: skip
+MEANS_PUBLIC = {
+    "private": False,
+    "isprivate": False,
+    "shared": True,
+    "public": True,
+    "ispublic": True,
+    "visibility": True,  # LinkAce writes 1 for public, 2 for members only and 3 for private
+}
+
 _YES = frozenset({"1", "1.0", "true", "yes", "y", "on", "x"})
 
 
@@ -47,11 +62,18 @@ def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, tags)))
 
 
+def plain_name(name: str) -> str:
+    """What `Created at`, `created_at` and `createdAt` share."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
 def is_public(field: Callable[[str], str | None], *, unstated: bool) -> bool:
     """Read whichever of the usual visibility fields an entry has."""
-    for name, means_public in (("private", False), ("shared", True), ("public", True)):
+    for name, means_public in MEANS_PUBLIC.items():
         if value := (field(name) or "").strip().lower():
-            return (value in _YES or value == name) == means_public
+            if value in ("public", "shared", "unlisted", "private"):
+                return value != "private"
+            return (value in _YES) == means_public
     return unstated
 
 

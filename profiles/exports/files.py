@@ -12,16 +12,21 @@ from pathlib import Path
 from profiles.errors import TagveilError
 from profiles.exports.entries import Document
 from profiles.exports.json_formats import open_json
+from profiles.exports.json_text import is_json
 from profiles.exports.netscape import open_netscape
 from profiles.exports.pinboard_xml import open_pinboard_xml
 from profiles.exports.tables import open_table
 
 MAX_BYTES = 100_000_000  # of a file, and of all that a ZIP unpacks to
-MAX_ZIP_MEMBERS = 1000
+MAX_ZIP_MEMBERS = 50_000  # Omnivore adds a file for each article
 
 UNKNOWN_FORMAT = (
-    "this is not a bookmark export that Tagveil knows. It reads bookmark HTML, Pinboard JSON and XML, "
-    'Pocket and Raindrop exports, Firefox JSON, and CSV whose header names a "url" and a "tags" column.'
+    "this is not a bookmark export that Tagveil knows. It reads bookmark HTML, Pinboard XML, the JSON and CSV "
+    'of many bookmarking tools, and any CSV whose header names a "url" and a "tags" column.'
+)
+_UNKNOWN_JSON = (
+    "this JSON is not a bookmark export that Tagveil knows. Export the bookmarks as HTML or CSV, or write "
+    'them as a list of objects that each have "url" and "tags".'
 )
 _OTHER_FILES = {
     b"mozLz4": "this is a compressed Firefox backup. In Firefox, choose Export Bookmarks to HTML.",
@@ -29,6 +34,7 @@ _OTHER_FILES = {
     b"\x1f\x8b": "this file is compressed with gzip. Unpack it first.",
     b"\xd0\xcf\x11\xe0": "this is a spreadsheet. Save it as CSV (UTF-8).",
 }
+_NOT_EXPORTS = ("__macosx/", "content/")  # the second holds Omnivore's saved articles
 _EXPORT_SUFFIXES = (".csv", ".tsv", ".html", ".htm", ".json", ".xml")
 
 
@@ -42,13 +48,13 @@ class Part:
     def open(self) -> Document | None:
         """None for a member of a ZIP that holds no bookmarks."""
         name = self.member.filename.lower() if self.member else ""
-        if self.member and (name.startswith("__macosx/") or not name.endswith(_EXPORT_SUFFIXES)):
+        if self.member and (name.startswith(_NOT_EXPORTS) or not name.endswith(_EXPORT_SUFFIXES)):
             return None
         if document := _recognise(self.text()):
             return document
         if self.member and not name.endswith(".csv"):  # such as Pocket's annotations
             return None
-        raise TagveilError(UNKNOWN_FORMAT)
+        raise TagveilError(_UNKNOWN_JSON if is_json(self.text()) else UNKNOWN_FORMAT)
 
     def text(self) -> str:
         return _decode(self.data)
@@ -85,7 +91,7 @@ def _check_size(size: int, subject: str) -> None:
     if size > MAX_BYTES:
         raise TagveilError(
             f"{subject} over the limit of {MAX_BYTES // 10**6} MB. "
-            "Export fewer bookmarks, or choose a format without icons and attachments."
+            "Export fewer bookmarks, choose a format without icons and articles, or unpack the export from its ZIP."
         )
 
 
@@ -99,7 +105,9 @@ def unpack(data: bytes) -> list[Part]:
             if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
                 raise TagveilError("this is a spreadsheet or an office document. Save it as CSV (UTF-8).")
             if len(members) > MAX_ZIP_MEMBERS:
-                raise TagveilError(f"the ZIP holds over {MAX_ZIP_MEMBERS} files. Unpack the export from it.")
+                raise TagveilError(
+                    f"the ZIP holds over {MAX_ZIP_MEMBERS:,} files. Unpack the export from it."
+                )
             return [Part(_read_member(archive, member), member) for member in members]
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError):
         raise TagveilError("the ZIP is damaged or cut short. Download it again.") from None
@@ -129,4 +137,4 @@ def _recognise(text: str) -> Document | None:
         return Document("empty file", iter(()))
     if text[:1000].lstrip().startswith("<"):
         return open_pinboard_xml(text) or open_netscape(text)
-    return open_json(text) or open_table(text) or open_netscape(text)
+    return open_json(text) if is_json(text) else open_table(text) or open_netscape(text)

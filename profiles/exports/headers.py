@@ -1,10 +1,11 @@
 """Finds a table's header, whatever its delimiter and whatever a spreadsheet has put above it."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
+
+from profiles.exports.entries import plain_name
 
 
 class Header(NamedTuple):
@@ -20,7 +21,7 @@ def possible_headers(lines: Iterable[str], known: Mapping[str, Sequence[str]]) -
     for number, line in enumerate(islice(lines, 30), start=1):
         for delimiter in ",;\t|" if len(line) < 10_000 else "":
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            headings = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+            headings = list(map(plain_name, cells))
             columns = {
                 column: headings.index(name)
                 for column, names in known.items()

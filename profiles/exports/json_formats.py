@@ -1,14 +1,13 @@
-"""JSON exports: Pinboard's, Delicious's and Firefox's backups."""
+"""JSON exports: lists of bookmarks under many tools' names for their fields, and Firefox's tree."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
 
 from profiles.errors import TagveilError
 from profiles.exports.dates import parse_date
 from profiles.exports.entries import (
+    DATE_NAMES,
     MAX_FOLDER_DEPTH,
     Document,
     Edit,
@@ -18,101 +17,109 @@ from profiles.exports.entries import (
     is_public,
     split_words,
 )
+from profiles.exports.json_text import (
+    PLACE,
+    Item,
+    decode_at,
+    load,
+    object_of,
+    objects_of,
+    scalar,
+    text_of,
+    thinned,
+)
+from profiles.exports.outbox import outbox_entries
 from profiles.posts import Post
 
-type Item = dict[str, Any]
-
-_START = re.compile(r'\s*+(?:\[\s*+(?:[\[\]{"]|\Z)|\{)')
-_STRING = re.compile(r'(?P<key>"tags"\s*+:\s*+)|"(?:[^"\\]++|\\.)*+"?', re.IGNORECASE)
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_TAGS_AT = "\0tags at"
+# A plain list's tool, the keys that tell it, and whether a bookmark that does not say is public.
+_LISTS = (
+    ("Pinboard JSON", {"href"}, True),
+    ("Wallabag JSON", {"url", "tags", "isarchived", "createdat"}, False),
+    ("Omnivore JSON", {"url", "labels", "savedat"}, False),
+    ("Karakeep JSON", {"content", "tags", "createdat", "note"}, False),
+    ("Delicious JSON", {"url", "tags"}, True),
+    ("JSON", {"url", "labels"}, True),
+)
 
 
 def open_json(text: str) -> Document | None:
-    if not _START.match(text):
-        return None
-    root = _load(text)
-    if isinstance(root, dict) and _text(root, "type").startswith("text/x-moz-place"):
+    loaded = load(text)
+    root = object_of(loaded)
+    if text_of(root, "type").startswith("text/x-moz-place"):
         return Document("Firefox JSON", _firefox_entries(text, root))
-    items = root.get("posts") if isinstance(root, dict) else root
-    if not isinstance(items, list):
+    if any(activities := objects_of(root.get("ordereditems"))):  # likes and bookmarks list only addresses
+        return Document("Mastodon outbox", outbox_entries(text, activities))
+    if any("links" in collection for collection in objects_of(root.get("collections"))):
+        return Document("Linkwarden JSON", _linkwarden_entries(text, root))
+    listed = root.get("posts", root.get("bookmarks", loaded))
+    if not isinstance(listed, list):
         return None
-    items = [item if isinstance(item, dict) else {} for item in items]
-    if not items or any("href" in item for item in items):
-        return Document("Pinboard JSON", (_listed_entry(text, item) for item in items))
-    if any("url" in item and "tags" in item for item in items):
-        return Document("Delicious JSON", (_listed_entry(text, item) for item in items))
+    items = objects_of(listed)
+    for name, signs, public in _LISTS:
+        if not items or any(signs <= item.keys() for item in items):
+            return Document(name if items else "JSON", _listed_entries(text, root, items, public=public))
     return None
 
 
-def _load(text: str) -> object:
-    """Parse, giving each object that has tags one more key: the place of their value in the text."""
-    marker = json.dumps(_TAGS_AT)
-    if marker in text:
-        raise TagveilError("the JSON holds a NUL character in a key. Export it again.")
-    marked = _STRING.sub(
-        lambda match: f"{marker}:{match.end()},{match[0]}" if match["key"] else match[0], text
+def _listed_entries(text: str, root: Item, items: Sequence[Item], *, public: bool) -> Iterator[Entry]:
+    # Karakeep's lists are its folders.
+    names = {text_of(each, "id"): text_of(each, "name") for each in objects_of(root.get("lists"))}
+    for item in items:
+        lists = item["lists"] if isinstance(item.get("lists"), list) else []
+        yield _entry(text, item, clean_tags(names.get(scalar(each), "") for each in lists), public=public)
+
+
+def _linkwarden_entries(text: str, root: Item) -> Iterator[Entry]:
+    for collection in objects_of(root["collections"]):
+        folders, public = clean_tags([text_of(collection, "name")]), collection.get("ispublic") is True
+        for link in objects_of(collection.get("links")):
+            yield _entry(text, link, folders, public=public)
+    for link in objects_of(root.get("pinnedlinks")):
+        if link.get("tags"):  # a second copy of a link, which must lose its tags with the first
+            yield _entry(text, link, (), public=False)
+
+
+def _entry(text: str, item: Item, folders: tuple[str, ...], *, public: bool) -> Entry:
+    pinboard = "href" in item  # where "description" is the title
+    date, key = text_of(item, *DATE_NAMES), "tags" if "tags" in item else "labels"
+    post = Post(
+        url=text_of(item, "href", "url") or text_of(object_of(item.get("content")), "url"),
+        title=text_of(item, "description") if pinboard else text_of(item, "title", "name"),
+        tags=_tags(item.get(key), " "),
+        notes=text_of(item, "extended") if pinboard else text_of(item, "description", "note", "notes"),
+        public=is_public(lambda name: scalar(item.get(name)), unstated=public),
+        saved_at=parse_date(date),
     )
-    try:
-        return json.loads(
-            marked, object_pairs_hook=lambda pairs: {key.lower(): value for key, value in pairs}
-        )
-    except json.JSONDecodeError as error:
-        raise TagveilError(
-            f"the JSON is damaged or cut short at line {error.lineno} ({error.msg}). Export it again."
-        ) from None
-    except (RecursionError, ValueError):
-        raise TagveilError("the JSON is nested too deeply or holds a vast number. Export it again.") from None
+    return Entry(post, date, _retagger(text, item, key, " "), folders)
 
 
-def _scalar(value: object) -> str:
-    return _SURROGATE.sub("\ufffd", str(value)) if isinstance(value, str | int | float) else ""
-
-
-def _text(item: Item, name: str) -> str:
-    value = item.get(name)
-    return "" if isinstance(value, bool) else _scalar(value)
-
-
-def _tags(item: Item, separator: str) -> tuple[str, ...]:
-    value = item.get("tags")
+def _tags(value: object, separator: str) -> tuple[str, ...]:
+    if isinstance(value, list):
+        return clean_tags(map(_tag, value))
     if isinstance(value, dict):
-        value = [value]
-    if not isinstance(value, list):
-        text = _text(item, "tags")
-        return split_words(text) if separator == " " else clean_tags(text.split(separator))
-    if any(isinstance(tag, dict | list) for tag in value):
-        raise TagveilError("its tags are JSON objects, not text. Export it as HTML or CSV instead.")
-    return clean_tags(map(_scalar, value))
+        raise TagveilError("its tags are one JSON object, not a list. Export it as HTML or CSV instead.")
+    text = "" if isinstance(value, bool) else scalar(value)
+    return split_words(text) if separator == " " else clean_tags(text.split(separator))
 
 
-def _retagger(text: str, item: Item, separator: str) -> Retag | None:
-    return partial(_retag, text, item[_TAGS_AT], separator) if _TAGS_AT in item else None
+def _tag(value: object) -> str:
+    if not isinstance(value, dict | list):
+        return scalar(value).strip()
+    fields = {key.lower(): field for key, field in object_of(value).items()}
+    if not fields.keys() & {"name", "label"}:
+        raise TagveilError('its tags are JSON objects with no "name". Export it as HTML or CSV instead.')
+    return text_of(fields, "name", "label").strip()
+
+
+def _retagger(text: str, item: Item, key: str, separator: str) -> Retag | None:
+    return partial(_retag, text, item[PLACE + key], separator) if PLACE + key in item else None
 
 
 def _retag(text: str, start: int, separator: str, tags: Sequence[str]) -> Edit:
-    old, end = json.JSONDecoder().raw_decode(text, start)
-    quote = partial(json.dumps, ensure_ascii=text[start:end].isascii())
-    if not isinstance(old, list):
-        return Edit(start, end, quote(separator.join(tags)))
-    inside = text[start + 1 : end - 1]
-    indent, closing = inside.removesuffix(inside.lstrip()), inside.removeprefix(inside.rstrip())
-    items = f",{indent or ' '}".join(map(quote, tags))
-    return Edit(start, end, f"[{indent}{items}{closing}]" if tags else "[]")
-
-
-def _listed_entry(text: str, item: Item) -> Entry:
-    pinboard = "href" in item  # where "description" is the title
-    date = _text(item, "time") or _text(item, "created")
-    post = Post(
-        url=_text(item, "href" if pinboard else "url"),
-        title=_text(item, "description" if pinboard else "title"),
-        tags=_tags(item, " "),
-        notes=_text(item, "extended" if pinboard else "description"),
-        public=is_public(lambda name: _scalar(item.get(name)), unstated=True),
-        saved_at=parse_date(date),
-    )
-    return Entry(post, date, _retagger(text, item, " "))
+    if text[start] == "[":
+        return thinned(text, start, lambda value: _tag(value) in tags)
+    end = decode_at(text, start)[1]
+    return Edit(start, end, json.dumps(separator.join(tags), ensure_ascii=text[start:end].isascii()))
 
 
 def _firefox_entries(text: str, root: Item) -> Iterator[Entry]:
@@ -120,19 +127,17 @@ def _firefox_entries(text: str, root: Item) -> Iterator[Entry]:
     while waiting:
         node, folders, are_tags = waiting.pop()
         if "uri" in node or node.get("type") == "text/x-moz-place":
-            date = _text(node, "dateadded")
+            date = text_of(node, "dateadded")
             post = Post(
-                url=_text(node, "uri"),
-                title=_text(node, "title"),
-                tags=folders if are_tags else _tags(node, ","),
+                url=text_of(node, "uri"),
+                title=text_of(node, "title"),
+                tags=folders if are_tags else _tags(node.get("tags"), ","),
                 public=False,
                 saved_at=parse_date(date),
             )
-            yield Entry(post, date, None if are_tags else _retagger(text, node, ","), folders)
-        elif isinstance(children := node.get("children"), list):
+            yield Entry(post, date, None if are_tags else _retagger(text, node, "tags", ","), folders)
+        elif children := objects_of(node.get("children")):
             if "root" not in node:  # the menu, the toolbar and the like are not the user's own folders
-                folders = clean_tags((*folders, _text(node, "title")))[-MAX_FOLDER_DEPTH:]
+                folders = clean_tags((*folders, text_of(node, "title")))[-MAX_FOLDER_DEPTH:]
             are_tags |= node.get("root") == "tagsFolder"  # older backups keep a folder for each tag
-            waiting.extend(
-                (child, folders, are_tags) for child in reversed(children) if isinstance(child, dict)
-            )
+            waiting.extend((child, folders, are_tags) for child in reversed(children))

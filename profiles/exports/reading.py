@@ -15,8 +15,10 @@ type Progress = Callable[[int, int], None]
 
 MAX_ENTRIES = 500_000
 
-_NOT_FOLDERS = frozenset({"unlabeled", "unsorted"})  # what Google and Raindrop call having none
-_ARCHIVED = ("linkding:bookmarks.archived", "linkding:archived")  # a flag that linkding exports as a tag
+# What Google, Raindrop, Linkwarden and Readeck call having none.
+_NOT_FOLDERS = frozenset({"unlabeled", "unsorted", "unorganized", "uncategorized"})
+# linkding exports a flag as a tag, and Diigo marks a bookmark that has none.
+_NOT_TAGS = frozenset({"linkding:bookmarks.archived", "linkding:archived", "no_tag"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,12 +78,20 @@ class Source:
     def entries(self) -> list[Entry]:
         return [entry for _, entries in self.parts for entry in entries]
 
+    @property
+    def posts(self) -> list[Post]:
+        """One for each entry."""
+        posts = (entry.post for entry in self.entries)
+        return [post if _NOT_TAGS.isdisjoint(post.tags) else _tidy(post) for post in posts]
+
     def export(self, *, folder_tags: bool = False) -> Export:
         copies: dict[str, list[Post]] = {}
         skipped: Counter[str] = Counter()
         for entry in self.entries:
-            post = _tidy(entry, folder_tags)
-            if post.url.startswith("place:"):
+            post = _tidy(entry.post, entry.folders if folder_tags else ())
+            if entry.skip:
+                skipped[entry.skip] += 1
+            elif post.url.startswith("place:"):
                 skipped["a browser's saved search"] += 1
             elif not LIKE_A_URL.search(post.url):
                 skipped["no URL"] += 1
@@ -121,13 +131,12 @@ def read_export(path: Path, *, progress: Progress | None = None, folder_tags: bo
     return read_source(path, progress=progress).export(folder_tags=folder_tags)
 
 
-def _tidy(entry: Entry, folder_tags: bool) -> Post:
-    post = entry.post
-    folders = [name for name in entry.folders if name.lower() not in _NOT_FOLDERS] if folder_tags else []
+def _tidy(post: Post, folders: Sequence[str] = ()) -> Post:
+    folders = [name for name in folders if name.lower() not in _NOT_FOLDERS]
     return Post(
         url=post.url.strip(),
         title=_unix_lines(post.title),
-        tags=tuple(tag for tag in (*post.tags, *folders) if tag not in _ARCHIVED),
+        tags=tuple(tag for tag in (*post.tags, *folders) if tag not in _NOT_TAGS),
         notes=_unix_lines(post.notes),
         public=post.public,
         saved_at=post.saved_at,

@@ -1,18 +1,22 @@
-"""CSV exports: Pocket's, Raindrop's, and any table with a column of URLs and one of tags."""
+"""CSV exports: those of the tools in `_TOOLS`, and any table with a column of URLs and one of tags."""
 
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 from profiles.errors import TagveilError
-from profiles.exports.dates import parse_date
+from profiles.exports.cell_lists import is_list, read_list, write_list
+from profiles.exports.dates import day_comes_first, parse_date
 from profiles.exports.entries import (
+    DATE_NAMES,
     LIKE_A_URL,
     MAX_FOLDER_DEPTH,
+    MEANS_PUBLIC,
     Document,
     Edit,
     Entry,
@@ -24,26 +28,43 @@ from profiles.posts import Post
 
 _HEADINGS = {
     "url": ("url", "urls", "href", "link", "uri", "address"),
-    "tags": ("tags", "tag", "labels", "keywords"),
+    "tags": ("tags", "tag", "documenttags", "labels", "keywords"),
     "title": ("title", "name"),
-    "notes": ("note", "notes", "description", "extended"),
-    "date": (
-        "timeadded",
-        "created",
-        "createdat",
-        "date",
-        "dateadded",
-        "adddate",
-        "added",
-        "time",
-        "timestamp",
-    ),
+    "notes": ("note", "notes", "description", "extended", "selection"),
+    "date": DATE_NAMES,
     "folder": ("folder",),
-    "private": ("private",),
-    "shared": ("shared",),
-    "public": ("public",),
+    "location": ("location",),
+    **{name: (name,) for name in MEANS_PUBLIC},
 }
-_SITE_SEPARATORS = {"Pocket CSV": "|", "Raindrop CSV": ","}
+
+
+class _Layout(NamedTuple):
+    name: str
+    signs: tuple[str, ...] = ()  # headings that only this tool writes together
+    separator: str = ","
+    public: bool = False  # where a row does not say
+    lists: bool = False  # a cell of tags holds a list, such as ["jazz", "piano"]
+    day_first: bool | None = None
+    built_in_folders: tuple[str, ...] = ()
+
+
+_INSTAPAPER = _Layout(
+    "Instapaper CSV",
+    ("selection", "folder", "timestamp"),
+    lists=True,
+    built_in_folders=("Unread", "Archive", "Starred"),
+)
+_READWISE = _Layout("Readwise CSV", ("documenttags", "location"), lists=True)
+_TOOLS = (
+    _Layout("Pocket CSV", ("timeadded", "status"), separator="|"),
+    _Layout("Raindrop CSV", ("excerpt", "created")),
+    _INSTAPAPER,
+    _READWISE,
+    _Layout("Readeck CSV", ("labels", "ismarked"), lists=True),
+    _Layout("Wallabag CSV", ("mimetype", "creationdate"), day_first=True),
+    _Layout("Diigo CSV", ("comments", "annotations", "createdat"), public=True),
+    _Layout("LinkAce CSV", ("checkdisabled", "lists"), public=True),
+)
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 
 # Notes and highlights run past the module's default of 128 KB. The size of the file is the limit.
@@ -95,22 +116,16 @@ class _Table:
         return len(cells) > self.columns["url"] and bool(LIKE_A_URL.search(cells[self.columns["url"]]))
 
     @property
-    def format(self) -> str:
-        if "timeadded" in self.headings and "status" in self.headings:
-            return "Pocket CSV"
-        return "Raindrop CSV" if "excerpt" in self.headings and "created" in self.headings else "CSV"
-
-    @property
     def tags_come_last(self) -> bool:
-        return self.columns["tags"] == len(self.headings) - 1
+        return self.columns.get("tags") == len(self.headings) - 1
 
-    def retag(self, row_start: int, separator: str, tags: Sequence[str]) -> Edit:
+    def retag(self, row_start: int, join: Callable[[str, Sequence[str]], str], tags: Sequence[str]) -> Edit:
         cell = rf' *+(?:"(?:[^"]++|"")*+"|[^{self.delimiter}\r\n]*+)'
         before = rf"(?:{cell}[{self.delimiter}]){{{self.columns['tags']}}}"
         spill = rf"(?:[{self.delimiter}]++(?=[^\r\n]){cell})*+" if self.tags_come_last else ""
         match = re.compile(f"{before}({cell}{spill})").match(self.text, row_start)
         assert match is not None
-        value = (separator + " " if separator + " " in match[1] else separator).join(tags)
+        value = join(match[1], tags)
         # A tag that moves to the front of its cell must not become a spreadsheet formula.
         if value.startswith(tuple("=+-@")) and not match[1].lstrip('"').startswith(tags[0]):
             value = " " + value
@@ -119,28 +134,41 @@ class _Table:
         return Edit(*match.span(1), value)
 
 
+def _join(separator: str, old: str, tags: Sequence[str]) -> str:
+    return (separator + " " if separator + " " in old else separator).join(tags)
+
+
+def _tool(headings: Sequence[str]) -> _Layout | None:
+    return next((tool for tool in _TOOLS if set(tool.signs) <= set(headings)), None)
+
+
 def open_table(text: str) -> Document | None:
     table = _find_header(text)
     if table is None:
         return None
-    if table.format in _SITE_SEPARATORS:
-        return Document(table.format, _entries(table, _SITE_SEPARATORS[table.format], public=False))
-    # One separator for the whole file: a guess for each cell would split only some multi-word tags.
-    uses = Counter(
-        sign for row, _ in table.rows() for sign in "|,;\t " if sign in row.get("tags", "").strip()
-    )
+    layout, remark = _tool(table.headings) or _own_layout(table), ""
+    if layout.separator == " ":
+        remark = "Tags were split at spaces, because no cell of tags holds a comma, a semicolon or a bar."
+    elif "tags" not in table.columns:
+        remark = "This export has folders but no tags. With --folder-tags, folders count as tags."
+    return Document(layout.name, _entries(table, layout), remark)
+
+
+def _own_layout(table: _Table) -> _Layout:
+    """One layout for the whole file: a guess for each cell would split only some multi-word tags."""
+    cells = [cell for row, _ in table.rows() if (cell := row.get("tags", "").strip())]
+    if cells and all(map(is_list, cells)):
+        return _Layout("CSV", public=True, lists=True)
+    uses = Counter(sign for cell in cells for sign in "|,;\t " if sign in cell)
     separator = max("|,;\t", key=uses.__getitem__)
-    if uses[separator] or not uses[" "]:
-        return Document("CSV", _entries(table, separator, public=True))
-    remark = "Tags were split at spaces, because no cell of tags holds a comma, a semicolon or a bar."
-    return Document("CSV", _entries(table, " ", public=True), remark)
+    return _Layout("CSV", separator=separator if uses[separator] or not uses[" "] else " ", public=True)
 
 
 def _find_header(text: str) -> _Table | None:
     lacking, lines = None, (line[0] for line in _LINE.finditer(text))
     for number, _, delimiter, headings, columns in possible_headers(lines, _HEADINGS):
-        if "url" in columns and "tags" in columns:
-            if headings.count(headings[columns["tags"]]) > 1:
+        if "url" in columns and ("tags" in columns or _tool(headings) is _INSTAPAPER):
+            if "tags" in columns and headings.count(headings[columns["tags"]]) > 1:
                 raise TagveilError(f"line {number} names two columns of tags. Join them into one.")
             while not headings[-1]:
                 headings.pop()
@@ -153,16 +181,26 @@ def _find_header(text: str) -> _Table | None:
     return None
 
 
-def _entries(table: _Table, separator: str, *, public: bool) -> Iterator[Entry]:
+def _entries(table: _Table, layout: _Layout) -> Iterator[Entry]:
+    day_first = day_comes_first(row.get("date", "") for row, _ in table.rows())
+    day_first = layout.day_first if day_first is None else day_first
     for row, start in table.rows():
-        date = row.get("date", "")
+        date, cell = row.get("date", ""), row.get("tags", "").strip()
+        listed = is_list(cell, surely=not layout.lists)
         post = Post(
             url=row.get("url", ""),
             title=row.get("title", "").strip(),
-            tags=clean_tags(row.get("tags", "").split(separator)),
+            tags=clean_tags(read_list(cell) if listed else cell.split(layout.separator)),
             notes=row.get("notes", "").strip(),
-            public=is_public(row.get, unstated=public),
-            saved_at=parse_date(date),
+            public=is_public(row.get, unstated=layout.public),
+            saved_at=parse_date(date, day_first),
         )
-        folders = clean_tags(row.get("folder", "").split("/"))[-MAX_FOLDER_DEPTH:]
-        yield Entry(post, date, partial(table.retag, start, separator), folders)
+        folder = "" if row.get("folder") in layout.built_in_folders else row.get("folder", "")
+        in_feed = layout is _READWISE and row.get("location") == "feed" and not post.tags
+        yield Entry(
+            post,
+            date,
+            partial(table.retag, start, write_list if listed else partial(_join, layout.separator)),
+            clean_tags(folder.split("/"))[-MAX_FOLDER_DEPTH:],
+            skip="a feed's item that was never saved" if in_feed else "",
+        )

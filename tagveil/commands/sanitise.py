@@ -54,7 +54,7 @@ def sanitise(
     export = source.export()
     for remark in export.remarks:
         warn(remark)
-    history = History([entry.post for entry in source.entries], period)
+    history = History(source.posts, period)
 
     if not (hide or top):
         with progress_bar("Weighing combinations"):

@@ -60,6 +60,7 @@ def result_json(export: Export, history: History, result: "Sanitised", out: Path
         },
         "still_visible": {
             "tag_uses": effects.remaining_uses,
+            "text_uses": effects.text_uses,
             "other_spellings": effects.other_spellings,
             "mentions": [{"tags": tags, "urls": urls} for tags, urls in effects.mentions.items() if urls],
             "combinations": [asdict(finding) for finding in effects.highest],
@@ -173,6 +174,8 @@ def _still_visible(export: Export, result: "Sanitised") -> Iterator[str]:
     )
     if apart := [f"{tag} ({uses:,})" for tag, uses in effects.remaining_uses.items() if uses]:
         yield f"Each tag's other uses, which show the same interests one by one: {listed(apart)}."
+    if words := [f"{tag} ({n:,})" for tag, n in effects.text_uses.items() if n > effects.remaining_uses[tag]]:
+        yield f"Each tag as a word anywhere in the file, saved articles and other fields included: {listed(words)}."
     if effects.other_spellings:
         yield f"Other spellings, which you can hide too: {listed(effects.other_spellings)}."
     for tags, urls in effects.mentions.items():

@@ -20,7 +20,7 @@ def post(number, *tags, day=None, **fields):
     return Post(tags=tags, **defaults | fields)
 
 
-def _iso(entry):
+def iso(entry):
     return f"{datetime.fromtimestamp(entry.saved_at, UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
@@ -28,7 +28,7 @@ def _attributes(**values):
     return " ".join(f'{name}="{html.escape(str(value))}"' for name, value in values.items())
 
 
-def _table(header, rows):
+def table(header, rows):
     text = io.StringIO()
     csv.writer(text).writerows([header.split(","), *rows])
     return text.getvalue()
@@ -72,7 +72,7 @@ def pocket_html(posts):
 
 def _pinboard(p, tags_key):
     shared = "yes" if p.public else "no"
-    fields = {"href": p.url, "description": p.title, "extended": p.notes, "time": _iso(p), "shared": shared}
+    fields = {"href": p.url, "description": p.title, "extended": p.notes, "time": iso(p), "shared": shared}
     return fields | {tags_key: " ".join(p.tags)}
 
 
@@ -105,17 +105,17 @@ def firefox_json(posts):
 
 def pocket_csv(posts):
     rows = [(p.title, p.url, p.saved_at, "", "|".join(p.tags), "unread") for p in posts]
-    return _table("title,url,time_added,cursor,tags,status", rows)
+    return table("title,url,time_added,cursor,tags,status", rows)
 
 
 def raindrop_csv(posts):
-    rows = [(7, p.title, p.notes, "", p.url, "Unsorted", ", ".join(p.tags), _iso(p), "false") for p in posts]
-    return _table("id,title,note,excerpt,url,folder,tags,created,favorite", rows)
+    rows = [(7, p.title, p.notes, "", p.url, "Unsorted", ", ".join(p.tags), iso(p), "false") for p in posts]
+    return table("id,title,note,excerpt,url,folder,tags,created,favorite", rows)
 
 
 def plain_csv(posts):
-    rows = [(p.url, p.title, p.notes, _iso(p), not p.public, ",".join(p.tags)) for p in posts]
-    return _table("url,title,notes,date,private,tags", rows)
+    rows = [(p.url, p.title, p.notes, iso(p), not p.public, ",".join(p.tags)) for p in posts]
+    return table("url,title,notes,date,private,tags", rows)
 
 
 def zipped(members, method=zipfile.ZIP_DEFLATED):

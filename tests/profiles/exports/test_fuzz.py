@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lab.sanitise.history import History
+from lab.sanitise.proof import prove_hidden
 from profiles.errors import TagveilError
 from profiles.exports.copying import without_tags
 from profiles.exports.files import unpack
@@ -14,8 +16,9 @@ from profiles.exports.netscape import read_netscape
 from profiles.exports.reading import Source
 from tests.support import export_files as write
 from tests.support.export_files import WRITERS, as_bytes, post
+from tests.support.tool_exports import TOOLS
 
-SAMPLES = [as_bytes(writer([post(1, "a", "b c", notes="n"), post(2, "d")])) for writer in WRITERS]
+SAMPLES = [as_bytes(writer([post(1, "a", "b c", notes="n"), post(2, "d")])) for writer in [*WRITERS, *TOOLS]]
 PIECES = [
     *"\"'<>&,;|=\\/[]{}: \t\r\n\0-9é",
     *("<DT><A ", "<a ", "</A>", "<DD>", "<DL>", "</DL>", "<DT><H3>", "<post ", "<!--", "&#", "&#xd800;"),
@@ -47,6 +50,7 @@ def test_damaged_files_are_read_and_copied_or_refused(data):
         assert len(export.posts) + export.skipped + export.merged == len(source.entries)
         _, copy = without_tags(source, {0: {"a"}})
         assert "a" not in copy.entries[0].post.tag_keys
+        prove_hidden(copy, History(copy.posts, "day"), [("a", "d")])
 
 
 words = st.text(st.characters(exclude_categories=["Cs"]), max_size=12).map(str.strip)
@@ -70,6 +74,7 @@ OPENINGS = [
     "<posts><post ",
     '[{"href": ',
     "url,tags\n",
+    "url,tags\na.org,[",
 ]
 
 

@@ -65,3 +65,28 @@ def test_a_footer_is_counted_as_skipped(tmp_path):
 def test_a_malformed_table_names_the_line(tmp_path, text, cause):
     with pytest.raises(TagveilError, match=cause):
         read_export(save(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    ("cells", "tags"),
+    [
+        (['["a, b", "\\u00e9"]', "[]"], [("a, b", "é"), ()]),
+        (["""['a', "it's"]""", "b"], [("a", "it's"), ("b",)]),
+        (["[a, b c]", "[d]", "null"], [("a", "b c"), ("d",), ()]),
+        (["[draft]", "a,b"], [("[draft]",), ("a", "b")]),
+    ],
+)
+def test_a_list_inside_a_cell(tmp_path, cells, tags):
+    text = write.table("url,tags", [(f"http://a.org/{number}", cell) for number, cell in enumerate(cells)])
+    assert [p.tags for p in read_export(save(tmp_path, text)).posts] == tags
+
+
+def test_one_plain_date_settles_the_order_of_day_and_month(tmp_path):
+    text = "url,tags,date\na.org,x,01/02/2024\nb.org,x,\nc.org,x,31/01/2024\n"
+    assert [p.saved_at for p in read_export(save(tmp_path, text)).posts] == [1706745600, None, 1706659200]
+
+
+@pytest.mark.parametrize("heading", ["Visibility", "is_public", "Private"])
+def test_visibility_in_words(tmp_path, heading):
+    text = f"url,tags,{heading}\na.org,x,Public\nb.org,x,private\n"
+    assert [p.public for p in read_export(save(tmp_path, text)).posts] == [True, False]
