@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from profiles.categories import Vector
-from profiles.risk import ENOUGH_TAGS
+from profiles.risk import ENOUGH_TAGS, risks_bits
 
 type Table = NDArray[np.float64]
 type Rows = NDArray[np.intp]
@@ -168,9 +168,7 @@ class _Search:
         return np.asarray(self._rows @ (surprise - left @ surprise / max(left.sum(), 1)))
 
     def _risks(self, counts: Table) -> Table:
-        own = counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1e-9)
-        bits = (own * np.log2(np.where(own > 0, own / self._population, 1.0))).sum(axis=-1)
-        return np.asarray(np.maximum(bits, 0.0))
+        return risks_bits(counts, self._population)
 
 
 def _highest(rows: Rows, scores: Vector, count: int) -> Rows:

@@ -63,6 +63,12 @@ class Corpus:
     def user_profiles(self, posts: Mask | None = None) -> Floats:
         return _sum_by(self.user, self.counts if posts is None else self.counts * posts[:, None])
 
+    def accounts(self, posts: Mask | None = None) -> list[Floats]:
+        """Each user's rows of `counts`."""
+        chosen = slice(None) if posts is None else posts
+        starts = np.searchsorted(self.user[chosen], np.arange(1, len(self.users)))
+        return np.split(self.counts[chosen], starts)
+
     def item_profiles(self) -> Floats:
         return _sum_by(self.item, self.counts)
 

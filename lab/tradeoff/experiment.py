@@ -1,25 +1,26 @@
 """Runs every strategy at every rate over several splits, and sums up with intervals."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import rel_entr
 
 from forgery.strategies import STRATEGIES, Strategy, critical_rate, plan
 from lab.intervals import ratio_interval
 from lab.tradeoff.corpus import Corpus, Floats
+from lab.tradeoff.hiding import cures, left_in_view
 from lab.tradeoff.recommender import Recommender
 from profiles.categories import Vector, shares, to_mapping
 from profiles.errors import TagveilError
-from profiles.risk import ENOUGH_TAGS
+from profiles.risk import ENOUGH_TAGS, risks_bits
 
 RATES = tuple(step / 20 for step in range(21))
 LENGTHS = (30, 50)
 SHORTLIST = 500
 RERANKED = "reranked"  # optimised forgery, with the site's longer list sorted by the real profile
-VARIANTS = (*STRATEGIES, RERANKED)
+HIDING = "hiding"  # the rate is the most posts that a user may make private, as a share
+BOTH = "both"  # that, and then optimised forgery at the same rate
+VARIANTS = (*STRATEGIES, RERANKED, HIDING, BOTH)
 
 _MEASURES = ("risk", "worse", "p30", "p50")
 
@@ -51,13 +52,26 @@ def run(
         splits[users] += 1
         chance[users] += recommender.chance_precision
         population, real = _population(counts), _rows_as_shares(counts[users])
-        before = _risks(real, population)
+        before = risks_bits(real, population)
+        left = left_in_view(corpus, ~test, users, population, (*rates, 0.0))
+        unforged = recommender.precision(real, LENGTHS)
         for column, rate in enumerate((*rates, 0.0)):
             apparent = {name: _apparent(real, population, rate, name) for name in STRATEGIES}
-            runs = [(apparent[name], None) for name in STRATEGIES]
-            for row, (shown, rerank) in enumerate([*runs, (apparent["optimised"], (real, shortlist))]):
-                risks = _risks(shown, population)
-                precision = recommender.precision(shown, LENGTHS, rerank=rerank)
+            public = _rows_as_shares(left[column])
+            both = _apparent(public, population, rate, "optimised")
+            # The site recommends from private posts too.
+            private = (counts[users] - left[column]) / left[column].sum(axis=1, keepdims=True)
+            runs = [
+                *((shown, recommender.precision(shown, LENGTHS)) for shown in apparent.values()),
+                (
+                    apparent["optimised"],
+                    recommender.precision(apparent["optimised"], LENGTHS, rerank=(real, shortlist)),
+                ),
+                (public, unforged),
+                (both, recommender.precision(both + (1 - rate) * private, LENGTHS)),
+            ]
+            for row, (shown, precision) in enumerate(runs):
+                risks = risks_bits(shown, population)
                 sums[row, column][:, users] += np.vstack([risks, risks > before + 1e-9, precision])
             progress(number * (len(rates) + 1) + column + 1, len(seeds) * (len(rates) + 1))
     if not splits.any():
@@ -84,6 +98,7 @@ def run(
             "chance_precision": float(chance.sum() / splits.sum()),
         },
         "rows": rows,
+        "cure": cures(corpus, _population(corpus.user_profiles())),
         "single_user": single_user,
     }
 
@@ -124,7 +139,7 @@ def _single_user(corpus: Corpus, rates: Sequence[float], name: str | None) -> di
     population, tags = _population(counts), counts.sum(axis=1)
     if name is None:
         enough = np.flatnonzero(tags >= min(ENOUGH_TAGS, tags.max()))
-        by_risk = enough[np.argsort(_risks(_rows_as_shares(counts[enough]), population), kind="stable")]
+        by_risk = enough[np.argsort(risks_bits(counts[enough], population), kind="stable")]
         name = corpus.users[by_risk[len(by_risk) // 2]]
     profile = counts[corpus.users.index(name)]
     if not profile.any():
@@ -149,8 +164,3 @@ def _population(counts: Floats) -> Vector:
 
 def _rows_as_shares(counts: Floats) -> Floats:
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))
-
-
-def _risks(profiles: Floats, population: Vector) -> Floats:
-    nats: Floats = rel_entr(profiles, population).sum(axis=1)
-    return np.maximum(nats / math.log(2), 0.0)

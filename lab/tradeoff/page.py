@@ -6,11 +6,24 @@ from typing import Any
 from forgery.strategies import STRATEGIES
 from lab.report import BarChart, LineChart, Page, Series
 from lab.report.figures import percent, with_interval
-from lab.tradeoff.experiment import RERANKED, VARIANTS
+from lab.tradeoff.experiment import BOTH, HIDING, RERANKED, VARIANTS
+from lab.tradeoff.hiding import DECOY_RATE
+from profiles.risk import ENOUGH_TAGS
 
 type Row = Mapping[str, Any]
 
 HEADINGS = ("Strategy", "Rate", "Risk cut (95% interval)", "P@50 lost (95% interval)", "Users worse off")
+CURE_HEADINGS = ("Method", "Users cured", "Median share of their posts hidden")
+HIDING_NOTE = (
+    f"{HIDING}: the rate is the most posts made private, leaving {ENOUGH_TAGS} tags. The risk is what visitors "
+    f"see, and no filter undoes the cut. {BOTH}: that, then optimised forgery at the same rate."
+)
+_CURES = {
+    "hiding": "Hiding",
+    "both": f"Hiding, after decoys at rate {DECOY_RATE:g}",
+    "unlimited": f"Hiding, even to under {ENOUGH_TAGS} tags",
+}
+_FORGED = (*STRATEGIES, RERANKED)
 _SMALL_RATE = 0.25
 _RISK = "Mean risk (bits)"
 
@@ -37,6 +50,18 @@ def cells(row: Row) -> list[str]:
         with_interval(row, "utility_loss"),
         f"{row['users_worse_off']:,.0f} ({percent(row['share_worse_off'])})",
     ]
+
+
+def cure_title(cure: Row) -> str:
+    return (
+        f"Over {cure['threshold_bits']:g} bits: {cure['users_over']:,} of the {cure['users']:,} users who have "
+        f"{ENOUGH_TAGS} categorised tags."
+    )
+
+
+def cure_cells(row: Row) -> list[str]:
+    cured = f"{row['users_cured']:,} ({percent(row['share_cured'])})"
+    return [_CURES[row["method"]], cured, percent(row["median_share_hidden"])]
 
 
 def build_page(result: Mapping[str, Any]) -> Page:
@@ -79,20 +104,30 @@ def build_page(result: Mapping[str, Any]) -> Page:
         f"user forges optimally, fetches the top {result['shortlist']} and sorts them by their real profile."
     )
     page.charts(
-        _chart("Figure 5a. Precision at 30", "P@30", rows, "precision_at_30", VARIANTS, fractions=True),
-        _chart("Figure 5b. Precision at 50", "P@50", rows, "precision_at_50", VARIANTS, fractions=True),
+        _chart("Figure 5a. Precision at 30", "P@30", rows, "precision_at_30", _FORGED, fractions=True),
+        _chart("Figure 5b. Precision at 50", "P@50", rows, "precision_at_50", _FORGED, fractions=True),
     )
     if small := [row for row in rows if row["rate"] <= _SMALL_RATE]:
         page.heading("Small rates")
         page.charts(
             _chart("Figure 6a. Risk", _RISK, small, "mean_risk_bits", STRATEGIES),
-            _chart("Figure 6b. Precision at 50", "P@50", small, "precision_at_50", VARIANTS, fractions=True),
+            _chart("Figure 6b. Precision at 50", "P@50", small, "precision_at_50", _FORGED, fractions=True),
         )
     page.heading("Who gains and who loses")
     page.charts(
         _chart("Figure 7. Users whose risk rises", "Users", rows, "users_worse_off", STRATEGIES),
-        _chart("Precision at 50 lost", "Share lost", rows, "utility_loss", VARIANTS, fractions=True),
+        _chart("Precision at 50 lost", "Share lost", rows, "utility_loss", _FORGED, fractions=True),
     )
+    page.heading("Making posts private")
+    page.paragraph(HIDING_NOTE)
+    compared = ("optimised", HIDING, BOTH)
+    page.charts(
+        _chart("Risk that visitors see", _RISK, rows, "mean_risk_bits", compared),
+        _chart("Precision at 50 lost", "Share lost", rows, "utility_loss", compared, fractions=True),
+    )
+    page.paragraph(cure_title(result["cure"]))
+    if result["cure"]["rows"]:
+        page.table(CURE_HEADINGS, map(cure_cells, result["cure"]["rows"]))
     page.table(HEADINGS, map(cells, rows), "Every strategy and rate", folded=True)
     _describe_data(page, result)
     return page
@@ -112,9 +147,10 @@ def _chart(
                 low=[row.get(f"{key}_low") for row in own],
                 high=[row.get(f"{key}_high") for row in own],
                 dashed=name == RERANKED,
+                colour=VARIANTS.index(name),
             )
         )
-    return LineChart(title, "Forgery rate", label, series, x_percent=True, y_percent=fractions)
+    return LineChart(title, "Rate", label, series, x_percent=True, y_percent=fractions)
 
 
 def _single_user(user: Row) -> LineChart:

@@ -30,7 +30,7 @@ def tradeoff(
     csv: CsvOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Measure what forgery gains in privacy and costs in recommendation quality."""
+    """Measure what forgery and hiding gain in privacy and cost in recommendation quality."""
     from functools import partial
 
     from lab.folksonomy import load_folksonomy
@@ -57,7 +57,7 @@ def tradeoff(
 
 
 def _summary(result: dict[str, Any], brief: bool) -> None:
-    from lab.tradeoff.page import HEADINGS, cells
+    from lab.tradeoff.page import CURE_HEADINGS, HEADINGS, HIDING_NOTE, cells, cure_cells, cure_title
 
     baseline = result["baseline"]
     say(
@@ -68,3 +68,6 @@ def _summary(result: dict[str, Any], brief: bool) -> None:
         HEADINGS, [cells(row) for row in result["rows"] if not brief or row["rate"] in _SUMMARY_RATES]
     )
     say(f"\nreranked: optimised, with the site's top {result['shortlist']} sorted again by the real profile.")
+    say(f"{HIDING_NOTE}\n\n{cure_title(result['cure'])}")
+    if result["cure"]["rows"]:
+        print_table(CURE_HEADINGS, map(cure_cells, result["cure"]["rows"]))

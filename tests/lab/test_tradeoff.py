@@ -89,7 +89,7 @@ def test_risk_and_worse_off_counts_match_the_products_own_plan():
     counts = corpus.user_profiles(~corpus.split(np.random.default_rng(3)))
     population = shares(counts.sum(axis=0) + 1)
     before = np.array([plan(own, population, 0).risk_bits for own in counts])
-    for row in result["rows"]:
+    for row in (row for row in result["rows"] if row["strategy"] not in ("hiding", "both")):
         strategy = "optimised" if row["strategy"] == "reranked" else row["strategy"]
         after = np.array([plan(own, population, row["rate"], strategy).risk_bits for own in counts])
         assert row["risk_reduction"] == pytest.approx(1 - after.mean() / before.mean(), abs=1e-9)
@@ -100,6 +100,29 @@ def test_risk_and_worse_off_counts_match_the_products_own_plan():
     loss = {row["strategy"]: row["utility_loss"] for row in result["rows"] if row["rate"] == 1}
     assert loss["optimised"] > 0.2
     assert loss["reranked"] == pytest.approx(0)  # the shortlist holds every item
+
+
+def test_hiding_cuts_what_visitors_see_and_leaves_the_sites_recommendations():
+    def posts(name, **counts):
+        return {f"{name}{tag}{n}": (tag,) for tag, count in counts.items() for n in range(count)}
+
+    even = {name: posts(name, music=100, python=100, travel=100) for name in "abcdefgh"}
+    odd = {"large": posts("x", music=30, python=30, recipes=140), "small": posts("y", music=30, football=30)}
+    corpus = corpus_of(even | odd)
+    result = experiment.run(corpus, rates=[0, 0.2])
+    rows = {(row["strategy"], row["rate"]): row for row in result["rows"]}
+    assert rows["hiding", 0]["risk_reduction"] == rows["both", 0]["risk_reduction"] == 0
+    assert 0 < rows["hiding", 0.2]["risk_reduction"] < rows["both", 0.2]["risk_reduction"]
+    assert rows["optimised", 0.2]["risk_reduction"] < rows["both", 0.2]["risk_reduction"]
+    assert rows["hiding", 0.2]["precision_at_50"] == result["baseline"]["precision_at_50"] > 0
+
+    population, large = shares(corpus.counts.sum(axis=0) + 1), corpus.user_profiles()[-2]
+    recipes = np.arange(len(CATEGORIES)) == TOPICS.index("recipes")
+    fewest = next(n for n in range(140) if plan(large - n * recipes, population, 0).risk_bits <= 0.7)
+    hiding, _, unlimited = result["cure"]["rows"]
+    assert (result["cure"]["users_over"], hiding["users_cured"], hiding["users_held_back"]) == (2, 1, 1)
+    assert hiding["median_share_hidden"] == fewest / 200
+    assert unlimited["users_held_back"] == 0
 
 
 def test_intervals_cover_the_true_ratio_95_times_in_100():
@@ -132,7 +155,7 @@ def test_the_command_writes_all_three_reports(tmp_path):
     result = json.loads(tagveil("lab", "tradeoff", tmp_path / "data.csv", *options).stdout)
     assert result == json.loads((tmp_path / "tradeoff.json").read_text())
     assert (result["seeds"], result["single_user"]["user"]) == ([0, 1], "u3")
-    assert len((tmp_path / "tradeoff.csv").read_text().splitlines()) == 1 + 4 * 3
+    assert len((tmp_path / "tradeoff.csv").read_text().splitlines()) == 1 + 6 * 3
     page = (tmp_path / "tradeoff.html").read_text()
     assert all(f"Figure {number}." in page for number in ("4a", "4b", "5a", "5b", "6a", "6b", "7"))
     assert utility_table(result)["loss"]["optimised"][1] == round(result["rows"][1]["utility_loss"], 3)
