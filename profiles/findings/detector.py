@@ -8,12 +8,23 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from profiles.findings.lexicon import FOLDER, words_in
+from profiles.findings.lexicon import FOLDER, lexicon, words_in
+from profiles.findings.meaning import LONGEST_TEXT, SUBJECTS, chances
+from profiles.findings.places import place_signs
 from profiles.findings.signs import Sign
-from profiles.findings.words import Reading, notes_signs
+from profiles.findings.topics import label
+from profiles.findings.words import LONGEST_NOTES, Reading, notes_signs
 from profiles.posts import Post
 
-RULES_VERSION = 1  # raise it with any change to the code that alters a bookmark's signs
+RULES_VERSION = 2  # raise it with any change to the code that alters a bookmark's signs
+
+# The chance that the model gives a topic, at which it overrules a doubtful word, bears out a weak one, or
+# makes a finding alone.
+UNLIKELY = 0.02
+SUPPORTING = 0.35
+CONVINCING, CONVINCING_IF_SHORT = 0.75, 0.9
+# The chance of any sensitive or grim subject at which a page is no decoy.
+DOUBT, DOUBT_WITH_WORD = 0.15, 0.06
 
 type Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 
@@ -30,13 +41,18 @@ class Detector:
 
         For a post whose notes are no longer at hand, `from_notes` is what `signs_in_notes` gave for them.
         """
-        return self.signs_in_words(post, from_notes)
+        reading = Reading(post)
+        text = _text_for_model(reading)
+        if not reading.in_english(text):
+            return reading.subject_signs() + self._other_signs(post, reading, from_notes)
+        chance = chances(self._embed([text])[0])
+        signs = reading.subject_signs(unlikely=[topic for topic in SUBJECTS if chance[topic] < UNLIKELY])
+        return signs + _meaning_signs(reading, chance) + self._other_signs(post, reading, from_notes)
 
     def signs_in_words(self, post: Post, from_notes: Iterable[Sign] = ()) -> list[Sign]:
         """What can be told without the model."""
         reading = Reading(post)
-        noted = self.signs_in_notes(post.notes) if post.notes else from_notes
-        return [*reading.subject_signs(), *reading.private_signs(self._watched), *noted]
+        return reading.subject_signs() + self._other_signs(post, reading, from_notes)
 
     def signs_in_notes(self, notes: str) -> list[Sign]:
         """Needs no model, and quotes nothing."""
@@ -44,8 +60,30 @@ class Detector:
 
     def doubts(self, post: Post) -> str | None:
         """Why the page might be sensitive or grim, on the slightest evidence, or None. For choosing decoys."""
-        signs = [sign for sign in self.signs(post) if sign.topic not in ("place", "people", "secrets")]
-        return f"{signs[0].why} ({signs[0].topic})" if signs else None
+        reading = Reading(post)
+        for sign in [*reading.private_signs(self._watched), *self.signs_in_notes(post.notes)]:
+            if sign.topic == "watch-words":
+                return sign.why
+        in_notes = lexicon().matches(words_in(post.notes[:LONGEST_NOTES]))
+        doubtful = [
+            (word, entry)
+            for word, entry in [*((word, entry) for _, word, entry in reading.matches), *in_notes]
+            if entry.topic or entry.grade == "grim"
+        ]
+        for word, entry in doubtful:
+            if entry.grade == "sure" or (entry.grade == "likely" and reading.may_be_in(entry.language)):
+                return f"“{word}” points to {entry.topic}"
+        if known := lexicon().host(reading.address.host):
+            return f"{known[0]} points to {known[1]}"
+        chance = chances(self._embed([_text_for_model(reading)])[0])
+        worst = max((*SUBJECTS, "grim"), key=chance.__getitem__)
+        if 1 - chance["harmless"] - chance["technical"] > (DOUBT_WITH_WORD if doubtful else DOUBT):
+            return f"its title may be about {'crime or violence' if worst == 'grim' else worst}"
+        return None
+
+    def _other_signs(self, post: Post, reading: Reading, from_notes: Iterable[Sign]) -> list[Sign]:
+        noted = self.signs_in_notes(post.notes) if post.notes else from_notes
+        return [*reading.private_signs(self._watched), *place_signs(reading), *noted]
 
     @cached_property
     def fingerprint(self) -> str:
@@ -54,3 +92,21 @@ class Detector:
         for path in sorted(FOLDER.iterdir()):
             digest.update(path.read_bytes())
         return digest.hexdigest()[:16]
+
+
+def _text_for_model(reading: Reading) -> str:
+    """The title or, for want of one, the wordiest part of the address."""
+    parts = [passage.words for passage in reading.passages if passage.where == "address"]
+    wordiest = max(([word for word in words if word.isalpha()] for words in parts), key=len)
+    return (reading.title.strip() or " ".join(wordiest))[:LONGEST_TEXT]
+
+
+def _meaning_signs(reading: Reading, chance: dict[str, float]) -> list[Sign]:
+    topic = max(SUBJECTS, key=chance.__getitem__)
+    if chance[topic] < SUPPORTING or reading.look_alike:
+        return []
+    # The model takes many a bare name, and much jargon, for something else.
+    needed = CONVINCING if len(reading.title_words) > 2 else CONVINCING_IF_SHORT
+    strength = 0.55 if chance[topic] >= needed and not reading.technical else 0.35
+    where = "title" if reading.title.strip() else "address"
+    return [Sign(topic, strength, f"its {where} reads as being about {label(topic).lower()}")]

@@ -39,6 +39,7 @@ class Lexicon:
         self._hosts: dict[str, Topic] = {}
         self._common: dict[str, set[str]] = {}
         self.not_people: set[str] = set()
+        self.local: set[str] = set()
         for topic in (*TOPICS, None):
             path = FOLDER / f"{topic or 'context'}.txt"
             if path.exists():
@@ -60,6 +61,8 @@ class Lexicon:
                 self._hosts[text] = topic
             elif heading == "not people":
                 self.not_people.add(text)
+            elif heading == "local":
+                self.local.add(text)
             elif grade == "common":
                 self._common.setdefault(text, set()).add(language)
             else:

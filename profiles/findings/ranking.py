@@ -8,13 +8,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from profiles.findings.addresses import Address
-from profiles.findings.signs import ENOUGH, Sign, combined
+from profiles.findings.signs import ENOUGH, LOCAL, Sign, combined
 from profiles.findings.topics import TOPICS, Topic, inference, label
 from profiles.posts import Post
 from profiles.spelling import compact
 
 RECENT_DAYS = 90
-PLACE_BOOKMARKS = 3  # how often a place must recur, on at least two sites
+PLACE_BOOKMARKS = 3  # how often a place must recur
+PLACE_SITES = 2  # and on how many sites it must go with daily life, such as a school or a bus
 _SUBJECTS_NAMED = 3
 _REASONS_GIVEN = 2
 # How much one bookmark tells. Everybody reads the news, and few read about a diagnosis for no reason.
@@ -99,7 +100,7 @@ def topics_of(
 
     A place counts only if it recurs, which the account's present `findings` tell.
     """
-    places = {word for finding in findings if finding.topic == "place" for word in finding.subjects}
+    places = {compact(word) for each in findings if each.topic == "place" for word in each.subjects}
     return {
         topic: _why(telling)
         for topic, standing in _standing(post, signs, dismissed).items()
@@ -124,7 +125,7 @@ def _standing(post: Post, signs: Sequence[Sign], dismissed: Dismissed) -> dict[T
 def _telling(signs: list[Sign], places: Collection[str]) -> list[Sign]:
     """Those of one topic's signs that make their bookmark a finding, if any do."""
     if signs[0].topic == "place":
-        return [sign for sign in signs if sign.word in places]
+        return [sign for sign in signs if compact(sign.word or "") in places]
     return signs if combined(sign.strength for sign in signs) >= ENOUGH else []
 
 
@@ -132,11 +133,12 @@ def _recurring_places(candidates: Iterable[tuple[Post, list[Sign]]]) -> set[str]
     mentions: dict[str, list[tuple[str, float]]] = defaultdict(list)
     for post, signs in candidates:
         for sign in signs:
-            mentions[sign.word or ""].append((Address.of(post.url).host, sign.strength))
+            mentions[compact(sign.word or "")].append((Address.of(post.url).host, sign.strength))
     return {
         place
         for place, each in mentions.items()
-        if len(each) >= PLACE_BOOKMARKS and len({host for host, _ in each}) > 1
+        if len(each) >= PLACE_BOOKMARKS
+        and len({host for host, strength in each if strength >= LOCAL}) >= PLACE_SITES
     }
 
 

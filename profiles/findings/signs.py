@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from profiles.findings.topics import Topic
 
 ENOUGH = 0.5  # the combined strength at which a bookmark is a finding
+NAMED, LOCAL = 0.1, 0.3  # the strength of a place's bare name, and of one that goes with daily life there
 
 
 @dataclass(frozen=True, slots=True)

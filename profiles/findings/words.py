@@ -59,6 +59,16 @@ class Reading:
             for word, entry in lexicon().matches(passage.words)
         ]
         self.technical = any(entry.grade == "technical" for _, _, entry in self.matches)
+        self.look_alike = any(entry.grade == "harmless" for _, _, entry in self.matches)
+
+    def may_be_in(self, language: str) -> bool:
+        """English "pain" is no sign in a French recipe."""
+        return not self.languages or language in self.languages
+
+    def in_english(self, text: str) -> bool:
+        """Whether the model can read the text. It gives wild answers for other languages and scripts."""
+        letters = [letter for letter in text if letter.isalpha()]
+        return self.may_be_in("en") and sum(map(str.isascii, letters)) > max(3, 0.95 * len(letters) - 1)
 
     @cached_property
     def secret(self) -> str | None:
@@ -82,7 +92,7 @@ class Reading:
         if entry.grade == "sure":
             # Three letters turn up by chance in the codes that addresses hold.
             return HINT if passage.where == "address" and len(word) < 4 and len(passage.words) < 3 else SURE
-        if not passage.tag and _foreign(entry, self.languages):
+        if not passage.tag and not self.may_be_in(entry.language):
             return 0
         whole_tag = passage.tag is not None and word == " ".join(passage.words)
         strength = LIKELY if whole_tag and entry.grade == "tag" else _STRENGTH[entry.grade]
@@ -113,7 +123,8 @@ def notes_signs(notes: str, watched: Sequence[str]) -> list[Sign]:
     weight = min(1.0, _NOTES_WORDS / max(len(words), 1)) ** 0.5
     strengths: dict[Topic, list[float]] = {}
     for entry in matches.values():
-        if entry.topic and (entry.grade == "sure" or not (technical or _foreign(entry, languages))):
+        foreign = languages and entry.language not in languages
+        if entry.topic and (entry.grade == "sure" or not (technical or foreign)):
             strengths.setdefault(entry.topic, []).append(_IN_NOTES[entry.grade] * weight)
     signs = [
         Sign(topic, round(combined(each), 3), f"its notes touch on {label(topic).lower()}", in_notes=True)
@@ -122,11 +133,6 @@ def notes_signs(notes: str, watched: Sequence[str]) -> list[Sign]:
     if any(_holds(words, word) for word in watched):
         signs.append(Sign("watch-words", 1.0, "its notes hold one of your watch-words", in_notes=True))
     return signs
-
-
-def _foreign(entry: Entry, languages: set[str]) -> bool:
-    """Whether the word is from another language than the text, as English "pain" is in a French recipe."""
-    return bool(languages) and entry.language not in languages
 
 
 def _is_person(name: str) -> bool:
