@@ -2,6 +2,9 @@
 
 from profiles.errors import TagveilError
 
+# What a site module raises when a reply is not of the form that it knows.
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, SyntaxError, OverflowError, RecursionError)
+
 
 class SiteError(TagveilError):
     """After a write, this means that its outcome is unknown."""

@@ -1,6 +1,6 @@
 """What a site module reports from the user's traffic. Each event means that the site accepted the change."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from profiles.posts import Post
@@ -92,6 +92,15 @@ class Seen:
 
     def __post_init__(self) -> None:
         _require_post(self.post)
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """A quick look at the account, enough to notice another device at work. Fill in what the site offers."""
+
+    total: int | None = None
+    newest: Sequence[Bookmark] = ()
+    stamp: str | None = None  # changes whenever any bookmark does
 
 
 type Event = Saved | Deleted | TagRenamed | BulkEdited | Tagged | Stale | Seen

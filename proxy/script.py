@@ -9,7 +9,7 @@ from mitmproxy import connection, ctx, exceptions, flow, http
 from profiles.errors import TagveilError
 from proxy.config.home import Home
 from proxy.engine.engine import Engine
-from proxy.live.services import logger
+from proxy.problems import logger
 from proxy.server import control, prepare, silence_libraries
 from proxy.traffic.addon import Addon
 from proxy.traffic.interception import LOOPBACK, Interception, is_loopback
@@ -28,7 +28,7 @@ class Guest:
         self._interception = Interception(Home())
         self.addons = [
             self._interception,
-            Addon(lambda request: self._engine.link_for(request) if self._engine else None),
+            Addon(lambda request: self._engine.site_for(request) if self._engine else None),
         ]
 
     def load(self, _: object) -> None:
@@ -50,7 +50,7 @@ class Guest:
             raise TagveilError(unsafe)
         self._stack.enter_context(Home().claim())
         engine = prepare(Home())
-        settings = engine.shared.settings
+        settings = engine.services.settings
         silence_libraries("mitmproxy.proxy")
         quiet: dict[str, Any] = {"flow_detail": 0, "onboarding": False}  # URLs can hold tokens
         if "web_port" in options and options.web_port == settings.dashboard.port:
@@ -72,7 +72,7 @@ class Guest:
                     [
                         each
                         for each in flows
-                        if isinstance(each, http.HTTPFlow) and engine.link_for(each.request)
+                        if isinstance(each, http.HTTPFlow) and engine.site_for(each.request)
                     ]
                 )
 

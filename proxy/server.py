@@ -18,7 +18,8 @@ from proxy.config import file as config_file
 from proxy.config.home import Home, Ports
 from proxy.engine.alerts import Alerts
 from proxy.engine.config_watch import watch_config
-from proxy.engine.engine import Engine, open_home
+from proxy.engine.engine import Engine
+from proxy.live.services import Services
 from proxy.traffic.addon import Addon
 from proxy.traffic.interception import LOOPBACK, Interception
 
@@ -76,37 +77,38 @@ class _ApiServer(uvicorn.Server):
 def prepare(home: Home, **engine_options: Any) -> Engine:
     """Check all that can be wrong before anything listens. The caller has claimed the home."""
     config_file.create(home)
-    shared = open_home(home, serving=True, **engine_options)
-    shared.alert = engine_options.get("alert") or Alerts(shared)
-    shared.tagging.categoriser.ensure_model()
-    return Engine(shared)
+    engine_options.setdefault("notify", Alerts())
+    services = Services(home, serving=True, **engine_options)
+    services.tagging.categoriser.ensure_model()
+    return Engine(services)
 
 
 @contextlib.asynccontextmanager
 async def control(engine: Engine, interception: Interception, proxy_port: int) -> AsyncIterator[None]:
     """Serve the API and follow the config, beside a mitmproxy that is already listening."""
-    port = engine.shared.settings.dashboard.port
+    port = engine.services.settings.dashboard.port
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError:
         raise _busy("dashboard", port, "dashboard") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for an ACK
-    engine.ports = Ports(proxy_port, listener.getsockname()[1])
-    interception.dashboard_port = engine.ports.dashboard
-    engine.on_settings = interception.apply
+    ports = Ports(proxy_port, listener.getsockname()[1])
+    interception.dashboard_port = ports.dashboard
+    engine.listening(ports, interception.apply)
     server = _ApiServer(engine)
-    serving, watching = (
-        asyncio.create_task(server.serve([listener])),
-        asyncio.create_task(watch_config(engine)),
+    serving = asyncio.create_task(server.serve([listener]))
+    watching = asyncio.create_task(
+        engine.services.problems.supervise("following config.toml", lambda: watch_config(engine))
     )
     try:
         await server.listening.wait()
-        with engine.shared.home.announce(engine.ports):
+        with engine.services.home.announce(ports):
             yield
     finally:
         watching.cancel()
         server.closing.set()
-        await asyncio.gather(serving, watching, return_exceptions=True)
+        await asyncio.wait([watching])
+        await serving
 
 
 @contextlib.asynccontextmanager
@@ -118,7 +120,7 @@ async def serve(home: Home, **engine_options: Any) -> AsyncIterator[Engine]:
         engine = prepare(home, **engine_options)
         stack.push_async_callback(engine.stop)
         await engine.start()
-        port = engine.shared.settings.proxy.port
+        port = engine.services.settings.proxy.port
         # Only the addons that a plain proxy needs, and no options but ours.
         mitm = master.Master(options.Options(listen_host=LOOPBACK, listen_port=port, confdir=str(home.ca)))
         servers, interception = proxyserver.Proxyserver(), Interception(home)
@@ -131,10 +133,10 @@ async def serve(home: Home, **engine_options: Any) -> AsyncIterator[Engine]:
             tlsconfig.TlsConfig(),
             upstream_auth.UpstreamAuth(),
             interception,
-            Addon(engine.link_for),
+            Addon(engine.site_for),
         )
         stack.push_async_callback(mitm.done)
-        interception.apply(engine.shared.settings)
+        interception.apply(engine.services.settings)
         if not await servers.setup_servers():
             raise _busy("proxy", port, "proxy")
         stack.push_async_callback(_stop_listening, servers)

@@ -12,9 +12,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-import feedparser
 import numpy as np
 
+from forgery.feeds import read_entries
 from profiles import population
 from profiles.categories import shares, to_mapping
 from profiles.categoriser.categoriser import Categoriser
@@ -49,8 +49,8 @@ def lastfm(folder: Path) -> Assignments:
 
 def headline_keywords(folder: Path) -> Counter[str]:
     """The words of four letters or more in each headline."""
-    feeds = (feedparser.parse(path.read_bytes()) for path in sorted(folder.iterdir()) if path.is_file())
-    headlines = (entry.get("title", "") for feed in feeds for entry in feed.entries)
+    feeds = (read_entries(path.read_bytes()) for path in sorted(folder.iterdir()) if path.is_file())
+    headlines = (post.title for feed in feeds for post, _ in feed)
     return Counter(word for headline in headlines for word in set(words_of(headline)) if len(word) >= 4)
 
 

@@ -51,9 +51,10 @@ def call(method: str, path: str, body: object = None, query: Mapping[str, Any] |
 
 async def _answer_here(home: Home, request: httpx.Request) -> httpx.Response:
     from proxy.api import create_app
-    from proxy.engine.engine import Engine, open_home
+    from proxy.engine.engine import Engine
+    from proxy.live.services import Services
 
-    engine = Engine(open_home(home))
+    engine = Engine(Services(home))
     try:
         await engine.start()
         transport = httpx.ASGITransport(create_app(engine), raise_app_exceptions=False)

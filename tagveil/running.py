@@ -13,17 +13,17 @@ from tagveil.terminal import warn
 
 def announce(engine: Engine) -> None:
     assert engine.ports is not None
-    shared = engine.shared
+    services = engine.services
     warn(f"Tagveil's proxy is listening on 127.0.0.1:{engine.ports.proxy}. Press Ctrl-C to stop.")
-    warn(f"Settings: {shared.home.config}")
-    for name, site in shared.settings.sites.items():
+    warn(f"Settings: {services.home.config}")
+    for name, site in services.settings.sites.items():
         warn(f"  {name}: {site.mode}, {site.url}")
-    if not shared.settings.sites:
+    if not services.settings.sites:
         warn("No sites yet. Add one in the dashboard, or with `tagveil site add`.")
     if "JOURNAL_STREAM" in os.environ and not sys.stderr.isatty():  # other people may read the journal
         warn("To open the dashboard, run `tagveil dashboard`.")
         return
-    warn(f"Dashboard: {dashboard_link(shared.home, engine.ports.dashboard)}")
+    warn(f"Dashboard: {dashboard_link(services.home, engine.ports.dashboard)}")
     warn("  That link works once, within five minutes. `tagveil dashboard` makes another.")
 
 

@@ -91,11 +91,10 @@ def _decoys(site: dict[str, Any]) -> list[tuple[str, str]]:
     if owed is None:
         return lines
     if plan and not site["collecting"]:
-        verb = "would RAISE the risk to" if plan["raises_risk"] else "can reach"
-        text = f"{site['strategy']} at a rate of {site['rate']:.0%} {verb} {plan['risk_bits']:.2f} bits"
+        text = f"{site['strategy']} at a rate of {site['rate']:.0%} can reach {plan['risk_bits']:.2f} bits"
         if site["exclude"]:
             text += f"; excluding {', '.join(site['exclude'])} costs {plan['exclusion_cost_bits']:.2f} bits"
-        lines.append(("Plan", text))
+        lines.append(("Plan", plan["warning"] or text))
     if owed["posts"]:
         days = f", over about {math.ceil(owed['days']):,} day(s)" if owed["days"] else ""
         due = f"; the next at about {_when(site['next_decoy_at'])}" if site["next_decoy_at"] else ""

@@ -10,8 +10,9 @@ def load_categoriser() -> Categoriser:
     if not home.config.exists() and not home.database.exists():  # a first `report` leaves nothing behind
         return Categoriser(notify=warn)
     from proxy.config import file as config_file
+    from proxy.live.services import user_categoriser
     from proxy.store.database import Database
-    from proxy.store.tagging import stored_corrections, user_categoriser
+    from proxy.store.tagging import stored_corrections
 
     corrections = stored_corrections(Database(home.database)) if home.database.exists() else {}
     return user_categoriser(home, config_file.load(home), corrections)

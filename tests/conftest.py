@@ -38,9 +38,9 @@ def shaarli(start_shaarli):
 def one_model():
     """Every proxy in this process shares one model and its answers, which saves seconds a test."""
     from profiles.categoriser.embedding import Embedder
-    from proxy.store import tagging
+    from proxy.live import services
 
-    embedder, real = Embedder(), tagging.Categoriser
+    embedder, real = Embedder(), services.Categoriser
     vector = functools.cache(lambda text, embed=embedder.embed: embed([text])[0])
     embedder.embed = lambda texts: np.array([vector(text) for text in texts], np.float32).reshape(-1, 384)
     usual = real()
@@ -50,7 +50,7 @@ def one_model():
         return real(**options) if options["model_dir"] or options["corrections"] else usual
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tagging, "Categoriser", categoriser)
+        patch.setattr(services, "Categoriser", categoriser)
         yield
 
 

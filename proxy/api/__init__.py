@@ -17,7 +17,7 @@ def create_app(engine: Engine) -> FastAPI:
         openapi_url=None,
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
-    app.state.engine, app.state.keys = engine, Keys(engine.shared.home)
+    app.state.engine, app.state.keys = engine, Keys(engine.services.home)
     for router in (sites.router, decoys.router, insight.router, browsers.router):
         app.include_router(router, prefix="/api")
     app.include_router(pages.router)
@@ -34,6 +34,6 @@ def create_app(engine: Engine) -> FastAPI:
 
     @app.exception_handler(Exception)
     async def admit(_: Request, error: Exception) -> JSONResponse:
-        return JSONResponse({"error": engine.shared.problems.report("answering a command", error)}, 500)
+        return JSONResponse({"error": engine.services.problems.report("answering a command", error)}, 500)
 
     return app

@@ -38,15 +38,15 @@ class Routes(BaseModel):
 
 @router.get("/routes")
 async def get_routes(engine: TheEngine) -> Routes:
-    shared, ports = engine.shared, _ports(engine)
-    settings = shared.settings
+    services, ports = engine.services, _ports(engine)
+    settings = services.settings
     return Routes(
         proxy_port=ports.proxy,
         origins=pac.routed_origins(settings),
         bases={name: pac.base_urls(settings, name) for name in settings.sites},
         upstream=pac.upstream_address(settings),
         desktop_has_proxy=await asyncio.to_thread(_desktop_has_proxy, int(time.monotonic() / 60)),
-        pac_url=f"http://127.0.0.1:{ports.dashboard}/proxy.pac?key={pairing.pac_key(shared.home)}",
+        pac_url=f"http://127.0.0.1:{ports.dashboard}/proxy.pac?key={pairing.pac_key(services.home)}",
     )
 
 
@@ -57,4 +57,4 @@ class Code(BaseModel):
 
 @router.post("/codes")
 async def make_code(engine: TheEngine) -> Code:
-    return Code(code=pairing.new_code(engine.shared.home, _ports(engine).dashboard))
+    return Code(code=pairing.new_code(engine.services.home, _ports(engine).dashboard))

@@ -1,32 +1,36 @@
 """What the user is told before they agree to decoys. The terminal, the dashboard and the extension all say this."""
 
 import math
-from dataclasses import asdict
 
 from forgery.account import Backlog
-from proxy.api.status import Json, forecast, settle
+from proxy.api.messages import Message
+from proxy.api.status import Plan, forecast, settle
 from proxy.config.settings import Settings, SiteSettings
 from proxy.engine.engine import Running
 from proxy.mirror.risk import Standing, standing
 from proxy.store import records
 
 
-async def preview(running: Running, settings: Settings) -> Json:
+class Preview(Message):
+    owed: Backlog
+    plan: Plan | None
+    notices: list[str]
+
+
+async def preview(running: Running, settings: Settings) -> Preview:
     """The effect of settings that are not in force yet."""
-    link, site = running.link, settings.site(running.link.name)
-    await settle(link)
-    now, synced = await link.read(lambda tx: (standing(tx, settings), records.fact(tx, "synced_at")))
-    backlog, plan = await running.planner.backlog(settings), forecast(now, settings, link.name)
+    live, site = running.live, settings.site(running.live.name)
+    await settle(live)
+    now, synced = await live.store.read(lambda tx: (standing(tx, settings), records.fact(tx, "synced_at")))
+    backlog, plan = await running.planner.backlog(settings), forecast(now, settings, live.name)
     notices = [
         _amount(site, backlog, synced is not None),
         *_effect(site, now, plan),
-        *_hazards(site, link.site.label),
+        *_hazards(site, live.site.label),
     ]
-    return {
-        "owed": asdict(backlog),
-        "plan": plan,
-        "notices": notices if site.makes_decoys else _effect(site, now, plan),
-    }
+    return Preview(
+        owed=backlog, plan=plan, notices=notices if site.makes_decoys else _effect(site, now, plan)
+    )
 
 
 def _amount(site: SiteSettings, backlog: Backlog, synced: bool) -> str:
@@ -42,26 +46,16 @@ def _amount(site: SiteSettings, backlog: Backlog, synced: bool) -> str:
     return text
 
 
-def _effect(site: SiteSettings, now: Standing, plan: Json | None) -> list[str]:
+def _effect(site: SiteSettings, now: Standing, plan: Plan | None) -> list[str]:
     if plan is None or now.collecting:
         return []
-    change = f"from {now.actual_bits:.2f} to {plan['risk_bits']:.2f} bits"
-    if not plan["raises_risk"]:
-        notices = [f"At best, a rate of {site.rate:.0%} takes your risk {change}."]
-    elif site.strategy == "optimised":
-        notices = [
-            f"With these exclusions the full rate would raise your risk {change}, so Tagveil stops short of it."
-        ]
-    else:
-        strategy = "tmn (news topics)" if site.strategy == "tmn" else site.strategy
-        notices = [f"The {strategy} strategy would RAISE your risk {change}. The optimised one never does."]
-    if plan["exclusion_cost_bits"] >= 0.005:
+    change = f"from {now.actual_bits:.2f} to {plan.risk_bits:.2f} bits"
+    notices = [plan.warning or f"At best, a rate of {site.rate:.0%} takes your risk {change}."]
+    if plan.exclusion_cost_bits >= 0.005:
+        notices.append(f"Excluding {', '.join(site.exclude)} costs you {plan.exclusion_cost_bits:.2f} bits.")
+    if plan.recommendation_loss >= 0.005:
         notices.append(
-            f"Excluding {', '.join(site.exclude)} costs you {plan['exclusion_cost_bits']:.2f} bits."
-        )
-    if plan["recommendation_loss"] >= 0.005:
-        notices.append(
-            f"Recommendations based on your tags may get about {plan['recommendation_loss']:.0%} worse."
+            f"Recommendations based on your tags may get about {plan.recommendation_loss:.0%} worse."
         )
     return notices
 

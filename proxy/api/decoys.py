@@ -1,15 +1,17 @@
 """Routes for a site's decoys."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from forgery.account import Source
 from profiles.errors import TagveilError
+from proxy.api.messages import Message
 from proxy.api.needs import NamedSite, TheEngine
-from proxy.api.status import Json, settle
+from proxy.api.status import settle
 from proxy.decoys import jobs, posting
 from proxy.mirror.ledger_file import LedgerFile, export_ledger, import_ledger
 from proxy.store import ledger
@@ -24,19 +26,36 @@ class Choice(BaseModel):
     decoys: list[int | str] | None = None
 
 
-def _describe(entry: ledger.Entry) -> Json:
-    post = entry.post
-    return {
-        "id": entry.id,
-        "url": post.url,
-        "title": post.title,
-        "tags": post.tags,
-        "public": post.public,
-    } | {name: getattr(entry, name) for name in ("state", "source", "sent_at", "detail")}
+class Decoy(Message):
+    id: int
+    url: str
+    title: str
+    tags: tuple[str, ...]
+    public: bool
+    state: ledger.State
+    source: Source
+    sent_at: float | None
+    detail: str
 
 
-def _report(outcome: jobs.Outcome) -> Json:
-    return vars(outcome) | {"skipped": list(map(_describe, outcome.skipped))}
+class Report(Message):
+    done: int
+    skipped: list[Decoy]
+    message: str
+    failed: bool
+
+
+class Imported(Message):
+    added: int
+    in_file: int
+
+
+def _describe(entry: ledger.Entry) -> Decoy:
+    return Decoy.model_validate(asdict(entry) | asdict(entry.post), extra="ignore")
+
+
+def _report(outcome: jobs.Outcome) -> Report:
+    return Report.model_validate(vars(outcome) | {"skipped": list(map(_describe, outcome.skipped))})
 
 
 def _chosen(tx: Transaction, choice: Choice, states: Sequence[ledger.State]) -> list[ledger.Entry]:
@@ -53,70 +72,72 @@ def _chosen(tx: Transaction, choice: Choice, states: Sequence[ledger.State]) -> 
 
 def _answer(
     tx: Transaction, choice: Choice, states: Sequence[ledger.State], answer: ledger.State
-) -> list[Json]:
+) -> list[Decoy]:
     return [_describe(ledger.save(tx, replace(entry, state=answer))) for entry in _chosen(tx, choice, states)]
 
 
 @router.get("")
-async def list_decoys(site: NamedSite) -> list[Json]:
-    link = site.link
-    await settle(link)
-    if link.settings.mode == "suggest" and link.shared.serving and not link.work_lock.locked():
-        async with link.work_lock:
+async def list_decoys(site: NamedSite) -> list[Decoy]:
+    live = site.live
+    await settle(live)
+    if live.settings.mode == "suggest" and live.services.serving and not live.work_lock.locked():
+        async with live.work_lock:
             await site.scheduler.follow_settings()
             await site.planner.suggest()
-    return list(map(_describe, await link.read(ledger.entries)))
+    return list(map(_describe, await live.store.read(ledger.entries)))
 
 
 @router.post("/accept")
-async def accept(choice: Choice, site: NamedSite) -> list[Json]:
+async def accept(choice: Choice, site: NamedSite) -> list[Decoy]:
     """They go out in the background, or at once with `send`."""
-    posting.check_allowed(site.link)
-    accepted = await site.link.write(partial(_answer, choice=choice, states=["suggested"], answer="accepted"))
-    site.link.wake.set()
+    posting.check_allowed(site.live)
+    accepted = await site.live.store.write(
+        partial(_answer, choice=choice, states=["suggested"], answer="accepted")
+    )
+    site.live.schedule.wake()
     return accepted
 
 
 @router.post("/reject")
-async def reject(choice: Choice, site: NamedSite) -> list[Json]:
-    rejected = await site.link.write(
+async def reject(choice: Choice, site: NamedSite) -> list[Decoy]:
+    rejected = await site.live.store.write(
         partial(_answer, choice=choice, states=ledger.WAITING, answer="rejected")
     )
-    site.link.wake.set()
+    site.live.schedule.wake()
     return rejected
 
 
 @router.post("/send")
-async def send(site: NamedSite) -> Json:
-    return _report(await jobs.send(site.link, site.planner))
+async def send(site: NamedSite) -> Report:
+    return _report(await jobs.send(site.live, site.planner))
 
 
 @router.post("/delete")
-async def delete(choice: Choice, site: NamedSite) -> Json:
-    entries = await site.link.read(partial(_chosen, choice=choice, states=ledger.MAYBE_ON_SITE))
-    return _report(await jobs.delete(site.link, entries))
+async def delete(choice: Choice, site: NamedSite) -> Report:
+    entries = await site.live.store.read(partial(_chosen, choice=choice, states=ledger.MAYBE_ON_SITE))
+    return _report(await jobs.delete(site.live, entries))
 
 
 @router.post("/purge")
-async def purge(site: NamedSite, engine: TheEngine) -> Json:
-    link = site.link
-    if link.settings.mode != "watch":
-        await engine.edit(("sites", link.name), {"mode": "watch"})
+async def purge(site: NamedSite, engine: TheEngine) -> Report:
+    live = site.live
+    if live.settings.mode != "watch":
+        await engine.edit(("sites", live.name), {"mode": "watch"})
     await site.scheduler.follow_settings()
-    return _report(await jobs.purge(link))
+    return _report(await jobs.purge(live))
 
 
 @router.get("/ledger")
 async def get_ledger(site: NamedSite) -> LedgerFile:
-    await settle(site.link)
-    return await site.link.read(partial(export_ledger, url=site.link.site.url))
+    await settle(site.live)
+    return await site.live.store.read(partial(export_ledger, url=site.live.site.url))
 
 
 @router.post("/ledger")
-async def add_ledger(file: LedgerFile, site: NamedSite) -> Json:
-    link = site.link
-    async with link.work_lock:
-        added = await link.write(partial(import_ledger, url=link.site.url, file=file))
-        await link.load()
-    link.mark_stale()
-    return {"added": added, "in_file": len(file.decoys)}
+async def add_ledger(file: LedgerFile, site: NamedSite) -> Imported:
+    live = site.live
+    async with live.work_lock:
+        added = await live.store.write(partial(import_ledger, url=live.site.url, file=file))
+        await live.load()
+    live.freshness.mark_stale()
+    return Imported(added=added, in_file=len(file.decoys))

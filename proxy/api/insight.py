@@ -1,11 +1,11 @@
 """Routes for what the dashboard shows beyond the status."""
 
 import asyncio
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 from fastapi import APIRouter
-from pydantic import BaseModel
 
 from forgery.strategies import STRATEGIES, Strategy, plan
 from forgery.utility import recommendation_loss
@@ -13,8 +13,8 @@ from profiles.categories import CATEGORIES
 from profiles.population import bundled_names, more_unusual_than
 from profiles.posts import tag_key
 from profiles.risk import DEFAULT_THRESHOLD_BITS, ENOUGH_TAGS
+from proxy.api.messages import Message, SiteChanges
 from proxy.api.needs import NamedSite, TheEngine
-from proxy.api.status import Json
 from proxy.config import file as config_file
 from proxy.config.settings import Settings
 from proxy.mirror.risk import Standing, standing
@@ -29,63 +29,95 @@ _RATES = [percent / 100 for percent in range(100)]
 _TAGS_SHOWN = 40  # in each category; a search reaches the rest
 
 
-@router.get("/choices")
-async def get_choices() -> Json:
-    classes = await asyncio.to_thread(lambda: {kind: site_class(kind) for kind in KINDS})
-    return {
-        "kinds": {
-            kind: {"label": each.label, "default_url": each.default_url, "refusal": each.refusal}
-            for kind, each in classes.items()
-        },
-        "categories": CATEGORIES,
-        "populations": bundled_names(),
-        "enough_tags": ENOUGH_TAGS,
-        "default_threshold": {
-            "bits": DEFAULT_THRESHOLD_BITS,
-            "share_warned": 1 - more_unusual_than(DEFAULT_THRESHOLD_BITS),
-        },
-        "recommendation_loss": {  # by the rate in per cent
-            strategy: [recommendation_loss(strategy, rate) for rate in _RATES] for strategy in STRATEGIES
-        },
-    }
+class Kind(Message):
+    label: str
+    default_url: str | None
+    refusal: str | None
 
 
-class Threshold(BaseModel):
+class DefaultThreshold(Message):
+    bits: float = DEFAULT_THRESHOLD_BITS
+    share_warned: float
+
+
+class Choices(Message):
+    kinds: dict[str, Kind]
+    categories: tuple[str, ...] = CATEGORIES
+    populations: Sequence[str]
+    enough_tags: int = ENOUGH_TAGS
+    default_threshold: DefaultThreshold
+    recommendation_loss: dict[Strategy, list[float]]  # by the rate in per cent
+
+
+class Threshold(Message):
     threshold_bits: float
 
 
+class RiskPoint(Message):
+    at: float
+    actual: float
+    apparent: float
+
+
+class TagUse(Message):
+    tag: str
+    real: int
+    decoy: int
+    corrected: bool
+
+
+class TagGroup(Message):
+    tags: list[TagUse]
+    total: int
+
+
+class Curves(Message):
+    rates: list[float] = _RATES
+    risk_bits: dict[Strategy, list[float]]
+
+
+@router.get("/choices")
+def get_choices() -> Choices:
+    """Not a coroutine, since it loads every site module."""
+    return Choices(
+        kinds={kind: Kind.model_validate(site_class(kind)) for kind in KINDS},
+        populations=bundled_names(),
+        default_threshold=DefaultThreshold(share_warned=1 - more_unusual_than(DEFAULT_THRESHOLD_BITS)),
+        recommendation_loss={
+            each: [recommendation_loss(each, rate) for rate in _RATES] for each in STRATEGIES
+        },
+    )
+
+
 @router.patch("/risk")
-async def set_threshold(body: Threshold, engine: TheEngine) -> Json:
+async def set_threshold(body: Threshold, engine: TheEngine) -> Threshold:
     await engine.edit(("risk",), body.model_dump())
-    return body.model_dump()
+    return body
 
 
 @router.get("/sites/{name}/risk-history")
-async def get_risk_history(site: NamedSite) -> list[Json]:
-    points = await site.link.read(records.risk_history)
-    return [{"at": at, "actual": actual, "apparent": apparent} for at, actual, apparent in points]
+async def get_risk_history(site: NamedSite) -> list[RiskPoint]:
+    points = await site.live.store.read(records.risk_history)
+    return [RiskPoint(at=at, actual=actual, apparent=apparent) for at, actual, apparent in points]
 
 
 @router.get("/sites/{name}/tags")
-async def get_tags(site: NamedSite, search: str = "") -> Json:
+async def get_tags(site: NamedSite, search: str = "") -> dict[str, TagGroup]:
     """The commonest tags of each category. Those with none are under the empty name."""
-    link, wanted = site.link, tag_key(search)
+    live, wanted = site.live, tag_key(search)
 
-    def gather(tx: Transaction) -> Json:
-        audience, corrected = link.settings.policy.audience, stored_corrections(link.shared.database)
-        groups: defaultdict[str, dict[str, Json]] = defaultdict(dict)
-        kinds: tuple[counts.Kind, ...] = ("real", "decoy")
-        for kind in kinds:
-            for tag, category, count in counts.tags_in_use(tx, kind, audience):
-                if wanted in tag:
-                    blank = {"tag": tag, "real": 0, "decoy": 0, "corrected": tag in corrected}
-                    groups[category or ""].setdefault(tag, blank)[kind] = count
-        return {
-            category: {"tags": list(tags.values())[:_TAGS_SHOWN], "total": len(tags)}
-            for category, tags in groups.items()
-        }
+    def gather(tx: Transaction) -> dict[str, TagGroup]:
+        audience, corrected = live.settings.policy.audience, stored_corrections(live.services.database)
+        real, decoy = (counts.tags_in_use(tx, kind, audience) for kind in ("real", "decoy"))
+        reals, decoys = (Counter({tag: count for tag, _, count in each}) for each in (real, decoy))
+        groups: defaultdict[str, list[TagUse]] = defaultdict(list)
+        for tag, category in {tag: category for tag, category, _ in real + decoy if wanted in tag}.items():
+            groups[category or ""].append(
+                TagUse(tag=tag, real=reals[tag], decoy=decoys[tag], corrected=tag in corrected)
+            )
+        return {name: TagGroup(tags=tags[:_TAGS_SHOWN], total=len(tags)) for name, tags in groups.items()}
 
-    return await link.read(gather)
+    return await live.store.read(gather)
 
 
 def _risks(now: Standing, strategy: Strategy, exclude: tuple[str, ...]) -> list[float]:
@@ -94,19 +126,16 @@ def _risks(now: Standing, strategy: Strategy, exclude: tuple[str, ...]) -> list[
     return list(map(float, np.minimum.accumulate(risks))) if strategy == "optimised" else risks
 
 
-def _curves(tx: Transaction, settings: Settings) -> Json | None:
+def _curves(tx: Transaction, settings: Settings) -> Curves | None:
     now, exclude = standing(tx, settings), settings.site(tx.site).exclude
     if now.collecting:
         return None
-    return {
-        "rates": _RATES,
-        "risk_bits": {strategy: _risks(now, strategy, exclude) for strategy in STRATEGIES},
-    }
+    return Curves(risk_bits={strategy: _risks(now, strategy, exclude) for strategy in STRATEGIES})
 
 
 @router.post("/sites/{name}/curves")
-async def get_curves(values: Json, site: NamedSite, engine: TheEngine) -> Json | None:
+async def get_curves(values: SiteChanges, site: NamedSite, engine: TheEngine) -> Curves | None:
     """Risk at every rate, as it would be with these changes. Null while still collecting."""
-    table = ("sites", site.link.name)
-    settings = await asyncio.to_thread(config_file.preview, engine.shared.home, table, values)
-    return await site.link.read(lambda tx: _curves(tx, settings))
+    table = ("sites", site.live.name)
+    settings = await asyncio.to_thread(config_file.preview, engine.services.home, table, values.given)
+    return await site.live.store.read(lambda tx: _curves(tx, settings))

@@ -53,10 +53,10 @@ async def pair(
 @router.get("/proxy.pac")
 async def get_pac(engine: TheEngine, key: str = "") -> Response:
     """Any page could run this as a script and read off the sites, so its address is a secret."""
-    shared = engine.shared
+    services = engine.services
     if engine.ports is None or not secrets.compare_digest(
-        key.encode(), pairing.pac_key(shared.home).encode()
+        key.encode(), pairing.pac_key(services.home).encode()
     ):
         return JSONResponse({"error": "`tagveil pac` prints the address of the PAC file."}, 401)
-    script = pac.pac_script(shared.settings, engine.ports.proxy)
+    script = pac.pac_script(services.settings, engine.ports.proxy)
     return Response(script, media_type="application/x-ns-proxy-autoconfig")

@@ -1,61 +1,66 @@
 """Routes for status, sites and tags."""
 
 import asyncio
-from dataclasses import asdict
 from functools import partial
 
 from fastapi import APIRouter
-from pydantic import BaseModel
 
 from profiles.categories import category_named
 from profiles.errors import TagveilError
 from proxy.api import consent
+from proxy.api.messages import Message, SiteChanges
 from proxy.api.needs import NamedSite, TheEngine
-from proxy.api.status import Json, site_status, status
+from proxy.api.status import SiteStatus, Status, site_status, status
 from proxy.config import file as config_file
 from proxy.config.certificates import ensure_ca, trust_bundle
 from proxy.config.settings import Settings
 from proxy.decoys import jobs
 from proxy.engine.engine import Engine
-from proxy.live.site import Link
+from proxy.live.site import LiveSite
+from proxy.mirror.reconcile import Changes
 from proxy.store import ledger, records
 
 router = APIRouter()
 
 
 @router.get("/status")
-async def get_status(engine: TheEngine) -> Json:
+async def get_status(engine: TheEngine) -> Status:
     return await status(engine)
 
 
 @router.get("/sites/{name}")
-async def get_site(site: NamedSite) -> Json:
+async def get_site(site: NamedSite) -> SiteStatus:
     return await site_status(site)
 
 
 @router.get("/sites/{name}/activity")
 async def get_activity(site: NamedSite) -> str | None:
-    return site.link.activity
+    return site.live.health.activity
 
 
-def _proposed(engine: Engine, name: str, values: Json) -> Settings:
-    settings = config_file.preview(engine.shared.home, ("sites", name), values)
-    trust_bundle(engine.shared.home, settings.ca_files())  # refuses a ca_file that is no good
+class SavedSite(Message):
+    site: SiteStatus
+    certificate_advice: str | None
+
+
+def _proposed(engine: Engine, name: str, values: SiteChanges) -> Settings:
+    settings = config_file.preview(engine.services.home, ("sites", name), values.given)
+    trust_bundle(engine.services.home, settings.ca_files())  # refuses a ca_file that is no good
     return settings
 
 
-async def _save(engine: Engine, name: str, values: Json) -> Json:
+async def _save(engine: Engine, name: str, values: SiteChanges) -> SavedSite:
     settings = await asyncio.to_thread(_proposed, engine, name, values)
-    advice = await asyncio.to_thread(ensure_ca, engine.shared.home, settings.hosts())
-    await engine.edit(("sites", name), values)
+    advice = await asyncio.to_thread(ensure_ca, engine.services.home, settings.hosts())
+    await engine.edit(("sites", name), values.given)
     running = engine.site(name)
     await running.scheduler.follow_settings()
-    return {"site": await site_status(running), "certificate_advice": advice}
+    return SavedSite(site=await site_status(running), certificate_advice=advice)
 
 
 @router.post("/sites/{name}")
-async def add_site(name: str, values: Json, engine: TheEngine) -> Json:
-    if name in engine.shared.settings.sites:
+async def add_site(name: str, values: SiteChanges, engine: TheEngine) -> SavedSite:
+    if name in engine.services.settings.sites:
         raise TagveilError(
             f"There is already a site called {name}. Change it with `tagveil site set {name}`."
         )
@@ -63,68 +68,71 @@ async def add_site(name: str, values: Json, engine: TheEngine) -> Json:
 
 
 @router.patch("/sites/{name}")
-async def set_site(values: Json, site: NamedSite, engine: TheEngine) -> Json:
-    return await _save(engine, site.link.name, values)
+async def set_site(values: SiteChanges, site: NamedSite, engine: TheEngine) -> SavedSite:
+    return await _save(engine, site.live.name, values)
 
 
 @router.post("/sites/{name}/preview")
-async def preview_site(name: str, values: Json, engine: TheEngine) -> Json:
+async def preview_site(name: str, values: SiteChanges, engine: TheEngine) -> consent.Preview:
     """What these changes would do, and what the user must be told first. Nothing is changed."""
-    settings = await asyncio.to_thread(config_file.preview, engine.shared.home, ("sites", name), values)
+    settings = await asyncio.to_thread(
+        config_file.preview, engine.services.home, ("sites", name), values.given
+    )
     return await consent.preview(engine.sites.get(name) or engine.sketch(name, settings), settings)
 
 
 @router.post("/sites/{name}/sync")
-async def sync_site(site: NamedSite) -> Json:
-    return asdict(await jobs.sync(site.link))
+async def sync_site(site: NamedSite) -> Changes:
+    return await jobs.sync(site.live)
 
 
 @router.post("/sites/{name}/refresh")
-async def refresh_site(site: NamedSite, engine: TheEngine) -> Json:
+async def refresh_site(site: NamedSite, engine: TheEngine) -> None:
     """Take account of what a command has changed behind the proxy's back: the store, or the keyring."""
-    await engine.offer_token(site.link)
-    await site.link.write(lambda _: None)
-    site.link.wake.set()
-    return {}
+    await engine.offer_token(site.live)
+    await site.live.store.review_risk()
+    site.live.schedule.wake()
+
+
+class Forgotten(Message):
+    stranded: int
 
 
 @router.post("/sites/{name}/forget")
 async def forget_site(
     site: NamedSite, engine: TheEngine, strand_decoys: bool = False, remove: bool = False
-) -> Json:
-    name = site.link.name
-    stranded = len(await site.link.read(partial(ledger.entries, states=["posted", "sending"])))
+) -> Forgotten:
+    name = site.live.name
+    stranded = len(await site.live.store.read(partial(ledger.entries, states=["posted", "sending"])))
     if stranded and not strand_decoys:
         raise TagveilError(f"{stranded} decoys are still on {name}. Run `tagveil decoys purge {name}` first.")
     if remove:  # so that nothing new is stored before it has gone
         await engine.edit(("sites", name), {"mode": "off"})
-    elif site.link.settings.makes_decoys:  # old decoys would pass for real ones, and be owed new decoys
+    elif site.live.settings.makes_decoys:  # old decoys would pass for real ones, and be owed new decoys
         await engine.edit(("sites", name), {"mode": "watch"})
 
-    async def erase(link: Link) -> None:
-        await link.write(records.erase)
-        await asyncio.get_running_loop().run_in_executor(engine.shared.writer, engine.shared.database.scrub)
+    async def erase(live: LiveSite) -> None:
+        await live.store.write(records.erase)
+        await engine.services.in_order(engine.services.database.scrub)
 
     await engine.restart_site(name, erase)
     if remove:
         await engine.edit(("sites",), {name: None})
-    return {"stranded": stranded}
+    return Forgotten(stranded=stranded)
 
 
-class Corrections(BaseModel):
+class Corrections(Message):
     categories: dict[str, str | None] = {}
     reset: list[str] = []
 
 
 @router.post("/corrections")
-async def correct(body: Corrections, engine: TheEngine) -> Json:
-    shared = engine.shared
+async def correct(body: Corrections, engine: TheEngine) -> dict[str, str | None]:
+    services = engine.services
     chosen = {tag: category and category_named(category) for tag, category in body.categories.items()}
-    await asyncio.get_running_loop().run_in_executor(
-        shared.writer, shared.tagging.correct, chosen, body.reset
-    )
+    await services.in_order(partial(services.tagging.correct, chosen, body.reset))
     for running in list(engine.sites.values()):
         running.planner.reset()
-        await running.link.write(lambda _: None)  # the risk may have crossed the threshold
-        running.link.wake.set()
-    return dict(await asyncio.to_thread(shared.tagging, [*chosen, *body.reset]))
+        await running.live.store.review_risk()  # the risk may have crossed the threshold
+        running.live.schedule.wake()
+    return dict(await asyncio.to_thread(services.tagging, [*chosen, *body.reset]))

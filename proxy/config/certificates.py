@@ -14,7 +14,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from profiles.errors import TagveilError
-from proxy.config.home import Home, write_private
+from profiles.files import write_private
+from proxy.config.home import Home
 
 KEY_FILE = "mitmproxy-ca.pem"  # where mitmproxy looks; without it, it makes an unconstrained CA
 LIFETIME = datetime.timedelta(days=3650)

@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from tomlkit.exceptions import TOMLKitError
 
 from profiles.errors import TagveilError
-from proxy.config.home import Home, write_private
+from profiles.files import write_private
+from proxy.config.home import Home
 from proxy.config.settings import Settings
 
 FIRST_CONFIG = """\

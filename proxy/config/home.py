@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -13,20 +12,7 @@ import filelock
 import platformdirs
 
 from profiles.errors import TagveilError
-
-
-def write_private(path: Path, data: bytes) -> None:
-    """Replace a file in one step, so that a crash or a full disk leaves the old one whole."""
-    path = path.resolve()  # a config that is a link into someone's dotfiles stays a link
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+from profiles.files import write_private
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import secrets
 import time
 from pathlib import Path
 
-from proxy.config.home import Home, write_private
+from profiles.files import write_private
+from proxy.config.home import Home
 
 CODE_SECONDS = 300
 GUESSES = 5

@@ -1,7 +1,7 @@
 """What config.toml may say."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -24,6 +24,9 @@ from profiles.posts import Audience
 from profiles.risk import DEFAULT_THRESHOLD_BITS
 from proxy.config.site_tokens import variable_for
 from proxy.sites import site_class
+
+if TYPE_CHECKING:  # it loads mitmproxy
+    from proxy.sites.base import Site
 
 type Mode = Literal["off", "watch", "suggest", "forge"]
 
@@ -150,6 +153,13 @@ class SiteSettings(Section):
             )
         return self
 
+    def module(self) -> "Site":
+        return site_class(self.kind)(self.url)
+
+    @property
+    def takes_decoys(self) -> bool:
+        return site_class(self.kind).refusal is None
+
     @property
     def makes_decoys(self) -> bool:
         return self.mode in ("suggest", "forge")
@@ -191,9 +201,13 @@ class Settings(Section):
         return self.sites[name]
 
     def hosts(self) -> set[str]:
-        """Every host of every site, switched on or not, so that switching needs no new CA."""
-        sites = (site_class(site.kind)(site.url) for site in self.sites.values())
-        return {base.host for site in sites for base in site.bases}
+        """Every HTTPS host of every site, switched on or not, so that switching needs no new CA."""
+        return {
+            base.host
+            for site in self.sites.values()
+            for base in site.module().bases
+            if base.scheme == "https"
+        }
 
     def ca_files(self) -> list[Path]:
         return list(filter(None, (self.proxy.ca_file, *(site.ca_file for site in self.sites.values()))))

@@ -11,21 +11,21 @@ from forgery.account import Page
 from forgery.feeds import LARGEST_FEED_BYTES, curated_feeds, read_feed
 from profiles.errors import TagveilError
 from proxy.config.certificates import trust_bundle
-from proxy.live.services import Shared
+from proxy.live.services import Services
 
 _REFRESH_SECONDS = 12 * 3600
 _WAIT_SECONDS = 10
 
 
 class Feeds:
-    def __init__(self, shared: Shared) -> None:
-        self._shared = shared
+    def __init__(self, services: Services) -> None:
+        self._services = services
         self._lock = asyncio.Lock()
         self._pages: dict[str, Sequence[Page]] = {}
         self._fetched_at = float("-inf")
 
     async def pages(self) -> list[Page]:
-        chosen = self._shared.settings.decoys.feeds
+        chosen = self._services.settings.decoys.feeds
         urls = curated_feeds() if chosen is None else chosen
         async with self._lock:
             if set(urls) != set(self._pages) or time.monotonic() - self._fetched_at > _REFRESH_SECONDS:
@@ -35,7 +35,7 @@ class Feeds:
     async def _refresh(self, urls: Sequence[str]) -> None:
         """All of them, whatever is needed: fetching a few would tell an onlooker what the user lacks."""
         self._pages, self._fetched_at = {url: self._pages.get(url, ()) for url in urls}, time.monotonic()
-        self._shared.problems.clear("feeds")
+        self._services.problems.clear("feeds")
         if not urls:
             return
         async with await asyncio.to_thread(self._client) as client:
@@ -45,15 +45,15 @@ class Feeds:
                 if failure
             ]
         if failures:
-            self._shared.problems.report(
+            self._services.problems.report(
                 "feeds",
                 f"{len(failures)} of {len(urls)} feeds could not be read: {'; '.join(failures[:3])}. Decoys come "
                 "from the other sources meanwhile. `feeds` under [decoys] in config.toml sets the list.",
             )
 
     def _client(self) -> httpx.AsyncClient:
-        settings = self._shared.settings
-        trusted = ssl.create_default_context(cafile=trust_bundle(self._shared.home, settings.ca_files()))
+        settings = self._services.settings
+        trusted = ssl.create_default_context(cafile=trust_bundle(self._services.home, settings.ca_files()))
         return httpx.AsyncClient(
             proxy=settings.proxy.chain,
             trust_env=False,

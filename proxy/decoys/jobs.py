@@ -12,10 +12,10 @@ from profiles.errors import TagveilError
 from proxy.decoys import posting, removal
 from proxy.decoys.planner import Planner
 from proxy.errors import InterruptedByUserError, LoggedOutError, OutsideChangeError, RateLimitError
-from proxy.live.site import Link
+from proxy.live.site import LiveSite
 from proxy.mirror.reconcile import Changes
 from proxy.store import ledger
-from proxy.sync import history
+from proxy.sync import history, lookup
 
 _LONGEST_RATE_WAIT = 30
 
@@ -28,9 +28,9 @@ class Outcome:
     failed: bool = False  # it stopped short, for the reason in the message
 
 
-async def _patiently[T](link: Link, attempt: Callable[[], Awaitable[T | None]]) -> T:
+async def _patiently[T](live: LiveSite, attempt: Callable[[], Awaitable[T | None]]) -> T:
     """Wait out the user's own writes, another device and a short rate limit."""
-    give_up_at = time.monotonic() + link.limits.patience_seconds
+    give_up_at = time.monotonic() + live.services.limits.patience_seconds
     while True:
         try:
             if (result := await attempt()) is not None:
@@ -38,25 +38,25 @@ async def _patiently[T](link: Link, attempt: Callable[[], Awaitable[T | None]]) 
             if time.monotonic() > give_up_at:
                 raise InterruptedByUserError
         except LoggedOutError:
-            if not any(link.usable_logins()):
+            if not live.connection.usable_logins():
                 raise
         except (InterruptedByUserError, OutsideChangeError, RateLimitError) as error:
             seconds = 0.1 if isinstance(error, InterruptedByUserError) else error.seconds
             if seconds > _LONGEST_RATE_WAIT or time.monotonic() + seconds > give_up_at:
                 raise
-            link.activity = str(error)
+            live.health.show_activity(str(error))
             await asyncio.sleep(seconds)
-            link.activity = None
+            live.health.show_activity(None)
 
 
-async def send(link: Link, planner: Planner) -> Outcome:
+async def send(live: LiveSite, planner: Planner) -> Outcome:
     """Post all that is owed or accepted, without the usual pacing."""
-    posting.check_allowed(link)
-    await link.login()
+    posting.check_allowed(live)
+    await live.connection.login()
     outcome = Outcome()
     try:
         while not isinstance(
-            result := await _patiently(link, partial(posting.post_next, link, planner, attended=True)), Rest
+            result := await _patiently(live, partial(posting.post_next, live, planner, attended=True)), Rest
         ):
             if result.state == "posted":
                 outcome.done += 1
@@ -64,40 +64,42 @@ async def send(link: Link, planner: Planner) -> Outcome:
                 outcome.skipped.append(result)
             if result.state == "unconfirmed":
                 raise TagveilError("The site took a decoy and did not store it. Check that it works.")
-            link.activity = f"Posted {outcome.done} so far"
+            live.health.show_activity(f"Posted {outcome.done} so far")
         outcome.message = result.message
     except posting.DailyCapError as error:
         outcome.message = str(error)
     except TagveilError as error:
         outcome.message, outcome.failed = str(error), True
     finally:
-        link.activity = None
-        link.wake.set()
+        live.health.show_activity(None)
+        live.schedule.wake()
     return outcome
 
 
-async def sync(link: Link) -> Changes:
+async def sync(live: LiveSite) -> Changes:
     async def attempt() -> Changes:
-        async with link.work_lock, link.session() as client:
-            changes = await history.sync(link, client)
-            await history.settle_unsure(link, client)
+        async with live.work_lock, live.connection.session() as client:
+            changes = await history.sync(live, client)
+            await lookup.settle_unsure(live, client)
             return changes
 
-    if not link.settings.own:
-        raise TagveilError(f"{link.name} has own = false, so it has no history of yours to read.")
-    await link.set_challenged(False)  # asking for a sync is how the user says that the site is content again
+    if not live.settings.own:
+        raise TagveilError(f"{live.name} has own = false, so it has no history of yours to read.")
+    await live.connection.set_challenged(
+        False
+    )  # asking for a sync is how the user says that the site is content again
     try:
-        return await _patiently(link, attempt)
+        return await _patiently(live, attempt)
     finally:
-        link.wake.set()
+        live.schedule.wake()
 
 
-async def delete(link: Link, entries: Sequence[ledger.Entry]) -> Outcome:
+async def delete(live: LiveSite, entries: Sequence[ledger.Entry]) -> Outcome:
     outcome = Outcome()
     try:
         for position, entry in enumerate(entries):
-            link.activity = f"Deleting decoy {position + 1} of {len(entries)}"
-            after, deleted = await _patiently(link, partial(removal.delete, link, entry.id))
+            live.health.show_activity(f"Deleting decoy {position + 1} of {len(entries)}")
+            after, deleted = await _patiently(live, partial(removal.delete, live, entry.id))
             if deleted:
                 outcome.done += 1
             elif after.state != "unconfirmed":
@@ -105,21 +107,21 @@ async def delete(link: Link, entries: Sequence[ledger.Entry]) -> Outcome:
     except TagveilError as error:
         outcome.message, outcome.failed = str(error), True
     finally:
-        link.activity = None
-        link.wake.set()
+        live.health.show_activity(None)
+        live.schedule.wake()
     return outcome
 
 
-async def purge(link: Link) -> Outcome:
+async def purge(live: LiveSite) -> Outcome:
     """The site must already be in watch mode."""
-    async with link.work_lock:  # a decoy that was on its way has now landed or given way
-        before = await link.read(partial(ledger.entries, states=(*ledger.MAYBE_ON_SITE, "deleted")))
+    async with live.work_lock:  # a decoy that was on its way has now landed or given way
+        before = await live.store.read(partial(ledger.entries, states=(*ledger.MAYBE_ON_SITE, "deleted")))
     on_site = {entry.id for entry in before if entry.state != "deleted"}
-    if not on_site and not (before and any(link.usable_logins())):
+    if not on_site and not (before and live.connection.usable_logins()):
         return Outcome()
     with suppress(RateLimitError):  # each decoy is looked up anyway
-        await sync(link)  # a restored backup may have brought some back
-    entries = await link.read(ledger.entries)
+        await sync(live)  # a restored backup may have brought some back
+    entries = await live.store.read(ledger.entries)
     return await delete(
-        link, [each for each in entries if each.id in on_site or each.state in ledger.MAYBE_ON_SITE]
+        live, [each for each in entries if each.id in on_site or each.state in ledger.MAYBE_ON_SITE]
     )

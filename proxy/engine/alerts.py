@@ -1,4 +1,4 @@
-"""Tells the user at once: in the terminal, and on the desktop if there is one."""
+"""Tells the user at once: on the desktop, if there is one."""
 
 import asyncio
 import html
@@ -6,21 +6,20 @@ import importlib
 import sys
 from typing import TYPE_CHECKING
 
-from proxy.live.services import Shared, logger
+from proxy.config.settings import Settings
+from proxy.problems import logger
 
 if TYPE_CHECKING:
     from desktop_notifier import DesktopNotifier
 
 
 class Alerts:
-    def __init__(self, shared: Shared) -> None:
-        self._shared = shared
+    def __init__(self) -> None:
         self._showing: set[asyncio.Task[None]] = set()
         self._notifier: DesktopNotifier | None = None
 
-    def __call__(self, message: str) -> None:
-        logger.warning("Warning: %s", message)
-        if self._shared.settings.risk.notify:
+    def __call__(self, message: str, settings: Settings) -> None:
+        if settings.risk.notify:
             task = asyncio.create_task(self._show(message))
             self._showing.add(task)
             task.add_done_callback(self._showing.discard)

@@ -14,7 +14,7 @@ _CHANGES = [events.FileModifiedEvent, events.FileCreatedEvent, events.FileMovedE
 
 
 async def watch_config(engine: Engine) -> None:
-    loop, changed, config = asyncio.get_running_loop(), asyncio.Event(), engine.shared.home.config
+    loop, changed, config = asyncio.get_running_loop(), asyncio.Event(), engine.services.home.config
     paths = {config, config.resolve()}
 
     class Handler(events.FileSystemEventHandler):
@@ -28,7 +28,7 @@ async def watch_config(engine: Engine) -> None:
     try:
         observer.start()
     except OSError:
-        engine.shared.problems.report(
+        engine.services.problems.report(
             "watching",
             "The system cannot watch any more files, so edits to config.toml apply at your next command.",
         )

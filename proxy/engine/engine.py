@@ -2,8 +2,9 @@
 
 import asyncio
 import importlib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from mitmproxy import http
@@ -11,134 +12,125 @@ from mitmproxy import http
 from forgery.account import Page
 from profiles.errors import TagveilError
 from proxy.config import file as config_file
-from proxy.config.home import Home, Ports
+from proxy.config.home import Ports
 from proxy.config.settings import Settings
 from proxy.config.site_tokens import given_token
 from proxy.decoys.planner import Planner
 from proxy.engine.scheduler import Scheduler
-from proxy.live.services import Shared, logger
-from proxy.live.site import Link
-from proxy.store.database import Database
-from proxy.store.tagging import Tagging, user_categoriser
+from proxy.live.services import Services
+from proxy.live.site import LiveSite
+from proxy.problems import logger
 from proxy.traffic import observer
 
 if TYPE_CHECKING:
     from proxy.decoys.feeds import Feeds
 
 
-def open_home(home: Home, **options: Any) -> Shared:
-    settings = config_file.load(home)
-    home.create()
-    database = Database(home.database)
-    categoriser = user_categoriser(home, settings, serving=options.get("serving", False))
-    return Shared(home, settings, database, Tagging(database, categoriser), **options)
-
-
 @dataclass
 class Running:
-    link: Link
+    live: LiveSite
     planner: Planner
     scheduler: Scheduler
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
 
 
 class Engine:
-    def __init__(self, shared: Shared) -> None:
-        self.shared = shared
+    def __init__(self, services: Services) -> None:
+        self.services = services
         self.sites: dict[str, Running] = {}
         self.ports: Ports | None = None
-        self.on_settings: Callable[[Settings], None] = lambda _: None  # may raise, to refuse them
-        self._model = shared.settings.categoriser
+        self._vet: Callable[[Settings], None] = lambda _: None
+        self._model = services.settings.categoriser
         self._feeds: Feeds | None = None
         self._config_text: bytes | None = None
         self._following = asyncio.Lock()
 
     async def start(self) -> None:
-        await asyncio.to_thread(self.shared.tagging.follow_upgrade)
-        await self._apply(self.shared.settings)
+        await asyncio.to_thread(self.services.tagging.follow_upgrade)
+        await self._apply(self.services.settings)
+
+    def listening(self, ports: Ports, vet: Callable[[Settings], None]) -> None:
+        """`vet` sees each new set of settings first, and may raise to refuse it."""
+        self.ports, self._vet = ports, vet
 
     async def stop(self) -> None:
         for name in list(self.sites):
             await self._drop(name)
-        await asyncio.to_thread(self.shared.writer.shutdown)
-        self.shared.database.close()
+        await self.services.close()
 
     def site(self, name: str) -> Running:
-        self.shared.settings.site(name)
+        self.services.settings.site(name)
         return self.sites[name]
 
     def sketch(self, name: str, settings: Settings) -> Running:
         """A site that has not been started."""
-        link = Link(name, settings.site(name), self.shared)
-        planner = Planner(link, self._feed_pages)
-        return Running(link, planner, Scheduler(link, planner))
+        live = LiveSite(name, settings.site(name), self.services)
+        planner = Planner(live, self._feed_pages)
+        return Running(live, planner, Scheduler(live, planner))
 
     async def _feed_pages(self) -> list[Page]:
         module = await asyncio.to_thread(importlib.import_module, "proxy.decoys.feeds")  # slow to load
-        self._feeds = self._feeds or module.Feeds(self.shared)
+        self._feeds = self._feeds or module.Feeds(self.services)
         return await self._feeds.pages()
 
-    def link_for(self, request: http.Request) -> Link | None:
+    def site_for(self, request: http.Request) -> LiveSite | None:
         """Plain HTTP reaches the addon whatever its host, and two sites may share a host."""
         best, longest = None, -1
         for running in self.sites.values():
-            base = running.link.site.base_of(request)
+            base = running.live.site.base_of(request)
             if base and len(base.path) > longest and request.pretty_host.lower() == base.host:
-                best, longest = running.link, len(base.path)
+                best, longest = running.live, len(base.path)
         return best if best and best.settings.mode != "off" else None
 
     async def follow_config(self) -> None:
         """Apply config.toml if it has changed. A bad one leaves the last good settings in force."""
-        shared = self.shared
+        services = self.services
         async with self._following:
             try:
-                text = shared.home.config.read_bytes()
-                if text == self._config_text and "config" not in shared.problems:
+                text = services.home.config.read_bytes()
+                if text == self._config_text and "config" not in services.problems:
                     return
-                if not text.strip() and shared.settings.sites:
-                    raise TagveilError(f"{shared.home.config} is empty. Restore it.")
-                await self._apply(await asyncio.to_thread(config_file.load, shared.home))
+                if not text.strip() and services.settings.sites:
+                    raise TagveilError(f"{services.home.config} is empty. Restore it.")
+                await self._apply(await asyncio.to_thread(config_file.load, services.home))
             except FileNotFoundError:
-                if shared.serving:
-                    shared.problems.report("config", f"{shared.home.config} is missing. Restore it.")
+                if services.serving:
+                    services.problems.report("config", f"{services.home.config} is missing. Restore it.")
             except (TagveilError, OSError) as error:
-                shared.problems.report(
+                services.problems.report(
                     "config", f"{error} The last good settings stay in force, with decoys paused."
                 )
             else:
                 self._config_text = text
-                shared.problems.clear("config")
+                services.problems.clear("config")
 
     async def edit(self, table: tuple[str, ...], values: Mapping[str, Any]) -> None:
-        await asyncio.to_thread(config_file.edit, self.shared.home, table, values)
+        await asyncio.to_thread(config_file.edit, self.services.home, table, values)
         await self.follow_config()
 
-    async def restart_site(self, name: str, meanwhile: Callable[[Link], Any]) -> None:
-        """Stop a site, run a coroutine function on its link, and start it with nothing remembered."""
+    async def restart_site(self, name: str, meanwhile: Callable[[LiveSite], Any]) -> None:
+        """Stop a site, run a coroutine function on it, and start it with nothing remembered."""
         async with self._following:
-            link = self.site(name).link
-            async with link.work_lock:
+            live = self.site(name).live
+            async with live.work_lock:
                 await self._drop(name)
                 try:
-                    await meanwhile(link)
+                    await meanwhile(live)
                 finally:
                     await self._add(name)
 
     async def _apply(self, settings: Settings) -> None:
-        shared = self.shared
-        self.on_settings(settings)
-        shared.settings = settings
+        services = self.services
+        self._vet(settings)
+        services.adopt(settings)
         for name, running in list(self.sites.items()):
-            old, new = running.link.settings, settings.sites.get(name)
+            old, new = running.live.settings, settings.sites.get(name)
             if new is None or (new.kind, new.url, new.own) != (old.kind, old.url, old.own):
                 await self._drop(name)
                 continue
-            running.link.settings = new
-            if new.mode == "off":
-                running.link.logins.forget()
-            elif old.mode == "off":
-                await self.offer_token(running.link)
-            running.link.wake.set()
+            running.live.adopt(new)
+            if old.mode == "off":
+                await self.offer_token(running.live)
         for name in settings.sites:
             if name not in self.sites:
                 await self._add(name)
@@ -147,44 +139,48 @@ class Engine:
             or settings.dashboard.port not in (0, self.ports.dashboard)
         )
         if moved or settings.categoriser != self._model:
-            shared.problems.report(
+            services.problems.report(
                 "restart", "A new port or model folder takes effect when you restart Tagveil."
             )
         else:
-            shared.problems.clear("restart")
+            services.problems.clear("restart")
 
-    async def offer_token(self, link: Link) -> None:
+    async def offer_token(self, live: LiveSite) -> None:
         """Use the API token that the user has put in the environment or the keyring, if there is one."""
-        if not self.shared.serving or link.settings.mode == "off" or not link.site.takes_token:
+        if not self.services.serving or live.settings.mode == "off" or not live.site.takes_token:
             return
         try:
-            if token := await asyncio.to_thread(given_token, link.name, link.site.url):
-                login = link.site.token_login(token)
-                login.given = True
-                link.logins.remember(login, link.clock())
-                link.mark_stale()
+            if token := await asyncio.to_thread(given_token, live.name, live.site.url):
+                live.connection.logins.remember(
+                    replace(live.site.token_login(token), given=True), live.services.clock()
+                )
+                live.freshness.mark_stale()
         except TagveilError as error:
-            link.problems.report("token", error)
+            live.health.report("token", error)
 
     async def _add(self, name: str) -> None:
-        running = self.sketch(name, self.shared.settings)
-        link = running.link
-        await link.load()
+        running = self.sketch(name, self.services.settings)
+        live = running.live
+        await live.load()
         self.sites[name] = running
-        if self.shared.serving:
-            await self.offer_token(link)
-            running.tasks += map(asyncio.create_task, (observer.read_inbox(link), running.scheduler.run()))
+        if self.services.serving:
+            await self.offer_token(live)
+            work: dict[str, Callable[[], Awaitable[None]]] = {
+                "learning": partial(observer.read_inbox, live),
+                "scheduling": running.scheduler.run,
+            }
+            running.tasks.extend(asyncio.create_task(live.health.supervise(*each)) for each in work.items())
 
     async def _drop(self, name: str) -> None:
         running = self.sites.pop(name)
-        link = running.link
-        link.settings = link.settings.model_copy(update={"mode": "off"})  # stops a job that is under way
+        live = running.live
+        live.switch_off()  # stops a job that is under way
         try:
             async with asyncio.timeout(2):
-                await link.inbox.join()
+                await live.connection.inbox.join()
         except TimeoutError:
             logger.warning("%s: some saves were not recorded. The next sync will pick them up.", name)
-        link.logins.forget()
+        live.connection.logins.forget()
         for task in running.tasks:
             task.cancel()
         await asyncio.gather(*running.tasks, return_exceptions=True)

@@ -1,21 +1,24 @@
-"""How a site module talks to its site: under the user's login, within the limits, and never over their writes."""
+"""Sends a site module's requests: under the user's login, within the limits, and never over their writes."""
 
 import asyncio
 import json as json_module
 import random
 import time
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from mitmproxy import http
 
-from proxy.errors import ChallengeError, InterruptedByUserError, LoggedOutError, RateLimitError
-from proxy.live.logins import Login
+from proxy.errors import ChallengeError, LoggedOutError, RateLimitError
+from proxy.live.logins import Logins
+from proxy.live.rate_limit import RateLimit
 from proxy.live.sender import Sender
-
-if TYPE_CHECKING:
-    from proxy.live.site import Link
+from proxy.live.services import Services
+from proxy.live.write_gate import WriteGate
+from proxy.sites.base import Site
+from proxy.sites.client import Login
 
 # These described the user's request and would be wrong on ours.
 _NOT_COPIED = (
@@ -37,16 +40,48 @@ def retry_after(response: http.Response) -> float | None:
     return float(value) if value.isdecimal() else None
 
 
-class Client:
-    def __init__(self, link: "Link", login: Login, mark: int, *, leisurely: bool = False) -> None:
+@dataclass(frozen=True)
+class Channel:
+    """What every conversation with one site goes by."""
+
+    site: Site
+    services: Services
+    logins: Logins = field(default_factory=Logins)
+    gate: WriteGate = field(default_factory=WriteGate)
+    rate_limit: RateLimit = field(default_factory=RateLimit)
+
+
+class SiteClient:
+    """One conversation. Its writes go out only if the user has made none since it began."""
+
+    def __init__(self, channel: Channel, login: Login, *, leisurely: bool = False) -> None:
         self.login = login
-        self.mark = mark
-        self.scratch: dict[str, Any] = {}  # for what a site module carries between requests, such as a form
         self.last_reply: http.Response | None = None
         self.writes_sent = 0
-        self.before_write: Callable[[], None] = lambda: None  # may raise, to stop a write at the last moment
-        self._link, self._leisurely = link, leisurely
+        self._channel, self._leisurely, self._mark = channel, leisurely, channel.gate.mark
+        self._memos: dict[type, Any] = {}
+        self._last_checks: list[Callable[[], None]] = []
+        self._page: str | None = None
         self._sender: Sender | None = None
+
+    @property
+    def overtaken(self) -> bool:
+        """Whether the user has written since, so that what we have read may no longer hold."""
+        return self._mark != self._channel.gate.mark
+
+    def give_way(self) -> None:
+        self._channel.gate.check(self._mark)
+
+    async def begin_again(self) -> None:
+        self._mark = await self._channel.gate.until_user_idle()
+
+    def before_each_write(self, check: Callable[[], None]) -> None:
+        """`check` may raise, to stop a write at the last moment."""
+        self._last_checks.append(check)
+
+    def memo[T](self, kind: type[T]) -> T:
+        kept: T = self._memos.setdefault(kind, kind())
+        return kept
 
     async def send(
         self,
@@ -59,48 +94,48 @@ class Client:
         headers: Mapping[str, str] | None = None,
         write: bool = False,
         slow: bool = False,
+        by_script: bool = False,
     ) -> http.Response:
-        """Send a request below the login's base URL. Redirects are not followed, so it goes nowhere else.
-
-        Pass `write` for one that changes bookmarks, and `slow` for one that may take minutes.
-        """
-        link, site = self._link, self._link.site
+        channel = self._channel
+        site, rate_limit, limits = channel.site, channel.rate_limit, channel.services.limits
         request = self._build(method, path, query or {}, form, json, headers or {})
+        if method == "GET" and not by_script:
+            self._page = self.login.base + request.path.removeprefix(urlsplit(self.login.base).path)
         spacing = site.spacing(request)
-        await link.pace.wait(spacing)
-        if max(spacing.values(), default=0) > _SCARCE_SECONDS and self.mark != link.gate.user_writes:
-            raise InterruptedByUserError  # its answer would be out of date, and we cannot soon ask again
-        if not link.logins.holds(self.login, link.clock()):
+        await rate_limit.wait(spacing)
+        if max(spacing.values(), default=0) > _SCARCE_SECONDS:
+            self.give_way()  # its answer would be out of date, and we cannot soon ask again
+        if not channel.logins.holds(self.login, channel.services.clock()):
             raise LoggedOutError
         self._sender = self._sender or Sender(request, self.login.alpn, self.login.alpn_offers)
-        link.pace.note(spacing, ours=True)
+        rate_limit.note(spacing, ours=True)
         try:
             if write:
-                self.before_write()
-                async with link.gate.our_write(self.mark):
+                for check in self._last_checks:
+                    check()
+                async with channel.gate.our_write(self._mark):
                     self.writes_sent += 1
-                    response = await self._sender.send(request, link.limits.request_seconds)
+                    response = await self._sender.send(request, limits.request_seconds)
             else:
-                seconds = link.limits.history_seconds if slow else link.limits.request_seconds
+                seconds = limits.history_seconds if slow else limits.request_seconds
                 response = await self._sender.send(request, seconds)
         except BaseException:
             await self.close()
             raise
-        link.pace.note(spacing, ours=True)  # again, since the site may count from when it answered
+        rate_limit.note(spacing, ours=True)  # again, since the site may count from when it answered
         self.last_reply = response
-        link.pace.hold(site.exhausted_for(response, time.time()))
+        rate_limit.hold(site.exhausted_for(response, time.time()))
         if response.status_code in (403, 429, 503) and is_challenge(response):
             raise ChallengeError
         if response.status_code == 429:
-            raise RateLimitError(link.pace.back_off(retry_after(response)))
+            raise RateLimitError(rate_limit.back_off(retry_after(response)))
         if site.turned_down(request, response):
             raise LoggedOutError
         return response
 
     async def think(self) -> None:
-        """Take as long as a person would over a form, unless somebody is waiting."""
         if self._leisurely:
-            await asyncio.sleep(random.uniform(*self._link.limits.thinking_seconds))
+            await asyncio.sleep(random.uniform(*self._channel.services.limits.thinking_seconds))
 
     async def close(self) -> None:
         sender, self._sender = self._sender, None
@@ -129,7 +164,7 @@ class Client:
         if example:
             request.headers, request.http_version = example.headers.copy(), example.http_version
             # Browsers name where a request came from; other clients do not, and nor should we for them.
-            wanted["referer"] = self.scratch.get("page") if "referer" in example.headers else None
+            wanted["referer"] = self._page if "referer" in example.headers else None
             if method != "GET" and ("origin" in example.headers or "sec-fetch-mode" in example.headers):
                 wanted["origin"] = example.headers.get("origin", f"{base.scheme}://{base.netloc}")
         if body:
@@ -147,6 +182,4 @@ class Client:
         for name, values in login.headers.items():
             request.headers.set_all(name, values)
         request.raw_content = body
-        if method == "GET":
-            self.scratch["page"] = login.base + request.path.removeprefix(base.path)
         return request

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from mitmproxy import http
 
-from proxy.live.logins import Login
 from proxy.sites.base import Route
+from proxy.sites.client import Login
 
 _MOST = 1000
 _LULL_SECONDS = 0.02

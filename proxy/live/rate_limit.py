@@ -11,7 +11,7 @@ _FIRST_BACKOFF = 60.0
 _LONGEST_BACKOFF = 6 * 3600.0
 
 
-class Pace:
+class RateLimit:
     def __init__(self) -> None:
         self._free_at: dict[str, float] = {}
         self._held_until = self._ours_until = 0.0

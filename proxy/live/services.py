@@ -1,22 +1,21 @@
 """What all the sites of one proxy have in common."""
 
-import logging
-import math
+import asyncio
 import time
-import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
+from functools import partial
 
-from profiles.errors import TagveilError
+from profiles.categoriser.categoriser import Categoriser
+from profiles.categoriser.embedding import Embedder
+from profiles.categoriser.model_process import ModelProcess
+from proxy.config import file as config_file
 from proxy.config.home import Home
 from proxy.config.settings import Settings
+from proxy.problems import Problems, logger
 from proxy.store.database import Database
 from proxy.store.tagging import Tagging
-
-logger = logging.getLogger("tagveil")
-_PASSING_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -34,56 +33,55 @@ class Limits:
     thinking_seconds: tuple[float, float] = (3, 12)
 
 
-class Problems:
-    """What is wrong just now, by topic. Each is logged once, and shows in `status` until it is cleared."""
-
-    def __init__(self, prefix: str = "") -> None:
-        self._prefix = prefix
-        self._messages: dict[str, str] = {}
-        self._lapses_at: dict[str, float] = {}
-
-    def report(self, topic: str, problem: Exception | str, *, passing: bool = False) -> str:
-        """A `passing` problem concerns one request, so nothing will clear it. It shows for a day."""
-        if isinstance(problem, TagveilError | str):
-            message = str(problem)
-        elif isinstance(problem, OSError):
-            message = f"{problem.strerror}. Check the free space and the permissions of Tagveil's folder."
-        else:
-            # An exception's own text may quote a request, so give only its kind and place.
-            frame = traceback.extract_tb(problem.__traceback__)[-1]
-            message = (
-                f"Tagveil failed while {topic} ({type(problem).__name__} at {Path(frame.filename).name}:"
-                f"{frame.lineno}). Your own requests are not affected. Please report this."
-            )
-        if message not in self.messages():
-            logger.warning("%s%s", self._prefix, message)
-        self._messages[topic] = message
-        self._lapses_at[topic] = time.time() + (_PASSING_SECONDS if passing else math.inf)
-        return message
-
-    def clear(self, *topics: str) -> None:
-        for topic in topics:
-            self._messages.pop(topic, None)
-
-    def __contains__(self, topic: str) -> bool:
-        return topic in self._messages
-
-    def messages(self) -> list[str]:
-        now = time.time()
-        current = (message for topic, message in self._messages.items() if now < self._lapses_at[topic])
-        return list(dict.fromkeys(current))
+def user_categoriser(
+    home: Home,
+    settings: Settings,
+    corrections: Mapping[str, str | None] | None = None,
+    *,
+    serving: bool = False,
+) -> Categoriser:
+    folder = settings.categoriser.model_dir
+    return Categoriser(
+        model_dir=folder and home.config.parent / folder,
+        corrections=corrections,
+        notify=logger.warning,
+        make_embedder=partial(ModelProcess if serving else Embedder, proxy=settings.proxy.chain),
+    )
 
 
-@dataclass
-class Shared:
-    home: Home
-    settings: Settings
-    database: Database
-    tagging: Tagging
-    limits: Limits = field(default_factory=Limits)
-    clock: Callable[[], float] = time.time
-    alert: Callable[[str], None] = logger.warning  # for what the user should hear of at once
-    serving: bool = False  # False when a command opens the home with no proxy running
-    problems: Problems = field(default_factory=Problems)
-    # One writer keeps events in order.
-    writer: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1, "tagveil-store"))
+class Services:
+    """`serving` is False when a command opens the home with no proxy running."""
+
+    def __init__(
+        self,
+        home: Home,
+        *,
+        serving: bool = False,
+        limits: Limits | None = None,
+        clock: Callable[[], float] = time.time,
+        notify: Callable[[str, Settings], None] = lambda *_: None,
+    ) -> None:
+        self.home, self.serving, self.limits, self.clock = home, serving, limits or Limits(), clock
+        self.settings = config_file.load(home)
+        home.create()
+        self.database = Database(home.database)
+        self.tagging = Tagging(self.database, user_categoriser(home, self.settings, serving=serving))
+        self.problems = Problems()
+        self._notify = notify
+        self._writer = ThreadPoolExecutor(1, "tagveil-store")
+
+    def adopt(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def alert(self, message: str) -> None:
+        """For what the user should hear of at once."""
+        logger.warning("Warning: %s", message)
+        self._notify(message, self.settings)
+
+    async def in_order[T](self, job: Callable[[], T]) -> T:
+        """Run a change to the database on the one thread that keeps this process's changes in order."""
+        return await asyncio.get_running_loop().run_in_executor(self._writer, job)
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self._writer.shutdown)
+        self.database.close()

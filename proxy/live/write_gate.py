@@ -7,19 +7,27 @@ from contextlib import asynccontextmanager
 from proxy.errors import InterruptedByUserError
 
 
-class Gate:
+class WriteGate:
     """The user goes first: they wait for one request of ours at most, and ours gives way if not yet sent."""
 
     def __init__(self) -> None:
-        self.user_writes = 0  # how many have begun, ever
+        self.mark = 0  # moves with every write of the user's
         self._open_writes = 0
         self._user_idle = asyncio.Event()
         self._we_are_idle = asyncio.Event()
         self._user_idle.set()
         self._we_are_idle.set()
 
+    def give_way(self) -> None:
+        """The user is about to act, so no write that we have already decided on may go out."""
+        self.mark += 1
+
+    def check(self, mark: int) -> None:
+        if mark != self.mark:
+            raise InterruptedByUserError
+
     async def user_begins(self) -> None:
-        self.user_writes += 1
+        self.give_way()
         self._open_writes += 1
         self._user_idle.clear()
         await self._we_are_idle.wait()
@@ -33,12 +41,11 @@ class Gate:
         """Return a mark to hand to `our_write`."""
         while self._open_writes:
             await self._user_idle.wait()
-        return self.user_writes
+        return self.mark
 
     @asynccontextmanager
     async def our_write(self, mark: int) -> AsyncIterator[None]:
-        if mark != self.user_writes:
-            raise InterruptedByUserError
+        self.check(mark)
         self._we_are_idle.clear()
         try:
             yield

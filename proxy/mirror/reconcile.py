@@ -7,9 +7,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from profiles.posts import Post, page_key
-from proxy.events import Bookmark
+from proxy.events import Bookmark, Survey
 from proxy.mirror.ownership import as_posted, ours_among, same_words
-from proxy.sites.base import Survey
 from proxy.store import bookmarks, counts, ledger, records
 from proxy.store.database import Transaction
 

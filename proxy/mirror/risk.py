@@ -9,7 +9,6 @@ from profiles.population import population_profile
 from profiles.risk import ENOUGH_TAGS, leading_categories, risk_bits
 from profiles.user import count_categories, count_tags
 from proxy.config.settings import Settings
-from proxy.sites import site_class
 from proxy.store import bookmarks, counts, crowd, ledger, records
 from proxy.store.database import Transaction
 
@@ -59,7 +58,7 @@ def warning(name: str, now: Standing, settings: Settings) -> str | None:
         return None
     categories = ", ".join(leading_categories(now.apparent, now.population))
     cure = curing_rate(now.real.categories, now.population, threshold, site.strategy, site.exclude)
-    if site_class(site.kind).refusal:
+    if not site.takes_decoys:
         advice = "This site takes no decoys, so only tagging differently would lower it."
     elif cure is None:
         advice = "No rate of decoys would bring it under with this strategy and these exclusions."

@@ -1,4 +1,8 @@
-"""What a site module provides. It translates between the site's wire format and ours, and decides nothing."""
+"""What a site module provides. It translates between the site's wire format and ours.
+
+Threads: `events`, `mentions` and `fold` may run in worker threads, so state that they share needs a lock.
+Everything else runs on the event loop, and must be quick or a coroutine.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence, Set
@@ -10,9 +14,8 @@ from mitmproxy import http
 
 from profiles.errors import TagveilError
 from profiles.posts import Post
-from proxy.events import Bookmark, Event
-from proxy.live.client import Client
-from proxy.live.logins import Login
+from proxy.events import Bookmark, Event, Survey
+from proxy.sites.client import Client, Login
 
 
 class DeclinedError(TagveilError):
@@ -53,7 +56,7 @@ class Route:
     informs: bool = False  # `events` should see it, although it neither writes nor has a body to read
     names_pages: bool = False  # a form, lookup, save or import: see `BookmarkSite.mentions`
     lists_others: bool = False  # an unfiltered public listing, which gives `Seen` events
-    shows_decoys: bool = False  # a page for `BookmarkSite.fold`
+    shows_decoys: bool = False  # a page for `Folds.fold`
     any_login: bool = False  # it carries no login that we can use, so another may withdraw a decoy for it
     keeps_pace: bool = False  # the site may refuse it if it comes too soon after a request of ours
     logs_in: bool = False
@@ -69,22 +72,13 @@ class Mention:
     editing: str | None = None  # the id, when the request edits a bookmark that exists
 
 
-@dataclass(frozen=True, slots=True)
-class Survey:
-    """A quick look at the account, enough to notice another device at work. Fill in what the site offers."""
-
-    total: int | None = None
-    newest: Sequence[Bookmark] = ()
-    stamp: str | None = None  # changes whenever any bookmark does
-
-
 def claimed(found: Bookmark) -> Bookmark:
     """For `find`, when the user has left a mark that a post has no field for. It then matches no decoy."""
     return replace(found, post=replace(found.post, notes=f"{found.post.notes}\n(claimed)"))
 
 
 class Site(ABC):
-    """A site that can be watched. `route`, `login` and `turned_down` run on the event loop: keep them quick."""
+    """A site that can be watched."""
 
     label: ClassVar[str]
     default_url: ClassVar[str | None] = None
@@ -172,8 +166,12 @@ class BookmarkSite(Site):
     async def delete(self, client: Client, bookmark: Bookmark) -> None:
         """Delete what `find` has just returned. The caller looks again to see that it went."""
 
+
+class Folds(ABC):
+    """A site whose pages can keep decoys out of their owner's way."""
+
+    @abstractmethod
     def fold(
         self, route: Route, page: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]
     ) -> str | None:
         """The owner's view of a `shows_decoys` page with the decoys folded away, or None to leave it."""
-        return None

@@ -13,11 +13,10 @@ from profiles.exports.entries import clean_tags
 from profiles.posts import Post
 from proxy.errors import LoggedOutError, RateLimitError, SiteError, UnexpectedReplyError
 from proxy.events import Bookmark, Event, Tagged
-from proxy.live.client import Client
-from proxy.live.logins import Login
 from proxy.sites import markup
 from proxy.sites.base import Route, Site
 from proxy.sites.bodies import form_fields
+from proxy.sites.client import Client, Login
 from proxy.sites.parsing import Paging, checked_token, query_fields
 
 API = "https://ws.audioscrobbler.com"

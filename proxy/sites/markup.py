@@ -1,14 +1,10 @@
-"""Reads HTML, XML and feeds. It refuses the shapes that would cost a parser minutes or gigabytes."""
+"""Reads HTML and XML. It refuses the shapes that would cost a parser minutes or gigabytes."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
-
-from profiles.exports.entries import clean_tags
-from profiles.posts import Post
 
 _TAG = re.compile(r"<(/?)([a-z][^\s/<>]*+)([^<>]*+)", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*+"')
@@ -60,20 +56,3 @@ def xml(data: str | bytes) -> ElementTree.Element:
 class _Builder(ElementTree.TreeBuilder):
     def doctype(self, name: str, public: str | None, system: str | None) -> None:
         raise ValueError("a document type could define entities, which expand")
-
-
-def feed(data: bytes) -> Iterator[tuple[Post, str | None]]:
-    """The entries of an RSS or Atom feed, each with its author where it names one."""
-    root = xml(data)
-    for path in ("channel/item", "{*}item", "{*}entry"):
-        for entry in root.iterfind(path):
-            link = entry.find("{*}link")
-            if link is None:
-                continue
-            labels = (*entry.iterfind("{*}category"), *entry.iterfind("{*}subject"))
-            post = Post(
-                url=link.get("href", link.text or "").strip(),
-                title=entry.findtext("{*}title", "").strip(),
-                tags=clean_tags(label.get("term", label.text or "") for label in labels),
-            )
-            yield post, entry.findtext("{*}creator")

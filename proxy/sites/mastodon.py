@@ -9,9 +9,8 @@ from mitmproxy import http
 from profiles.exports.dates import parse_date
 from profiles.posts import Post
 from proxy.events import Bookmark, Deleted, Event, Saved, Seen
-from proxy.live.client import Client
-from proxy.live.logins import Login
 from proxy.sites.base import Route, Site
+from proxy.sites.client import Client, Login
 from proxy.sites.parsing import ACCEPT_JSON, Paging, Routes, answer, as_list, checked_token
 
 CALL_SECONDS = 2.0  # half of the 300 in five minutes, which leaves the rest to the user

@@ -1,36 +1,14 @@
 """The categoriser with the user's corrections, which are kept in the database."""
 
-import logging
 import time
 from collections.abc import Iterable, Mapping
-from functools import partial
 
 import sqlalchemy as sa
 
 from profiles.categoriser.categoriser import Categoriser
-from profiles.categoriser.embedding import Embedder
-from profiles.categoriser.model_process import ModelProcess
 from profiles.posts import tag_key
-from proxy.config.home import Home
-from proxy.config.settings import Settings
 from proxy.store import counts, records, schema
 from proxy.store.database import Database, Transaction
-
-
-def user_categoriser(
-    home: Home,
-    settings: Settings,
-    corrections: Mapping[str, str | None] | None = None,
-    *,
-    serving: bool = False,
-) -> Categoriser:
-    folder, notify = settings.categoriser.model_dir, logging.getLogger("tagveil").warning
-    return Categoriser(
-        model_dir=folder and home.config.parent / folder,
-        corrections=corrections,
-        notify=notify,
-        make_embedder=partial(ModelProcess if serving else Embedder, proxy=settings.proxy.chain),
-    )
 
 
 def stored_corrections(database: Database) -> dict[str, str | None]:

@@ -7,7 +7,7 @@ from itertools import batched
 from profiles.errors import TagveilError
 from profiles.posts import Post
 from proxy.config.home import Home
-from proxy.engine.engine import open_home
+from proxy.live.services import Services
 from proxy.mirror.reconcile import Changes, merge_export
 from proxy.sites import site_class
 from proxy.store.database import Transaction
@@ -18,22 +18,22 @@ _BATCH = 1000  # small enough that a running proxy never waits long for the data
 def import_posts(
     home: Home, name: str, posts: Sequence[Post], exported_at: float, progress: Callable[[int, int], None]
 ) -> Changes:
-    shared, changes = open_home(home), Changes()
-    site = shared.settings.site(name)
+    services, changes = Services(home), Changes()
+    site = services.settings.site(name)
     if not site.own:
         raise TagveilError(f"{name} has own = false, so it holds no history of yours. Name your own site.")
-    shared.tagging.follow_upgrade()
+    services.tagging.follow_upgrade()
     hidden_prefix = site_class(site.kind).hidden_prefix
     for number, batch in enumerate(batched(posts, _BATCH)):
         # This fills the categoriser's cache, so that the database is not locked while the model runs.
-        shared.tagging({tag for post in batch for tag in post.tag_keys})
-        with shared.database.connect(write=True) as sql:
+        services.tagging({tag for post in batch for tag in post.tag_keys})
+        with services.database.connect(write=True) as sql:
             merge_export(
-                Transaction(sql, name, shared.tagging, time.time(), hidden_prefix),
+                Transaction(sql, name, services.tagging, time.time(), hidden_prefix),
                 batch,
                 exported_at,
                 changes,
             )
         progress(number * _BATCH + len(batch), len(posts))
-    shared.database.close()
+    services.database.close()
     return changes

@@ -12,7 +12,7 @@ from proxy.config.certificates import ensure_ca, trust_bundle
 from proxy.config.home import Home
 from proxy.config.other_proxies import refuse_to_bypass
 from proxy.config.settings import Settings
-from proxy.live.services import logger
+from proxy.problems import logger
 from proxy.sites import site_class
 from proxy.sites.bodies import PARSE_LIMIT
 

@@ -9,129 +9,129 @@ from mitmproxy import http
 from proxy.events import Event, Seen
 from proxy.live.client import retry_after
 from proxy.live.inbox import Exchange
-from proxy.live.logins import Login
-from proxy.live.site import Link
+from proxy.live.site import LiveSite
 from proxy.mirror.learning import learn
 from proxy.sites.base import Route
 from proxy.sites.bodies import PARSE_LIMIT, UnreadBodyError, decoded
+from proxy.sites.client import Login
 from proxy.store.database import StoreError
 
 _TOPIC = "learning from your requests"
 _STORE_RETRY_SECONDS = 2
 
 
-def wants_listing(link: Link, route: Route) -> bool:
-    return route.lists_others and not (link.settings.own and link.site.single_user)
+def wants_listing(live: LiveSite, route: Route) -> bool:
+    return route.lists_others and not (live.settings.own and live.site.single_user)
 
 
-def report_unread(link: Link, route: Route) -> None:
+def report_unread(live: LiveSite, route: Route) -> None:
     message = f"A body was damaged or over {PARSE_LIMIT >> 20} MB, so it passed through and was not read."
-    if route.names_pages and link.decoy_pages:
+    if route.names_pages and live.store.decoy_pages:
         message += " If it was an import, decoys may have displaced some entries: purge, then import again."
-    link.problems.report("unread", message, passing=True)
+    live.health.report("unread", message, passing=True)
 
 
-def notice(link: Link, route: Route, flow: http.HTTPFlow) -> None:
+def notice(live: LiveSite, route: Route, flow: http.HTTPFlow) -> None:
     """The quick part, which runs in the addon's hook."""
-    request, response, site = flow.request, flow.response, link.site
+    request, response, site = flow.request, flow.response, live.site
     assert response is not None
-    link.user_active_at = time.monotonic()
-    link.pace.note(site.spacing(request))
-    link.pace.hold(site.exhausted_for(response, time.time()))
+    live.schedule.note_user()
+    live.connection.rate_limit.note(site.spacing(request))
+    live.connection.rate_limit.hold(site.exhausted_for(response, time.time()))
     if response.status_code == 429:
-        link.pace.back_off(retry_after(response))
-    login = site.login(request, None if route.logs_out else response) if link.settings.own else None
+        live.connection.rate_limit.back_off(retry_after(response))
+    login = site.login(request, None if route.logs_out else response) if live.settings.own else None
     if route.logs_out or site.turned_down(request, response):
         if route.logs_out:
-            link.logins.forget(keep_given=True)
+            live.connection.logins.forget(keep_given=True)
         if login:
-            link.logins.refuse(login, link.clock())
+            live.connection.logins.refuse(login, live.services.clock())
         return
     if login:
-        login = hold_login(link, login, flow, fresh=route.logs_in)
+        login = hold_login(live, login, flow, fresh=route.logs_in)
     if route.writes:
-        link.stamp = None  # the site's stamp moves, and not because of another device
+        live.freshness.note_stamp(None)  # the site's stamp moves, and not because of another device
     if (
         route.writes
         or route.reads_request
         or route.reads_reply
         or route.informs
-        or wants_listing(link, route)
+        or wants_listing(live, route)
     ):
         try:
-            link.inbox.put_nowait(Exchange(route, request, response, login))
+            live.connection.inbox.put_nowait(Exchange(route, request, response, login))
         except asyncio.QueueFull:
-            link.problems.report(_TOPIC, "Requests came faster than they could be read, and some were not.")
-            link.mark_stale()
+            live.health.report(_TOPIC, "Requests came faster than they could be read, and some were not.")
+            live.freshness.mark_stale()
 
 
-def hold_login(link: Link, login: Login, flow: http.HTTPFlow, *, fresh: bool = False) -> Login | None:
-    returning = not any(each.seen_at and not each.given for each in link.logins.live(link.clock()))
-    held = link.logins.remember(login, link.clock())
+def hold_login(live: LiveSite, login: Login, flow: http.HTTPFlow, *, fresh: bool = False) -> Login | None:
+    returning = not any(each.seen_at and not each.given for each in live.connection.held_logins())
+    held = live.connection.logins.remember(login, live.services.clock())
     if held:
         held.imitate(flow)
         if held is login and (fresh or returning):
-            link.due_at = None
-            link.mark_stale()  # catch up on what happened elsewhere
-            link.wake.set()
+            live.schedule.plan(None)
+            live.freshness.mark_stale()  # catch up on what happened elsewhere
+            live.schedule.wake()
     return held
 
 
-async def read_inbox(link: Link) -> None:
+async def read_inbox(live: LiveSite) -> None:
     while True:
-        exchange = await link.inbox.get()
+        exchange = await live.connection.inbox.get()
         try:
-            await _learn_from(link, exchange)
+            await _learn_from(live, exchange)
         except Exception as error:
             if isinstance(error, UnreadBodyError):
-                report_unread(link, exchange.route)
+                report_unread(live, exchange.route)
             else:
-                link.problems.report(_TOPIC, error, passing=True)
+                live.health.report(_TOPIC, error, passing=True)
             if exchange.route.writes:
-                link.mark_stale()
+                live.freshness.mark_stale()
         finally:
             del exchange  # it holds the login
-            link.inbox.task_done()
+            live.connection.inbox.task_done()
 
 
-def _events(link: Link, exchange: Exchange) -> list[Event]:
+def _events(live: LiveSite, exchange: Exchange) -> list[Event]:
     route, request, response = exchange.route, exchange.request, exchange.response
-    listing = wants_listing(link, route)
+    listing = wants_listing(live, route)
     request = decoded(request) if route.reads_request else request
     response = decoded(response) if route.reads_reply or listing else response
     return [
         event
-        for event in link.site.events(route, request, response)
+        for event in live.site.events(route, request, response)
         if (
-            listing and (event.author is None or event.author != link.account)
+            listing and (event.author is None or event.author != live.connection.account)
             if isinstance(event, Seen)
-            else link.settings.own
+            else live.settings.own
         )
     ]
 
 
-async def _learn_from(link: Link, exchange: Exchange) -> None:
-    events = await asyncio.to_thread(_events, link, exchange)
+async def _learn_from(live: LiveSite, exchange: Exchange) -> None:
+    events = await asyncio.to_thread(_events, live, exchange)
     if exchange.route.writes and exchange.response.status_code >= 500:
-        link.mark_stale()  # it may have been stored all the same
+        live.freshness.mark_stale()  # it may have been stored all the same
     own = not all(isinstance(event, Seen) for event in events)
-    if own and not link.site.single_user:
+    if own and not live.site.single_user:
         if exchange.login is None:
-            link.mark_stale()  # we cannot tell whose account it was
+            live.freshness.mark_stale()  # we cannot tell whose account it was
             return
-        if not await link.is_our_account(exchange.login):
+        if not await live.connection.is_our_account(exchange.login):
             return
     while events:
         try:
-            placed = await link.write(partial(learn, events=events))
+            placed = await live.store.write(partial(learn, events=events))
         except StoreError as error:  # a lock or a full disk may pass, and the events are still true
-            link.problems.report(_TOPIC, error)
+            live.health.report(_TOPIC, error)
             await asyncio.sleep(_STORE_RETRY_SECONDS)
             continue
-        link.problems.clear(_TOPIC)
+        live.health.clear(_TOPIC)
         if not placed:
-            link.mark_stale()
+            live.freshness.mark_stale()
         if own:
-            link.due_at = None
-        link.wake.set()
+            live.schedule.plan(None)
+        live.schedule.wake()
         return

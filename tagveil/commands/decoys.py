@@ -116,7 +116,7 @@ def purge(name: SiteName, yes: YesFlag = False, as_json: JsonFlag = False) -> No
 @decoys.command("export")
 def export_ledger(name: SiteName, file: Path) -> None:
     """Save the ledger, which is what lets decoys be purged."""
-    from proxy.config.home import write_private
+    from profiles.files import write_private
 
     ledger = _call("GET", name, "/ledger")
     # An older ledger is the only file that is safe to replace, and only if this one knows all that it does.

@@ -97,17 +97,17 @@ async def play(as_json: bool) -> None:
                 )
                 for bookmark in _bookmarks():
                     await user.post("/api/v1/links", json=bookmark, headers=_login())
-                await demo.link.inbox.join()
+                await demo.live.connection.inbox.join()
 
                 warn(f"2. They switch to forge mode, at a rate of {_RATE:.0%}, and send the decoys at once.")
                 await engine.edit(("sites", "demo"), {"mode": "forge", "audience": "public", "rate": _RATE})
-                outcome = await jobs.send(demo.link, demo.planner)
+                outcome = await jobs.send(demo.live, demo.planner)
                 if outcome.failed:
                     raise TagveilError(outcome.message)
                 warn(
                     f"3. The site now holds {len(site.links)} bookmarks, of which {outcome.done} are decoys.\n"
                 )
-                (print_json if as_json else show_status)(await status(engine))
+                (print_json if as_json else show_status)((await status(engine)).model_dump(mode="json"))
                 if as_json:
                     return
                 warn(f"\nIn another terminal, try: tagveil --home {home.data} decoys list demo")

@@ -142,10 +142,10 @@ def test_decoys_are_accepted_rejected_deleted_and_purged(page, proxy, user, shaa
 
 def test_markup_in_a_tag_or_title_stays_text(page, proxy, user):
     user.save("https://example.org/markup", MARKUP, MARKUP)
-    shared = proxy.engine.shared
+    services = proxy.engine.services
     entry = ledger.Entry(Post("javascript:alert(1)", title=MARKUP, tags=(MARKUP,)), "seen", "rejected")
-    with shared.database.connect(write=True) as sql:
-        ledger.save(Transaction(sql, "links", shared.tagging, 0), replace(entry, detail=MARKUP))
+    with services.database.connect(write=True) as sql:
+        ledger.save(Transaction(sql, "links", services.tagging, 0), replace(entry, detail=MARKUP))
     page.goto(link_to(proxy))
     page.get_by_label("Find a tag").fill("<script>")
     button(page, MARKUP).click()

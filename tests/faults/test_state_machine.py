@@ -98,7 +98,7 @@ class Account(RuleBasedStateMachine):
 
     @contextmanager
     def faulty(self, fault):
-        link, arrivals = self.proxy.engine.site("links").link, itertools.count()
+        services, arrivals = self.proxy.engine.services, itertools.count()
         settled(self.proxy)
 
         def interfere(arrival, forward):
@@ -110,11 +110,11 @@ class Account(RuleBasedStateMachine):
         if fault:
             self.front.interfere = interfere
             if fault[0] == "time-out":
-                link.limits = replace(link.limits, request_seconds=1, history_seconds=1)
+                services.limits = replace(services.limits, request_seconds=1, history_seconds=1)
         with suppress(ApiError):
             yield
         self.front.behave()
-        link.limits = self.proxy.limits
+        services.limits = self.proxy.limits
         if fault:
             self.user, self.unseen_changes = None, True  # a login page costs us the login
 
@@ -239,14 +239,14 @@ class Account(RuleBasedStateMachine):
         assert {each.url for each in decoys} <= claimed
         if self.stranger:
             assert {each.url for each in self.stranger.bookmarks()} == self.strangers
-        if not self.unseen_changes and self.proxy.engine.site("links").link.stale_since is None:
+        if not self.unseen_changes and self.proxy.engine.site("links").live.freshness.stale_since is None:
             self.tally["counts checked"] += 1
             for key, tags in (
                 ("real_tags", [tags for _, tags in self.real.values()]),
                 ("decoy_tags", [each.tags for each in decoys]),
             ):
                 counted = count_tags(Post("", tags=tuple(each)) for each in tags)
-                assert status[key] == count_categories(counted, self.proxy.engine.shared.tagging).sum()
+                assert status[key] == count_categories(counted, self.proxy.engine.services.tagging).sum()
 
     def teardown(self):
         with self.stack:

@@ -17,7 +17,7 @@ from tests.support.shaarli_server import wait_until
 
 
 def problems(scene):
-    return " ".join(scene.proxy.engine.site("links").link.problems.messages())
+    return " ".join(scene.proxy.engine.site("links").live.health.messages())
 
 
 def test_a_locked_database(scene):
@@ -33,7 +33,7 @@ def test_a_locked_database(scene):
 def test_a_full_disk(scene):
     scene.save_many(8)
     scene.proxy.set_site(mode="forge", audience="public", rate=0.3)
-    engine, most_pages = scene.proxy.engine.shared.database._engine, [1]
+    engine, most_pages = scene.proxy.engine.services.database._engine, [1]
 
     # SQLite's own limit on the file's growth gives the error that a full disk gives.
     @sqlalchemy.event.listens_for(engine, "checkout")
@@ -51,8 +51,8 @@ def test_a_full_disk(scene):
 
 def test_a_database_that_is_damaged_while_in_use(scene):
     decoy = scene.forge()[0]
-    scene.proxy.engine.shared.database.scrub()
-    scene.proxy.engine.shared.database.close()
+    scene.proxy.engine.services.database.scrub()
+    scene.proxy.engine.services.database.close()
     scene.proxy.home.database.write_bytes(b"damaged" * 1000)
     scene.user.save(decoy["url"], "mine")  # which would have us look in the ledger
     assert scene.shaarli.bookmarks()[-1]["tags"] == ["mine"]
@@ -74,16 +74,16 @@ def test_no_burst_follows_sleep_or_a_clock_jump(scene, jump):
     scene.proxy.start(outside_seconds=0)
     scene.save_many(30)
     scene.proxy.set_site(mode="forge", audience="public", rate=0.5)
-    link = scene.proxy.engine.site("links").link
-    wait_until(lambda: link.due_at)
-    link.due_at = missed = link.clock() + 60
+    live = scene.proxy.engine.site("links").live
+    wait_until(lambda: live.schedule.due_at)
+    live.schedule.plan(missed := live.services.clock() + 60)
     scene.proxy.clock_offset = jump
-    scene.proxy.loop.call_soon_threadsafe(link.wake.set)
+    scene.proxy.loop.call_soon_threadsafe(live.schedule.wake)
     if abs(jump) > 3600:
-        wait_until(lambda: "log in" in (link.paused or ""))
+        wait_until(lambda: "log in" in (live.health.paused or ""))
         scene.user.http.get("/")
-    wait_until(lambda: link.due_at not in (None, missed))
-    assert link.due_at > link.clock()
+    wait_until(lambda: live.schedule.due_at not in (None, missed))
+    assert live.schedule.due_at > live.services.clock()
     assert scene.decoys_on_site() == []
     assert scene.proxy.status()["owed"]["posts"] > 10
 

@@ -1,6 +1,6 @@
 import time
 
-from proxy.live.services import Problems
+from proxy.problems import Problems
 
 
 def test_a_problem_with_one_request_shows_for_a_day_and_others_until_cleared(monkeypatch):
@@ -8,7 +8,7 @@ def test_a_problem_with_one_request_shows_for_a_day_and_others_until_cleared(mon
     problems.report("unread", "One body was not read.", passing=True)
     problems.report("config", "The config is bad.")
     assert len(problems.messages()) == 2
-    monkeypatch.setattr("proxy.live.services.time.time", lambda: tomorrow)
+    monkeypatch.setattr("proxy.problems.time.time", lambda: tomorrow)
     assert problems.messages() == ["The config is bad."]
     problems.clear("config")
     assert problems.messages() == []

@@ -43,7 +43,7 @@ def test_thirty_saves_racing_thirty_decoys_lose_nothing(proxy, start_shaarli, wa
     proxy.add_site(kind="shaarli", url=shaarli.url, **FORGE, daily_cap=30)
     user = ShaarliUser(shaarli.url, **proxy.client_options())
     user.log_in() if way == "forms" else user.api("GET", "/info")
-    gate, on_its_way = proxy.engine.site("links").link.gate, threading.Semaphore(0)
+    gate, on_its_way = proxy.engine.site("links").live.connection.gate, threading.Semaphore(0)
     our_write = gate.our_write
 
     def announcing(mark):
@@ -195,7 +195,7 @@ def test_decoys_wait_while_another_device_is_saving(scene):
     assert (outcome["done"], outcome["failed"]) == (0, True)
     assert "Another device" in outcome["message"]
     assert scene.proxy.status()["bookmarks"] == 9
-    scene.proxy.engine.site("links").link.outside_change_at -= 3600
+    scene.proxy.engine.site("links").live.freshness.outside_change_at -= 3600
     assert scene.proxy.send()["done"] > 0
 
 
@@ -376,14 +376,14 @@ def test_decoys_arrive_by_themselves_when_their_time_comes(scene):
     scene.proxy.set_site(**FORGE)
     scene.proxy.stop()
     scene.proxy.start(outside_seconds=0)
-    link = scene.proxy.engine.site("links").link
+    live = scene.proxy.engine.site("links").live
 
     def jump_to_the_next():
         scene.user.http.get("/")
-        if link.due_at:
-            scene.proxy.clock_offset += min(max(link.due_at - link.clock(), 0), 1800)
+        if live.schedule.due_at:
+            scene.proxy.clock_offset += min(max(live.schedule.due_at - live.services.clock(), 0), 1800)
             scene.user.http.get("/")
-            scene.proxy.loop.call_soon_threadsafe(link.wake.set)
+            scene.proxy.loop.call_soon_threadsafe(live.schedule.wake)
         scene.proxy.status()
         threading.Event().wait(0.2)
         return scene.proxy.decoys("posted")
@@ -423,7 +423,7 @@ def test_our_failure_leaves_the_users_request_alone(scene, monkeypatch):
         raise RuntimeError("planted-secret")
 
     decoy = scene.forge()[0]
-    site = scene.proxy.engine.site("links").link.site
+    site = scene.proxy.engine.site("links").live.site
     for number, method in enumerate(["route", "mentions", "login", "events"]):
         with monkeypatch.context() as patch:
             patch.setattr(site, method, fail)

@@ -99,7 +99,7 @@ class ProxyThread(Harness):
         self.limits, started = replace(self.limits, **limits), Future()
 
         async def main():
-            options = {"limits": self.limits, "alert": self.alerts.append}
+            options = {"limits": self.limits, "notify": lambda message, _: self.alerts.append(message)}
             try:
                 async with serve(
                     self.home, clock=lambda: time.time() + self.clock_offset, **options

@@ -12,10 +12,16 @@ SPORTS = ["cycling", "marathon", "triathlon", "football", "tennis", "swimming"]
 
 def settled(proxy):
     """The site's status once the proxy has caught up with it."""
-    link = proxy.engine.sites["links"].link
+    live = proxy.engine.sites["links"].live
     proxy.status()
-    asyncio.run_coroutine_threadsafe(link.inbox.join(), proxy.loop).result(60)  # `status` waits only briefly
-    wait_until(lambda: link.stale_since is None or link.paused or not any(link.usable_logins()))
+    asyncio.run_coroutine_threadsafe(live.connection.inbox.join(), proxy.loop).result(
+        60
+    )  # `status` waits only briefly
+    wait_until(
+        lambda: (
+            live.freshness.stale_since is None or live.health.paused or not live.connection.usable_logins()
+        )
+    )
     return proxy.status()
 
 

@@ -2,12 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from types import SimpleNamespace
 
 from mitmproxy import http
 
 from proxy.errors import LoggedOutError
-from proxy.live.client import Client
+from proxy.live.client import Channel, SiteClient
 from proxy.sites.base import BookmarkSite
 
 _MOST_REQUESTS = 60
@@ -36,11 +35,11 @@ def record(server):
     return exchanges
 
 
-class Playback(Client):
+class Playback(SiteClient):
     """Builds each request as the real client does, and gives the nearest recorded reply after `change`."""
 
     def __init__(self, site, login, exchanges, change):
-        super().__init__(SimpleNamespace(site=site), login, 0)
+        super().__init__(Channel(site, None), login)
         self.site, self.exchanges, self.change, self.sent = site, exchanges, change, []
 
     async def send(self, method, path, *, query=None, form=None, json=None, headers=None, **_):

@@ -7,14 +7,13 @@ from urllib.parse import urlsplit
 
 from mitmproxy import http
 
+from forgery.feeds import read_entries
 from profiles.exports.netscape import read_netscape
 from profiles.posts import Post
-from proxy.events import Bookmark, Deleted, Event, Saved, Seen, Stale
-from proxy.live.client import Client
-from proxy.live.logins import Login
-from proxy.sites import markup
-from proxy.sites.base import BookmarkSite, Mention, Route, Survey
+from proxy.events import Bookmark, Deleted, Event, Saved, Seen, Stale, Survey
+from proxy.sites.base import BookmarkSite, Folds, Mention, Route
 from proxy.sites.bodies import form_fields
+from proxy.sites.client import Client, Login
 from proxy.sites.linkding import api, forms, pages
 from proxy.sites.linkding.tags import Tags
 from proxy.sites.parsing import WRITING, Routes, checked_token, cookies_after, sent_fields
@@ -50,7 +49,7 @@ _LANDINGS = ("/bookmarks", "/tags", "/settings", "/admin/bookmarks")
 _NOT_FILTERS = {"page", "limit", "offset", "sort", "format"}
 
 
-class Linkding(BookmarkSite):
+class Linkding(BookmarkSite, Folds):
     label = "linkding"
     takes_token = True
 
@@ -122,7 +121,7 @@ class Linkding(BookmarkSite):
             case "api shared" if listed and "json" in response.headers.get("content-type", ""):
                 return [Seen(api.bookmark(item).post, None) for item in response.json()["results"]]
             case "feed" if listed:
-                return [Seen(post, None) for post, _ in markup.feed(response.raw_content or b"")]
+                return [Seen(post, None) for post, _ in read_entries(response.raw_content or b"")]
             case "check" if status == 200 and "json" in response.headers.get("content-type", ""):
                 self._checks.note(request.query.get("url", ""), response.json())
             case "save" if redirected:

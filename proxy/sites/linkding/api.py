@@ -7,10 +7,10 @@ from typing import Any
 
 from profiles.posts import Post, page_key, tag_key
 from proxy.errors import OutsideChangeError, UnexpectedReplyError
-from proxy.events import Bookmark
-from proxy.live.client import Client
+from proxy.events import Bookmark, Survey
 from proxy.sites import markup
-from proxy.sites.base import DeclinedError, Survey, claimed
+from proxy.sites.base import DeclinedError, claimed
+from proxy.sites.client import Client
 from proxy.sites.parsing import ACCEPT_JSON, Paging, answer
 
 LISTS = ("/api/bookmarks/", "/api/bookmarks/archived/")  # neither includes the other

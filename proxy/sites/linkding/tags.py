@@ -1,6 +1,7 @@
 """linkding's tags are records of their own: forms name them by id, and they outlive their bookmarks."""
 
 import re
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
@@ -8,7 +9,7 @@ from datetime import datetime
 from profiles.posts import Post, tag_key
 from proxy.errors import InterruptedByUserError, UnexpectedReplyError
 from proxy.events import Bookmark, BulkEdited, Event, Stale, TagRenamed
-from proxy.live.client import Client
+from proxy.sites.client import Client
 from proxy.sites.linkding import api
 
 _ALL = 100_000
@@ -17,13 +18,16 @@ _SAME_SAVE = 5.0  # the most seconds between the dates of a bookmark and of a ta
 
 class Tags:
     def __init__(self) -> None:
-        self._names: dict[str, str] = {}  # by id
+        # `events` changes these in a worker, while our own requests read them on the event loop.
+        self._lock = threading.Lock()
+        self._names: dict[str, str] = {}  # by id; replaced whole, so that a reader needs no lock
         self._made_by_decoys: set[str] = set()
 
     async def refresh(self, client: Client) -> dict[str, float]:
         """Return when each tag was made, by id."""
         tags = (await api.get(client, "/api/tags/", limit=_ALL))["results"]
-        self._names = {str(tag["id"]): tag["name"] for tag in tags}
+        with self._lock:
+            self._names = {str(tag["id"]): tag["name"] for tag in tags}
         return {str(tag["id"]): datetime.fromisoformat(tag["date_added"]).timestamp() for tag in tags}
 
     async def learn_ids(self, client: Client, decoy: Post) -> None:
@@ -49,10 +53,11 @@ class Tags:
         return [TagRenamed(old, target, match_case=False) for old in fields.get("merge_tags", "").split()]
 
     def renamed(self, id: str | None, new: str | None) -> list[Event]:
-        if id is None or (old := self._names.get(id)) is None:
-            return [Stale()]
-        self._names = {key: name for key, name in (self._names | {id: new or ""}).items() if name}
-        self._made_by_decoys.discard(id)  # the user has taken an interest in it
+        with self._lock:
+            if id is None or (old := self._names.get(id)) is None:
+                return [Stale()]
+            self._names = {key: name for key, name in (self._names | {id: new or ""}).items() if name}
+            self._made_by_decoys.discard(id)  # the user has taken an interest in it
         return [TagRenamed(old, new, match_case=False)]
 
     async def left_by(self, client: Client, decoy: Bookmark) -> list[str]:
@@ -61,11 +66,16 @@ class Tags:
         for id, name in self._names.items():
             if tag_key(name) not in decoy.post.tag_keys:
                 continue
-            if 0 <= made_at[id] - (decoy.post.saved_at or 0) <= _SAME_SAVE:
-                self._made_by_decoys.add(id)
+            with self._lock:
+                if (
+                    self._names.get(id) == name
+                    and 0 <= made_at[id] - (decoy.post.saved_at or 0) <= _SAME_SAVE
+                ):
+                    self._made_by_decoys.add(id)
+                ours = id in self._made_by_decoys
             # Deleting a tag strips it from every bookmark. So the search must be one that linkding cannot
             # misread, and it must prove itself by finding the decoy.
-            if id in self._made_by_decoys and re.fullmatch(r"[\w.+-]+", name):
+            if ours and re.fullmatch(r"[\w.+-]+", name):
                 pages = [await api.get(client, path, q=f"#{name}", limit=2) for path in api.LISTS]
                 if [str(item["id"]) for page in pages for item in page["results"]] == [decoy.id]:
                     orphans.append(id)

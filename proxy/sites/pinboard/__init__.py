@@ -14,11 +14,10 @@ from profiles.exports.dates import parse_date
 from profiles.exports.entries import split_words
 from profiles.posts import Post
 from proxy.errors import UnexpectedReplyError
-from proxy.events import Bookmark, Deleted, Event, Saved, Stale, TagRenamed
-from proxy.live.client import Client
-from proxy.live.logins import Login
-from proxy.sites.base import BookmarkSite, DeclinedError, Mention, Route, Survey
+from proxy.events import Bookmark, Deleted, Event, Saved, Stale, Survey, TagRenamed
+from proxy.sites.base import BookmarkSite, DeclinedError, Mention, Route
 from proxy.sites.bodies import form_fields
+from proxy.sites.client import Client, Login
 from proxy.sites.parsing import Routes, checked_token, query_fields
 from proxy.sites.pinboard import replies
 

@@ -9,6 +9,7 @@ from xml.sax.saxutils import unescape
 
 from mitmproxy import http
 
+from forgery.feeds import read_entries
 from profiles.exports.dates import parse_date
 from profiles.exports.entries import split_words
 from profiles.posts import Post
@@ -96,7 +97,7 @@ def json_feed(response: http.Response) -> list[Seen]:
 def rss_feed(response: http.Response) -> list[Seen]:
     return [
         Seen(replace(post, tags=split_words(" ".join(post.tags))), _author(author))
-        for post, author in markup.feed(response.raw_content or b"")
+        for post, author in read_entries(response.raw_content or b"")
     ]
 
 

@@ -8,10 +8,9 @@ from urllib.parse import urlsplit
 from mitmproxy import http
 
 from profiles.posts import Post
-from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Stale, TagRenamed
-from proxy.live.client import Client
-from proxy.live.logins import Login
-from proxy.sites.base import BookmarkSite, Mention, Route, Survey
+from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Stale, Survey, TagRenamed
+from proxy.sites.base import BookmarkSite, Mention, Route
+from proxy.sites.client import Client, Login
 from proxy.sites.parsing import Routes, checked_token, query_fields, sent_fields
 from proxy.sites.raindrop.account import TRASH, Account, Item, call, in_trash
 

@@ -8,9 +8,8 @@ from typing import Any
 
 from profiles.posts import Post, page_key
 from proxy.errors import InterruptedByUserError, OutsideChangeError, SiteError, UnexpectedReplyError
-from proxy.events import Bookmark
-from proxy.live.client import Client
-from proxy.sites.base import Survey
+from proxy.events import Bookmark, Survey
+from proxy.sites.client import Client
 from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list
 
 type Item = dict[str, Any]
@@ -35,6 +34,10 @@ def _words(item: Item) -> str:
     marks = [highlight["text"] for highlight in item.get("highlights") or ()]
     parts = [item.get("excerpt"), item.get("note"), *marks, "(favourite)" if item.get("important") else ""]
     return "\n".join(filter(None, parts))
+
+
+class _Loaded(set[str]):
+    """What this conversation has already read."""
 
 
 class Account:
@@ -63,14 +66,15 @@ class Account:
 
     async def _load_collections(self, client: Client) -> None:
         """A bookmark is public when its collection is."""
-        if "collections" in client.scratch:
+        if loaded := client.memo(_Loaded):
             return
         # Each prefix is asked only what its own clients ask it.
         public_api = client.login.base.endswith("/rest/v1")
         paths = ["/collections", "/collections/childrens"] if public_api else ["/collections/all"]
         replies = [await call(client, "GET", path) for path in paths]
         self._collections = {each["_id"]: each for reply in replies for each in reply["items"]}
-        self._user = client.scratch["collections"] = client.login.account
+        self._user = client.login.account
+        loaded.add("collections")
 
     async def history(self, client: Client) -> AsyncIterator[list[Bookmark]]:
         await self._load_collections(client)

@@ -8,14 +8,13 @@ from urllib.parse import unquote
 
 from mitmproxy import http
 
+from forgery.feeds import read_entries
 from profiles.exports.netscape import read_netscape
 from profiles.posts import Post
-from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Seen, Stale, TagRenamed
-from proxy.live.client import Client
-from proxy.live.logins import Login
-from proxy.sites import markup
-from proxy.sites.base import BookmarkSite, Mention, Route, Survey
+from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Seen, Stale, Survey, TagRenamed
+from proxy.sites.base import BookmarkSite, Folds, Mention, Route
 from proxy.sites.bodies import form_fields
+from proxy.sites.client import Client, Login
 from proxy.sites.parsing import Routes, cookies_after
 from proxy.sites.shaarli import api, folding, pages
 from proxy.sites.shaarli.forms import Forms, sent_to_login
@@ -53,7 +52,7 @@ _ROUTES = Routes([
 ])  # fmt: skip
 
 
-class Shaarli(BookmarkSite):
+class Shaarli(BookmarkSite, Folds):
     label = "Shaarli"
     single_user = True
     hidden_prefix = "."
@@ -123,7 +122,7 @@ class Shaarli(BookmarkSite):
             case "list" if status == 200 and route.lists_others and response.raw_content:
                 return [Seen(item.post, self.url) for item in pages.others_list(pages.parse(response))]
             case "feed" if status == 200 and route.lists_others and response.raw_content:
-                return [Seen(post, self.url) for post, _ in markup.feed(response.raw_content)]
+                return [Seen(post, self.url) for post, _ in read_entries(response.raw_content)]
             case "habit":
                 self._forms.habits.add(last_part)
             case "form" | "edit form" if status == 200:

@@ -5,9 +5,8 @@ from datetime import datetime
 from typing import Any
 
 from profiles.posts import Post, page_key
-from proxy.events import Bookmark
-from proxy.live.client import Client
-from proxy.sites.base import Survey
+from proxy.events import Bookmark, Survey
+from proxy.sites.client import Client
 from proxy.sites.parsing import answer, as_list
 
 _LINKS = "/api/v1/links"

@@ -12,9 +12,8 @@ from selectolax.lexbor import LexborHTMLParser
 from profiles.exports.netscape import read_netscape
 from profiles.posts import Post
 from proxy.errors import LoggedOutError, UnexpectedReplyError
-from proxy.events import Bookmark
-from proxy.live.client import Client
-from proxy.sites.base import Survey
+from proxy.events import Bookmark, Survey
+from proxy.sites.client import Client
 from proxy.sites.shaarli import pages
 
 _FORM = "/admin/shaare"
@@ -24,6 +23,10 @@ def sent_to_login(response: http.Response) -> bool:
     return response.status_code == 302 and urlsplit(response.headers.get("location", "")).path.endswith(
         "/login"
     )
+
+
+class _OpenForm(dict[str, str | None]):
+    """The hidden fields of the form that was opened last."""
 
 
 class Forms:
@@ -50,9 +53,8 @@ class Forms:
         page = await self._page(client, path, query)
         if pages.field(page, "lf_url") is None:
             raise UnexpectedReplyError(200)
-        client.scratch["form"] = {
-            name: pages.field(page, name) for name in ("save_edit", "token", "returnurl")
-        }
+        hidden = ("save_edit", "token", "returnurl")
+        client.memo(_OpenForm).update({name: pages.field(page, name) for name in hidden})
         return pages.edited(page, self.separator)
 
     async def survey(self, client: Client) -> Survey:
@@ -77,10 +79,9 @@ class Forms:
         return (await client.send("GET", f"{_FORM}/{id}")).status_code != 302
 
     async def create(self, client: Client, post: Post) -> Bookmark | None:
-        form, page = client.scratch["form"], client.scratch["page"]
+        form = client.memo(_OpenForm)
         if "metadata" in self.habits:
-            await client.send("GET", "/admin/metadata", query={"url": post.url}, slow=True)
-            client.scratch["page"] = page
+            await client.send("GET", "/admin/metadata", query={"url": post.url}, slow=True, by_script=True)
         await client.think()
         fields = {
             "lf_url": post.url,
@@ -110,7 +111,7 @@ class Forms:
         return Bookmark(replace(shown.post, saved_at=saved_at), shown.id)
 
     async def delete(self, client: Client, stored: Bookmark) -> None:
-        query = {"id": stored.id or "", "token": client.scratch["form"]["token"]}
+        query = {"id": stored.id or "", "token": client.memo(_OpenForm)["token"] or ""}
         await client.send("GET", f"{_FORM}/delete", query=query, write=True)
 
     async def everything(self, client: Client) -> list[Bookmark]:

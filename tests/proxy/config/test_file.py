@@ -79,7 +79,7 @@ def test_a_running_proxy_follows_the_file_and_outlives_a_bad_one(scene):
         'kind = "shaarli"', 'kind = "shaarli"\nmode = "forge"\naudience = "public"'
     )
     config.write_text(good)
-    wait_until(lambda: proxy.engine.site("links").link.settings.mode == "forge")  # with no call to prompt it
+    wait_until(lambda: proxy.engine.site("links").live.settings.mode == "forge")  # with no call to prompt it
     config.write_text(good[: good.index("forge")])
     assert "not valid TOML" in proxy.api("GET", "/status")["problems"][0]
     with pytest.raises(Exception, match=r"paused until config\.toml"):

@@ -4,7 +4,6 @@
 import asyncio
 import shutil
 import subprocess
-from types import SimpleNamespace
 
 import pytest
 
@@ -69,6 +68,6 @@ async def test_a_warning_reaches_the_desktop_as_text(session_bus):
     bus = await MessageBus().connect()
     bus.export("/org/freedesktop/Notifications", Desktop("org.freedesktop.Notifications"))
     await bus.request_name("org.freedesktop.Notifications")
-    Alerts(SimpleNamespace(settings=Settings()))("Your tags on <b> stand out")
+    Alerts()("Your tags on <b> stand out", Settings())
     assert await asyncio.wait_for(shown.get(), 30) == ("Tagveil", "Your tags on &lt;b&gt; stand out")
     bus.disconnect()

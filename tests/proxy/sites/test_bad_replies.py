@@ -5,6 +5,7 @@ import json
 import pytest
 from mitmproxy import http
 
+from forgery.feeds import read_entries
 from profiles.posts import Post
 from proxy.events import Bookmark
 from proxy.sites import markup, site_class
@@ -40,7 +41,7 @@ def test_xml_may_define_no_entities():
 
 def test_a_feed_may_start_with_any_number_of_blank_lines():
     feed = b'<feed xmlns="x"><entry><link href="u"/><title>T</title><category term="a b"/></entry></feed>'
-    assert list(markup.feed(b"\n" * 10**6 + feed)) == [(Post("u", "T", ("a b",)), None)]
+    assert list(read_entries(b"\n" * 10**6 + feed)) == [(Post("u", "T", ("a b",)), None)]
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from profiles.errors import TagveilError
 from profiles.posts import Post
+from proxy.errors import MALFORMED
 from proxy.events import Bookmark, Saved
-from proxy.live.site import MALFORMED
 from proxy.mirror.learning import follow_blind_edits, learn
 from proxy.sites import KINDS
 from proxy.store import ledger
@@ -156,10 +156,10 @@ def test_no_message_hangs_a_module_or_gets_past_it(way_in, make_scene, proxy, ru
         exchanges, decoys = use_a_watched_site(way_in, proxy, running, monkeypatch)
     else:
         exchanges, decoys = use_a_bookmarking_site(way_in, make_scene)
-    link = proxy.engine.sites["links"].link
-    login = next(iter(link.usable_logins()), None)
+    live = proxy.engine.sites["links"].live
+    login = next(iter(live.connection.usable_logins()), None)
     proxy.set_site(mode="off")
-    kind, url = type(link.site), link.site.url
+    kind, url = type(live.site), live.site.url
     tags = {tag for decoy in filter(None, decoys) for tag in decoy.post.tag_keys}
     for decoy in filter(None, decoys):
         ledger.save(store, ledger.Entry(decoy.post, "starter", "posted", remote_id=decoy.id))
@@ -195,7 +195,7 @@ def test_no_message_hangs_a_module_or_gets_past_it(way_in, make_scene, proxy, ru
 
     # One of each sort, so that the rare ones get their share.
     routed = {
-        (route, sort_of(each.request)): each for each in exchanges if (route := link.site.route(each.request))
+        (route, sort_of(each.request)): each for each in exchanges if (route := live.site.route(each.request))
     }
     assert sum(bool(observe(each.request, each.reply)) for each in routed.values()) >= 2
 

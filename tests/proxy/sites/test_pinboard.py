@@ -41,7 +41,7 @@ def test_a_wrong_token_names_no_account_and_is_never_quoted(hosted, proxy, token
     hosted.add(token)
     status = wait_until(lambda: (now := proxy.status())["problems"] and now)
     assert not status["connected"]
-    assert proxy.engine.sites["links"].link.account is None
+    assert proxy.engine.sites["links"].live.connection.account is None
     assert token not in str(status)
 
 
@@ -50,7 +50,7 @@ def test_a_login_that_the_site_has_not_vouched_for_names_no_account(hosted, prox
     hosted.api.interfere = lambda *_: (503, [], b"Down for a moment")
     scene.user.call("/posts/update", auth_token="alcie:token-alice")
     wait_until(lambda: proxy.status()["problems"])
-    assert proxy.engine.sites["links"].link.account is None
+    assert proxy.engine.sites["links"].live.connection.account is None
 
 
 def test_a_save_in_a_posts_body_withdraws_a_decoy(hosted):

@@ -111,7 +111,8 @@ class Pinboard(StandIn):
             if post["shared"] == "yes"
         )
         spaces = 'xmlns="http://purl.org/rss/1.0/" xmlns:dc="http://purl.org/dc/elements/1.1/"'
-        return as_text(f"<RDF {spaces}>{items}</RDF>", "text/xml")
+        spaces += ' xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"'
+        return as_text(f"<rdf:RDF {spaces}>{items}</rdf:RDF>", "text/xml")
 
     @handles("GET", "/json/(?:recent|popular|t:.+)/?")
     def feed(self, call):

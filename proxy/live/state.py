@@ -1,0 +1,79 @@
+"""What a running site remembers between requests. Others read these fields, and only their owner sets them."""
+
+import asyncio
+import math
+import time
+from contextlib import suppress
+
+from proxy.errors import OutsideChangeError
+from proxy.problems import Problems
+
+
+class Schedule:
+    """When the site's background work next has something to do."""
+
+    def __init__(self) -> None:
+        self.due_at: float | None = None  # of the next decoy
+        self.user_active_at = -math.inf  # on the monotonic clock
+        self._woken = asyncio.Event()
+
+    def plan(self, due_at: float | None) -> None:
+        self.due_at = due_at
+
+    def note_user(self) -> None:
+        self.user_active_at = time.monotonic()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    async def sleep(self, seconds: float | None) -> None:
+        """Ends at once if there was a wake since the last sleep."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._woken.wait()
+        self._woken.clear()
+
+
+class Freshness:
+    """How far our copy of the account can be trusted. Times are on the monotonic clock."""
+
+    def __init__(self, schedule: Schedule, *, syncs: bool) -> None:
+        self._schedule, self._syncs = schedule, syncs
+        self.stale_since: float | None = None
+        self.outside_change_at = -math.inf
+        self.stamp: str | None = None  # the site's, when we last could account for it
+        self.synced_stamp: str | None = None  # and when we last read the history for a poll
+
+    def mark_stale(self) -> None:
+        """Ask for the history to be read again."""
+        if self._syncs:
+            self.stale_since = time.monotonic()
+            self._schedule.wake()
+
+    def mark_fresh(self, stale_since: float | None) -> None:
+        """The history has been read, which answers no request that was made after it began."""
+        if self.stale_since == stale_since:
+            self.stale_since = None
+
+    def note_stamp(self, stamp: str | None, *, synced: bool = False) -> None:
+        self.stamp, self.synced_stamp = stamp, stamp if synced else self.synced_stamp
+
+    def note_outside_change(self, seconds_ago: float) -> None:
+        self.outside_change_at = max(self.outside_change_at, time.monotonic() - seconds_ago)
+
+    def check_quiet_for(self, seconds: float) -> None:
+        if (remaining := self.outside_change_at + seconds - time.monotonic()) > 0:
+            raise OutsideChangeError(remaining)
+
+
+class Health(Problems):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name}: ")
+        self.activity: str | None = None
+        self.paused: str | None = None
+
+    def show_activity(self, text: str | None) -> None:
+        self.activity = text
+
+    def show_pause(self, reason: str | None) -> None:
+        self.paused = reason

@@ -1,0 +1,64 @@
+"""What is wrong just now, so that nothing fails in silence."""
+
+import asyncio
+import logging
+import math
+import time
+import traceback
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from profiles.errors import TagveilError
+
+logger = logging.getLogger("tagveil")
+_PASSING_SECONDS = 24 * 3600
+_RESTART_SECONDS = 30
+
+
+class Problems:
+    """By topic. Each is logged once, and shows in `status` until it is cleared."""
+
+    def __init__(self, prefix: str = "") -> None:
+        self._prefix = prefix
+        self._messages: dict[str, str] = {}
+        self._lapses_at: dict[str, float] = {}
+
+    def report(self, topic: str, problem: Exception | str, *, passing: bool = False) -> str:
+        """A `passing` problem concerns one request, so nothing will clear it. It shows for a day."""
+        if isinstance(problem, TagveilError | str):
+            message = str(problem)
+        elif isinstance(problem, OSError):
+            message = f"{problem.strerror}. Check the free space and the permissions of Tagveil's folder."
+        else:
+            # An exception's own text may quote a request, so give only its kind and place.
+            frame = traceback.extract_tb(problem.__traceback__)[-1]
+            message = (
+                f"Tagveil failed while {topic} ({type(problem).__name__} at {Path(frame.filename).name}:"
+                f"{frame.lineno}). Your own requests are not affected. Please report this."
+            )
+        if message not in self.messages():
+            logger.warning("%s%s", self._prefix, message)
+        self._messages[topic] = message
+        self._lapses_at[topic] = time.time() + (_PASSING_SECONDS if passing else math.inf)
+        return message
+
+    def clear(self, *topics: str) -> None:
+        for topic in topics:
+            self._messages.pop(topic, None)
+
+    def __contains__(self, topic: str) -> bool:
+        return topic in self._messages
+
+    def messages(self) -> list[str]:
+        now = time.time()
+        current = (message for topic, message in self._messages.items() if now < self._lapses_at[topic])
+        return list(dict.fromkeys(current))
+
+    async def supervise(self, topic: str, work: Callable[[], Awaitable[None]]) -> None:
+        """Run a background task. If it fails, say so and start it again."""
+        while True:
+            try:
+                return await work()
+            except Exception as error:
+                self.report(topic, error, passing=True)
+            await asyncio.sleep(_RESTART_SECONDS)
