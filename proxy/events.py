@@ -22,7 +22,12 @@ class Bookmark:
     """A post as the site stores it."""
 
     post: Post
-    id: str | None = None  # None where the site does not say
+    id: str | None = None  # None where the site does not say, here and below
+    modified_at: float | None = (
+        None  # as the site gives it, never estimated; if never edited, when it was made
+    )
+    place: str | None = None  # the collection that holds it
+    marks: tuple[str, ...] = ()  # what only a person gives one bookmark, in words: "a pin", "a reminder"
 
     def __post_init__(self) -> None:
         _require_post(self.post)
@@ -56,7 +61,7 @@ class TagRenamed:
 
 @dataclass(frozen=True, slots=True)
 class BulkEdited:
-    """The same change to several bookmarks. A decoy among them stays a decoy."""
+    """The same change to several bookmarks, which may be just to their dates. A decoy among them stays a decoy."""
 
     ids: tuple[str, ...] | None  # None where the site chose them, as for all the results of a search
     add: tuple[str, ...] = ()
@@ -66,6 +71,14 @@ class BulkEdited:
 
     def __post_init__(self) -> None:
         _require(str, (*self.add, *self.remove))
+
+
+@dataclass(frozen=True, slots=True)
+class Marked:
+    """The user has singled out one bookmark without saving it. A decoy becomes theirs."""
+
+    id: str
+    mark: str  # as in `Bookmark.marks`
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +94,11 @@ class Tagged:
 @dataclass(frozen=True, slots=True)
 class Stale:
     """Something changed that the exchange does not spell out, so the history must be read again."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unchanged:
+    """The site refused a write, or it changed no bookmark. A write that gives no event at all starts a sync."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,4 +121,4 @@ class Survey:
     stamp: str | None = None  # changes whenever any bookmark does
 
 
-type Event = Saved | Deleted | TagRenamed | BulkEdited | Tagged | Stale | Seen
+type Event = Saved | Deleted | TagRenamed | BulkEdited | Marked | Tagged | Stale | Unchanged | Seen

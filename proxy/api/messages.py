@@ -17,6 +17,8 @@ class SiteKeys(Message):
     strategy: str | None = None
     exclude: list[str] | None = None
     daily_cap: int | None = None
+    keep_private: list[str] | None = None
+    poll_minutes: float | None = None
     own: bool | None = None
     ca_file: str | None = None
 

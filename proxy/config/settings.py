@@ -19,6 +19,7 @@ from forgery.account import Policy
 from forgery.strategies import Strategy
 from profiles.categories import CATEGORIES, category_named
 from profiles.errors import TagveilError
+from profiles.findings.topics import topic_named
 from profiles.population import bundled_profile
 from profiles.posts import Audience
 from profiles.risk import DEFAULT_THRESHOLD_BITS
@@ -105,6 +106,8 @@ class SiteSettings(Section):
     exclude: tuple[Annotated[str, AfterValidator(category_named)], ...] = ()
     population: str = "delicious"
     daily_cap: int = Field(50, ge=0)
+    keep_private: tuple[Annotated[str, AfterValidator(topic_named)], ...] = ()
+    poll_minutes: float = Field(5, gt=0)
     own: bool = True
     ca_file: UserPath | None = None
 

@@ -179,7 +179,7 @@ class SiteClient:
                 request.headers.pop(name, None)
             else:
                 request.headers[name if request.is_http2 else name.title()] = value
-        for name, values in login.headers.items():
+        for name, values in (login.headers | login.sign()).items():
             request.headers.set_all(name, values)
         request.raw_content = body
         return request

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 
 from profiles.posts import Post, page_key, tag_key
-from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Seen, Stale, Tagged, TagRenamed
+from proxy.events import Bookmark, BulkEdited, Deleted, Event, Marked, Saved, Seen, Stale, Tagged, TagRenamed
 from proxy.mirror.ownership import as_posted, ours_among, same_words
 from proxy.mirror.reconcile import by_page
 from proxy.store import bookmarks, crowd, ledger, records
@@ -37,6 +37,8 @@ def _learn_one(tx: Transaction, event: Event) -> bool:
             decoys = [entry for id in event.ids for entry in ledger.posted_with_id(tx, id)]
             _revise(tx, rows, decoys, _editor(event))
             return len(rows) + len(decoys) == len(event.ids)
+        case Marked():
+            return False
         case Seen():
             crowd.add(tx, event.post, event.author)
         case Stale():

@@ -22,6 +22,11 @@ class DeclinedError(TagveilError):
     """From `BookmarkSite.create`: this page cannot be a decoy here, and nothing was stored."""
 
 
+def ascii_host(host: str) -> str:
+    """mitmproxy decodes an international name, which the settings hold as it is on the wire."""
+    return host.lower() if host.isascii() else host.encode("idna").decode()
+
+
 @dataclass(frozen=True, slots=True)
 class Base:
     """A URL at or below which everything belongs to the site."""
@@ -39,7 +44,7 @@ class Base:
         return cls(url, parts.scheme, parts.hostname or "", port, parts.path)
 
     def holds(self, request: http.Request) -> bool:
-        if (request.scheme, request.host.lower(), request.port) != (self.scheme, self.host, self.port):
+        if (request.scheme, ascii_host(request.host), request.port) != (self.scheme, self.host, self.port):
             return False
         rest = request.path.removeprefix(self.path)
         return request.path.startswith(self.path) and rest[:1] in ("", "/", "?")
@@ -88,6 +93,7 @@ class Site(ABC):
     no_login: ClassVar[str | None] = None  # what to tell the user where no login can be borrowed
     hidden_prefix: ClassVar[str | None] = None  # visitors do not see a tag that starts with this
     takes_token: ClassVar[bool] = False  # see `token_login`
+    token_help: ClassVar[str] = ""  # what the token is called, and where the user finds it
     poll_seconds: ClassVar[float | None] = None  # set where some saves cannot be seen in passing
 
     def __init__(self, url: str) -> None:
@@ -106,6 +112,11 @@ class Site(ABC):
         """The request's path below its base, without the query or a trailing slash. The root is ''."""
         base = self.base_of(request)
         return request.path.partition("?")[0].removeprefix(base.path if base else "").rstrip("/")
+
+    @classmethod
+    def recognise(cls, page: http.Response, url: str) -> str | None:
+        """The site's base URL, if this page, fetched from `url` with no login, is one of this kind's."""
+        return None
 
     @abstractmethod
     def route(self, request: http.Request) -> Route | None:
@@ -131,6 +142,14 @@ class Site(ABC):
         """Name the account behind a login. `expected` is the name given for the account that we watch."""
         return "owner"
 
+    async def holds(self, client: Client, samples: Sequence[Bookmark]) -> bool:
+        """Whether a login under another name is provably for the account that has these, so it was renamed."""
+        return False
+
+    async def stamp(self, client: Client) -> str | None:
+        """For a poll: a text that changes whenever any bookmark does, from at most two small requests."""
+        return None
+
     def spacing(self, request: http.Request) -> Mapping[str, float]:
         """The rate limits that a request falls under, each with the seconds that must follow it."""
         return {}
@@ -146,6 +165,8 @@ class Site(ABC):
 
 class BookmarkSite(Site):
     """A site that can take decoys."""
+
+    fetches_pages: ClassVar[bool] = False  # its server may fetch a decoy's page, whatever we do
 
     @abstractmethod
     def mentions(self, route: Route, request: http.Request) -> Iterable[Mention]:
@@ -165,6 +186,18 @@ class BookmarkSite(Site):
     @abstractmethod
     async def delete(self, client: Client, bookmark: Bookmark) -> None:
         """Delete what `find` has just returned. The caller looks again to see that it went."""
+
+
+class LosesWrites(ABC):
+    """A site that can lose one of two writes that overlap."""
+
+    @abstractmethod
+    async def overlapped(self, client: Client) -> bool:
+        """Whether the site shows another write at about the time of this conversation's. False if it cannot say."""
+
+    @abstractmethod
+    async def put_back(self, client: Client, post: Post, over: Bookmark | None) -> None:
+        """Repeat a save of the user's that was lost. `find` has just returned `over`, or nothing."""
 
 
 class Folds(ABC):

@@ -1,7 +1,7 @@
 """What a site module is handed to talk to its site with, and the login that it talks under."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, Self
 
@@ -19,6 +19,8 @@ class Login:
     query: dict[str, str] = field(default_factory=dict)
     expires_at: float = float("inf")
     given: bool = False  # handed to us on purpose, so it does not lapse
+
+    sign: Callable[[], dict[str, list[str]]] = dict  # more headers, for a proof that is made anew each time
 
     # The rest is filled in by the proxy, not by site modules.
     account: str | None = None
