@@ -40,12 +40,14 @@ def relabelled(example: Example) -> tuple[Example, bool] | None:
 
 def lexicon_examples() -> list[tuple[Example, bool]]:
     """Titles are often just a name, such as that of a disease or of a library."""
-    return [
-        (Example(phrase.replace("_", " "), label, "lexicon"), True)
-        for phrase, entry in lexicon().phrases.items()
-        if entry.language == "en"
-        and (label := entry.topic if entry.grade == "sure" else entry.grade) in LABELS
-    ]
+    names = []
+    for phrase, entry in lexicon().phrases.items():
+        medical = entry.topic == "health" and entry.grade in ("sure", "likely")
+        label = entry.topic if medical or entry.grade == "sure" else entry.grade
+        if entry.language == "en" and label in LABELS:
+            # The other sources hold few bare names of diseases, so these count several times.
+            names += [(Example(phrase.replace("_", " "), label, "lexicon"), True)] * (4 if medical else 1)
+    return names
 
 
 def harmless_names(fitted: list[Example]) -> list[tuple[Example, bool]]:

@@ -18,12 +18,14 @@ _SEARCH_FIELDS = frozenset({"q", "query", "search", "search_query", "term", "key
 _PASSWORD_FIELD = re.compile(r"(?:\w*[_-])?(?:password|passwd|passcode|pwd|pass|secret)", re.IGNORECASE)
 _TOKEN_FIELD = re.compile(
     r"(?:[\w-]*[_-])?(?:(?:access|auth|api|private|refresh|id|session|reset|login|feed)?token"
-    r"|(?:api|access|auth|secret|private|rl)?key|auth|jwt|sig|signature|credential|session(?:_?id)?)",
+    r"|(?:api|access|auth|secret|private|rl)?key|auth|jwt|credential|j?session(?:_?id)?|phpsessid)",
     re.IGNORECASE,
 )
 # A publisher's marks on a link that it wants passed on. They open nothing of the user's.
 _SHARING_FIELD = re.compile(r"utm_|guce_|referrer_|sharing_|mkt_|page_?token|next|pwapi_", re.IGNORECASE)
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[a-z])[\w%+/=.:~-]{8,}|[a-z]{24,}", re.IGNORECASE)
+_SIGNATURE = re.compile(r"[?&-](?:sig|signature)=[^&]{16}", re.IGNORECASE)
+_EXPIRY = re.compile(r"[?&-](?:expires|se)=", re.IGNORECASE)
 _KNOWN_TOKEN = re.compile(
     r"\b(?:gh[pousr]_[A-Za-z0-9]{30,}|glpat-[\w-]{20,}|xox[abprs]-[\w-]{20,}|AKIA[A-Z0-9]{16}"
     r"|hooks\.slack\.com/services/\w+/\w+/\w+|discord(?:app)?\.com/api/webhooks/\d+/[\w-]+"
@@ -81,7 +83,9 @@ class Address:
                 return "its address holds a password"
             if _TOKEN_FIELD.fullmatch(name) and _TOKEN.fullmatch(value) and not _SHARING_FIELD.match(name):
                 return "its address holds a token or key"
-        if _KNOWN_TOKEN.search(self.text):
+        # A signature grants access only where it can run out. Others mark a link as the publisher's own.
+        signed = _SIGNATURE.search(self.rest) and _EXPIRY.search(self.rest)
+        if signed or _KNOWN_TOKEN.search(self.text):
             return "its address holds a token or key"
         if _DOCUMENT.match(self.host + self.path + self.rest):
             return "its address may open a private document or meeting"

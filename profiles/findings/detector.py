@@ -16,15 +16,16 @@ from profiles.findings.topics import label
 from profiles.findings.words import LONGEST_NOTES, Reading, notes_signs
 from profiles.posts import Post
 
-RULES_VERSION = 2  # raise it with any change to the code that alters a bookmark's signs
+RULES_VERSION = 3  # raise it with any change to the code that alters a bookmark's signs
 
 # The chance that the model gives a topic, at which it overrules a doubtful word, bears out a weak one, or
 # makes a finding alone.
 UNLIKELY = 0.02
-SUPPORTING = 0.35
-CONVINCING, CONVINCING_IF_SHORT = 0.75, 0.9
+FAINT, SUPPORTING = 0.1, 0.35
+CONVINCING, CONVINCING_IF_SHORT = 0.7, 0.85
 # The chance of any sensitive or grim subject at which a page is no decoy.
-DOUBT, DOUBT_WITH_WORD = 0.15, 0.06
+DOUBT, DOUBT_WITH_WORD = 0.07, 0.025
+LEAST_WORDS = 4  # with fewer, a page could be about anything
 
 type Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 
@@ -71,14 +72,17 @@ class Detector:
             if entry.topic or entry.grade == "grim"
         ]
         for word, entry in doubtful:
-            if entry.grade == "sure" or (entry.grade == "likely" and reading.may_be_in(entry.language)):
+            if entry.grade in ("sure", "likely") and entry.counts_in(reading.languages):
                 return f"“{word}” points to {entry.topic}"
         if known := lexicon().host(reading.address.host):
             return f"{known[0]} points to {known[1]}"
-        chance = chances(self._embed([_text_for_model(reading)])[0])
+        text = f"{_text_for_model(reading)} {post.notes[:LONGEST_TEXT]}".strip()
+        if len(words_in(text)) + len(reading.tags) < LEAST_WORDS and not reading.technical:
+            return "it says too little to judge"
+        chance = chances(self._embed([text])[0])
         worst = max((*SUBJECTS, "grim"), key=chance.__getitem__)
         if 1 - chance["harmless"] - chance["technical"] > (DOUBT_WITH_WORD if doubtful else DOUBT):
-            return f"its title may be about {'crime or violence' if worst == 'grim' else worst}"
+            return f"it may be about {'crime or violence' if worst == 'grim' else worst}"
         return None
 
     def _other_signs(self, post: Post, reading: Reading, from_notes: Iterable[Sign]) -> list[Sign]:
@@ -102,11 +106,19 @@ def _text_for_model(reading: Reading) -> str:
 
 
 def _meaning_signs(reading: Reading, chance: dict[str, float]) -> list[Sign]:
-    topic = max(SUBJECTS, key=chance.__getitem__)
-    if chance[topic] < SUPPORTING or reading.look_alike:
-        return []
-    # The model takes many a bare name, and much jargon, for something else.
-    needed = CONVINCING if len(reading.title_words) > 2 else CONVINCING_IF_SHORT
-    strength = 0.55 if chance[topic] >= needed and not reading.technical else 0.35
     where = "title" if reading.title.strip() else "address"
-    return [Sign(topic, strength, f"its {where} reads as being about {label(topic).lower()}")]
+    return [
+        Sign(topic, strength, f"its {where} reads as being about {label(topic).lower()}")
+        for topic in SUBJECTS
+        if (strength := _meaning_strength(reading, chance[topic]))
+    ]
+
+
+def _meaning_strength(reading: Reading, chance: float) -> float:
+    # The model takes many a bare name, and much jargon, for something else.
+    convinced = chance >= (CONVINCING if len(reading.title_words) > 2 else CONVINCING_IF_SHORT)
+    if reading.look_alike or chance < FAINT:
+        return 0
+    if reading.technical:
+        return 0.35 if convinced else 0
+    return 0.55 if convinced else 0.35 if chance >= SUPPORTING else 0.15

@@ -31,6 +31,11 @@ class Entry:
     grade: Grade
     language: str
 
+    def counts_in(self, languages: set[str]) -> bool:
+        """English "pain" is no sign in a French recipe, but the stronger English words are shared or borrowed."""
+        shared = self.grade == "sure" or (self.grade == "likely" and self.language == "en")
+        return shared or not languages or self.language in languages
+
 
 class Lexicon:
     def __init__(self) -> None:
@@ -89,10 +94,14 @@ class Lexicon:
         return None
 
     def languages(self, words: Sequence[str]) -> set[str]:
-        """The languages that most of the text's small words belong to, or none if it has no such words."""
+        """The languages that most of the text's small words belong to, or none if it has no such words.
+
+        One small word does not rule out English, as in "von Willebrand disease".
+        """
         votes = [language for word in words for language in self._common.get(word, ())]
         most = max(map(votes.count, set(votes)), default=0)
-        return {language for language in set(votes) if votes.count(language) == most}
+        leading = {language for language in set(votes) if votes.count(language) == most}
+        return leading | {"en"} if most == 1 else leading
 
     def _phrase(self, key: str) -> Entry | None:
         return next(filter(None, map(self._spellings.get, (key, *singulars(key)))), None)

@@ -35,7 +35,8 @@ def place_signs(reading: Reading) -> list[Sign]:
     for run in _CAPITALISED.findall(reading.title):
         for name in _places_in(words_in(run)):
             whys.setdefault(name, f"its title has “{name}”")
-    local = any(word in lexicon().local for passage in reading.passages for word in passage.words)
+    said = [passage.words for passage in reading.passages if passage.where != "address"]
+    local = any(word in lexicon().local for words in said for word in words)
     # "sanluisobispo" as a tag and "San Luis Obispo" in a title are one place.
     signs = {
         name.replace(" ", ""): Sign("place", LOCAL if local else NAMED, why, name)

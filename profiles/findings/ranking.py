@@ -130,15 +130,19 @@ def _telling(signs: list[Sign], places: Collection[str]) -> list[Sign]:
 
 
 def _recurring_places(candidates: Iterable[tuple[Post, list[Sign]]]) -> set[str]:
-    mentions: dict[str, list[tuple[str, float]]] = defaultdict(list)
+    mentions: Counter[str] = Counter()
+    local_hosts: dict[str, list[str]] = defaultdict(list)
     for post, signs in candidates:
         for sign in signs:
-            mentions[compact(sign.word or "")].append((Address.of(post.url).host, sign.strength))
+            place = compact(sign.word or "")
+            mentions[place] += 1
+            if sign.strength >= LOCAL:
+                local_hosts[place].append(Address.of(post.url).host)
+    # A place in the news, or a firm that shares its name, goes with daily life only now and then.
     return {
         place
-        for place, each in mentions.items()
-        if len(each) >= PLACE_BOOKMARKS
-        and len({host for host, strength in each if strength >= LOCAL}) >= PLACE_SITES
+        for place, hosts in local_hosts.items()
+        if PLACE_BOOKMARKS <= mentions[place] <= 4 * len(hosts) and len(set(hosts)) >= PLACE_SITES
     }
 
 

@@ -35,7 +35,7 @@ _WORDING: dict[Topic, tuple[str, str]] = {
     "politics": ("Politics", "your political views, or that you belong to a party or a union"),
     "ethnicity": ("Ethnicity", "your ethnic origin, or your views on race"),
     "money": ("Money", "how you stand for money"),
-    "job-hunt": ("Job hunt", "that you are looking for another job"),
+    "job-hunt": ("Job hunting", "that you are looking for another job"),
     "legal": ("Legal matters", "that you face a legal problem, such as a divorce, a charge or a visa case"),
     "place": ("Place", "where you live, work or often go"),
     "people": ("People", "whom you know"),

@@ -19,7 +19,7 @@ MOST_TAGS = 200
 
 SURE, LIKELY, IN_ADDRESS, HINT = 0.9, 0.6, 0.4, 0.25
 _STRENGTH = {"sure": SURE, "likely": LIKELY, "tag": HINT, "hint": HINT}
-_IN_NOTES = {"sure": 0.6, "likely": 0.35, "tag": 0.15, "hint": 0.15}
+_IN_NOTES = {"sure": 0.7, "likely": 0.45, "tag": 0.2, "hint": 0.15}
 _NOTES_WORDS = 50  # in longer notes a word counts for less, since more is said in passing
 _CONTACT = re.compile(r"(?:for|via|from|to|with|cc):\s*@?(\w.*)|@(\w[\w.@-]+)")
 
@@ -61,14 +61,11 @@ class Reading:
         self.technical = any(entry.grade == "technical" for _, _, entry in self.matches)
         self.look_alike = any(entry.grade == "harmless" for _, _, entry in self.matches)
 
-    def may_be_in(self, language: str) -> bool:
-        """English "pain" is no sign in a French recipe."""
-        return not self.languages or language in self.languages
-
     def in_english(self, text: str) -> bool:
         """Whether the model can read the text. It gives wild answers for other languages and scripts."""
         letters = [letter for letter in text if letter.isalpha()]
-        return self.may_be_in("en") and sum(map(str.isascii, letters)) > max(3, 0.95 * len(letters) - 1)
+        english = not self.languages or "en" in self.languages
+        return english and sum(map(str.isascii, letters)) > max(3, 0.95 * len(letters) - 1)
 
     @cached_property
     def secret(self) -> str | None:
@@ -92,11 +89,11 @@ class Reading:
         if entry.grade == "sure":
             # Three letters turn up by chance in the codes that addresses hold.
             return HINT if passage.where == "address" and len(word) < 4 and len(passage.words) < 3 else SURE
-        if not passage.tag and not self.may_be_in(entry.language):
+        if not passage.tag and not entry.counts_in(self.languages):
             return 0
         whole_tag = passage.tag is not None and word == " ".join(passage.words)
         strength = LIKELY if whole_tag and entry.grade == "tag" else _STRENGTH[entry.grade]
-        if self.technical or (unlikely and not whole_tag):
+        if self.technical or (unlikely and entry.language == "en" and not whole_tag):
             return HINT if strength == LIKELY else 0
         # Beside a title that says nothing of it, a word in the address is more often a name or a pun.
         return min(strength, IN_ADDRESS) if passage.where == "address" and self.title else strength
@@ -123,8 +120,7 @@ def notes_signs(notes: str, watched: Sequence[str]) -> list[Sign]:
     weight = min(1.0, _NOTES_WORDS / max(len(words), 1)) ** 0.5
     strengths: dict[Topic, list[float]] = {}
     for entry in matches.values():
-        foreign = languages and entry.language not in languages
-        if entry.topic and (entry.grade == "sure" or not (technical or foreign)):
+        if entry.topic and entry.counts_in(languages) and (entry.grade == "sure" or not technical):
             strengths.setdefault(entry.topic, []).append(_IN_NOTES[entry.grade] * weight)
     signs = [
         Sign(topic, round(combined(each), 3), f"its notes touch on {label(topic).lower()}", in_notes=True)
