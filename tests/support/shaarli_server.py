@@ -166,6 +166,25 @@ class ShaarliUser:
             "/admin/tags", data={"fromtag": old, "totag": new, "renametag": "1", "token": self.token()}
         )
 
+    def delete_tag(self, tag):
+        self.http.post("/admin/tags", data={"fromtag": tag, "deletetag": "1", "token": self.token()})
+
+    def has_bulk_tags(self):
+        """Since 0.12.2."""
+        return "/admin/shaare/update-tags" in self.http.get("/").text
+
+    def update_tags(self, ids, action, tag):
+        fields = {"id": " ".join(map(str, ids)), "action": action, "tag": tag, "token": self.token()}
+        return self.http.post("/admin/shaare/update-tags", data=fields)
+
+    def set_visibility(self, ids, public):
+        query = {"id": " ".join(map(str, ids)), "newVisibility": "public" if public else "private"}
+        self.http.get("/admin/shaare/visibility", params=query | {"token": self.token()})
+
+    def pin(self, id):
+        """Or unpin."""
+        self.http.get(f"/admin/shaare/{id}/pin", params={"token": self.token()})
+
     def export(self):
         return self.http.post("/admin/export", data={"selection": "all", "token": self.token()}).content
 
