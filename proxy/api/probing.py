@@ -1,0 +1,215 @@
+"""Finds the kind of site, and its base URL, from an address as the user pastes it."""
+
+import asyncio
+import re
+import ssl
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+from fastapi import APIRouter
+from mitmproxy import http
+from pydantic import AnyHttpUrl, ValidationError
+
+from profiles.errors import TagveilError
+from proxy.api.messages import Message
+from proxy.api.needs import TheEngine
+from proxy.config.certificates import trust_bundle
+from proxy.config.other_proxies import refuse_to_bypass
+from proxy.engine.engine import Engine
+from proxy.errors import MALFORMED
+from proxy.sites import KINDS, site_class
+from proxy.sites.bodies import UnreadBodyError, decoded
+
+router = APIRouter()
+
+_PAGE_BYTES = 2 * 2**20  # the rest is left unread
+_REDIRECTS = 5
+_HOSTED = {
+    "pinboard.in": "pinboard",
+    "raindrop.io": "raindrop",
+    "last.fm": "lastfm",
+    "audioscrobbler.com": "lastfm",
+    "flickr.com": "flickr",
+}
+_SCHEME = re.compile(r"(https?)(?::/*|/{2,})", re.IGNORECASE)
+_INNER_PAGE = re.compile(r"(/(login|index\.php))?/*$")
+
+
+class Pasted(Message):
+    url: str
+    kind: str | None = None
+    ca_file: str | None = None
+    check: bool = True  # false takes the user's word for the kind, and contacts nothing
+
+
+class Found(Message):
+    kind: str
+    url: str
+    warning: str | None = None
+
+
+class _UnreachedError(TagveilError):
+    """No page of the site itself was seen, so it may be of any kind."""
+
+
+class _NoConnectionError(_UnreachedError):
+    pass
+
+
+@router.post("/probe")
+async def probe(pasted: Pasted, engine: TheEngine) -> Found:
+    """Nothing is changed, and no login is sent."""
+    kind = pasted.kind and pasted.kind.strip().lower()
+    named = site_class(kind) if kind else None
+    addresses = _readings(pasted.url)
+    if found := _hosted(addresses[0]):
+        return _agreed(found, kind)
+    guess = _with_path(addresses[0], _INNER_PAGE.sub("", _path(addresses[0]), count=1))
+    if kind and not pasted.check:
+        return Found(kind=kind, url=guess)
+    try:
+        page, url = await _visit(engine, addresses, pasted.ca_file)
+    except _UnreachedError as error:
+        if not kind:
+            raise TagveilError(f"{error} To go ahead unchecked, give its kind.") from None
+        return Found(kind=kind, url=guess, warning=f"{error} Its kind and address could not be checked.")
+    if found := await asyncio.to_thread(_recognised, page, url):
+        return _agreed(found, kind)
+    if kind and named and named.default_url:  # a relay of a hosted site's API has no page to know it by
+        return Found(kind=kind, url=guess, warning=f"{guess} is not {named.label}'s own address.")
+    what = f"a {named.label} site" if named else "a kind of site that Tagveil knows"
+    seen = "There is no page at" if page.status_code == 404 else f"Tagveil does not see {what} at"
+    raise TagveilError(
+        f"{seen} {url}. Paste the address of the page that lists your bookmarks. If this one is right, give its "
+        "kind and skip the check."
+    )
+
+
+def _readings(text: str) -> list[httpx.URL]:
+    """What the text may mean, the likeliest first. A query can hold a secret, so it is dropped."""
+    text = text.strip().strip("<>\"'")
+    if not text:
+        raise TagveilError("Give the site's address, such as https://links.example.org.")
+    if scheme := _SCHEME.match(text):
+        texts = [f"{scheme[1]}://{text[scheme.end() :]}"]
+    elif re.match(r"[\w+.-]+:/", text):
+        raise TagveilError("The address must start with https:// or http://.")
+    else:
+        texts = [f"https://{text}", f"http://{text}"]
+    try:
+        addresses = [httpx.URL(str(AnyHttpUrl(each))) for each in texts]
+    except (ValidationError, httpx.InvalidURL, UnicodeError):
+        raise TagveilError("That is not a web address. Copy it from your browser's address bar.") from None
+    if addresses[0].userinfo:
+        raise TagveilError("Leave the user name and password out of the address.")
+    return [each.copy_with(query=None, fragment=None) for each in addresses]
+
+
+def _path(url: httpx.URL) -> str:
+    return url.raw_path.decode().partition("?")[0]
+
+
+def _with_path(url: httpx.URL, path: str) -> str:
+    return f"{url.scheme}://{url.netloc.decode()}{path}".rstrip("/")
+
+
+def _hosted(url: httpx.URL) -> Found | None:
+    kind = _HOSTED.get(".".join(url.host.split(".")[-2:]))
+    return Found(kind=kind, url=site_class(kind).default_url or "") if kind else None
+
+
+def _agreed(found: Found, kind: str | None) -> Found:
+    if kind and kind != found.kind:
+        real = site_class(found.kind).label
+        raise TagveilError(
+            f"That is a {real} site, not {site_class(kind).label}. Give {found.kind} as its kind."
+        )
+    return found
+
+
+def _recognised(page: http.Response, url: httpx.URL) -> Found | None:
+    for kind in KINDS:
+        with suppress(*MALFORMED):
+            if base := site_class(kind).recognise(page, str(url)):
+                # Only the path is the page's to say: the user's token will go to this address.
+                return Found(kind=kind, url=_with_path(url, _path(httpx.URL(base))))
+    return None
+
+
+def _client(engine: Engine, ca_file: str | None) -> httpx.AsyncClient:
+    home, settings = engine.services.home, engine.services.settings
+    trusted = ssl.create_default_context(cafile=trust_bundle(home, settings.ca_files()))
+    if ca_file:
+        try:
+            trusted.load_verify_locations(home.config.parent / Path(ca_file).expanduser())
+        except (OSError, ValueError, RuntimeError):
+            raise TagveilError(
+                f"{ca_file} is missing or holds no certificate. Give your server's CA, as a PEM file."
+            ) from None
+    try:
+        refuse_to_bypass(settings, engine.ports.proxy if engine.ports else None)
+    except TagveilError as error:
+        raise _UnreachedError(str(error)) from None
+    return httpx.AsyncClient(
+        proxy=settings.proxy.chain,
+        trust_env=False,
+        verify=trusted,
+        timeout=None,
+        headers={"Accept": "text/html", "Accept-Encoding": "identity", "User-Agent": "Mozilla/5.0"},
+    )
+
+
+async def _visit(
+    engine: Engine, addresses: list[httpx.URL], ca_file: str | None
+) -> tuple[http.Response, httpx.URL]:
+    seconds = engine.services.limits.request_seconds
+    async with await asyncio.to_thread(_client, engine, ca_file) as client:
+        try:
+            async with asyncio.timeout(seconds):
+                for address in addresses[:-1]:
+                    # Plain HTTP is tried only where nothing speaks HTTPS, never round a bad certificate.
+                    with suppress(_NoConnectionError):
+                        return await _follow(client, address)
+                return await _follow(client, addresses[-1])
+        except TimeoutError:
+            raise _UnreachedError(f"{addresses[0].host} did not answer within {seconds:g} s.") from None
+
+
+async def _follow(client: httpx.AsyncClient, url: httpx.URL) -> tuple[http.Response, httpx.URL]:
+    for _ in range(_REDIRECTS):
+        page, target = await _fetch(client, url)
+        if target is None:
+            return page, url
+        upgrade = (url.scheme, target.scheme, target.host) == ("http", "https", url.host)
+        if not upgrade and (target.scheme, target.netloc) != (url.scheme, url.netloc):
+            raise _UnreachedError(
+                f"{url.host} sends visitors on to {_with_path(target, _path(target))}. "
+                "If that is your site, give that address instead."
+            )
+        url = target.copy_with(userinfo=b"")
+    raise _UnreachedError(f"{url.host} redirects in a loop.")
+
+
+async def _fetch(client: httpx.AsyncClient, url: httpx.URL) -> tuple[http.Response, httpx.URL | None]:
+    """The page, and where it redirects to."""
+    body = bytearray()
+    try:
+        async with client.stream("GET", url) as reply:
+            if reply.status_code in (401, 403, 407, 429) or reply.is_server_error:
+                raise _UnreachedError(f"{url.host} answered HTTP {reply.status_code}, and showed no page.")
+            async for chunk in reply.aiter_raw():
+                body += chunk
+                if len(body) >= _PAGE_BYTES:
+                    break
+        page = http.Response.make(reply.status_code)
+        page.headers, page.raw_content = http.Headers(reply.headers.raw), bytes(body)
+        return decoded(page), reply.next_request.url if reply.next_request else None
+    except (httpx.HTTPError, httpx.InvalidURL, UnreadBodyError) as error:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            raise _UnreachedError(
+                f"{url.host}'s certificate is not trusted. For a home server, give its CA's file."
+            ) from None
+        raise _NoConnectionError(
+            f"Tagveil cannot reach {url.netloc.decode()}. Check the address, and that the site is up."
+        ) from None
