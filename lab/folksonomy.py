@@ -13,7 +13,7 @@ from typing import Final
 
 from profiles.errors import TagveilError
 from profiles.exports.dates import day_comes_first, read_date
-from profiles.exports.entries import is_public
+from profiles.exports.entries import visibility
 from profiles.exports.headers import Header, possible_headers
 from profiles.posts import Post, tag_key
 
@@ -121,7 +121,7 @@ def _read_posts(source: Path) -> dict[tuple[str, str], _Draft]:
             continue
         draft = drafts.get((cells["user"], cells["item"]))
         if draft is None:
-            public = is_public(cells.get, unstated=True)
+            public, _ = visibility(cells.get, unstated=True)
             draft = _Draft(cells.get("title", ""), cells.get("notes", ""), public, saved_at)
             drafts[cells["user"], cells["item"]] = draft
         elif saved_at is not None and draft.saved_at is not None:

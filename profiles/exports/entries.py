@@ -26,6 +26,7 @@ class Entry:
     written_date: str
     retag: Retag | None  # None where the entry has no tags field
     folders: tuple[str, ...] = ()
+    unclear_visibility: str = ""
     skip: str = ""  # why it is no bookmark, where the format says so
 
 
@@ -55,7 +56,10 @@ MEANS_PUBLIC = {
     "visibility": True,  # LinkAce writes 1 for public, 2 for members only and 3 for private
 }
 
-_YES = frozenset({"1", "1.0", "true", "yes", "y", "on", "x"})
+_AUDIENCES = {"public": True, "shared": True, "unlisted": True, "private": False, "internal": False}
+_ANSWERS = dict.fromkeys(("1", "1.0", "true", "yes", "y", "t", "on", "x"), True) | dict.fromkeys(
+    ("0", "0.0", "2", "2.0", "3", "3.0", "false", "no", "n", "f", "off"), False
+)
 
 
 def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
@@ -67,14 +71,14 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
-def is_public(field: Callable[[str], str | None], *, unstated: bool) -> bool:
-    """Read whichever of the usual visibility fields an entry has."""
+def visibility(field: Callable[[str], str | None], *, unstated: bool) -> tuple[bool, str]:
+    """Whether an entry is public, and the value if it was not understood. Public is then the safe guess."""
     for name, means_public in MEANS_PUBLIC.items():
         if value := (field(name) or "").strip().lower():
-            if value in ("public", "shared", "unlisted", "private"):
-                return value != "private"
-            return (value in _YES) == means_public
-    return unstated
+            if value in _ANSWERS:
+                return _ANSWERS[value] == means_public, ""
+            return (_AUDIENCES[value], "") if value in _AUDIENCES else (True, value)
+    return unstated, ""
 
 
 def split_words(text: str) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -34,6 +35,7 @@ _OTHER_FILES = {
     b"\x1f\x8b": "this file is compressed with gzip. Unpack it first.",
     b"\xd0\xcf\x11\xe0": "this is a spreadsheet. Save it as CSV (UTF-8).",
 }
+_NOTES = re.compile(r"(?:\s*+(?:/[/*]|#|```).*+)++")
 _NOT_EXPORTS = ("__macosx/", "content/")  # the second holds Omnivore's saved articles
 _EXPORT_SUFFIXES = (".csv", ".tsv", ".html", ".htm", ".json", ".xml")
 
@@ -137,4 +139,6 @@ def _recognise(text: str) -> Document | None:
         return Document("empty file", iter(()))
     if text[:1000].lstrip().startswith("<"):
         return open_pinboard_xml(text) or open_netscape(text)
+    if (notes := _NOTES.match(text)) and is_json(text[notes.end() :]):
+        raise TagveilError("a comment or a code fence stands above the JSON. Remove it.")
     return open_json(text) if is_json(text) else open_table(text) or open_netscape(text)

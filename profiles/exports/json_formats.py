@@ -14,8 +14,8 @@ from profiles.exports.entries import (
     Entry,
     Retag,
     clean_tags,
-    is_public,
     split_words,
+    visibility,
 )
 from profiles.exports.json_text import (
     PLACE,
@@ -82,15 +82,16 @@ def _linkwarden_entries(text: str, root: Item) -> Iterator[Entry]:
 def _entry(text: str, item: Item, folders: tuple[str, ...], *, public: bool) -> Entry:
     pinboard = "href" in item  # where "description" is the title
     date, key = text_of(item, *DATE_NAMES), "tags" if "tags" in item else "labels"
+    public, unclear = visibility(lambda name: scalar(item.get(name)), unstated=public)
     post = Post(
         url=text_of(item, "href", "url") or text_of(object_of(item.get("content")), "url"),
         title=text_of(item, "description") if pinboard else text_of(item, "title", "name"),
         tags=_tags(item.get(key), " "),
         notes=text_of(item, "extended") if pinboard else text_of(item, "description", "note", "notes"),
-        public=is_public(lambda name: scalar(item.get(name)), unstated=public),
+        public=public,
         saved_at=parse_date(date),
     )
-    return Entry(post, date, _retagger(text, item, key, " "), folders)
+    return Entry(post, date, _retagger(text, item, key, " "), folders, unclear)
 
 
 def _tags(value: object, separator: str) -> tuple[str, ...]:

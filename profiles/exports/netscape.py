@@ -7,7 +7,7 @@ from functools import partial
 
 from profiles.errors import TagveilError
 from profiles.exports.dates import parse_date
-from profiles.exports.entries import MAX_FOLDER_DEPTH, Document, Edit, Entry, clean_tags, is_public
+from profiles.exports.entries import MAX_FOLDER_DEPTH, Document, Edit, Entry, clean_tags, visibility
 from profiles.exports.markup import Tag, read_tag, sections, unescape
 from profiles.posts import Post
 
@@ -22,7 +22,8 @@ _STRUCTURE = re.compile(
 _TITLE_END = re.compile(r"</A\s*+>", re.IGNORECASE)
 _NOTE = re.compile(r"<DD\s*+>", re.IGNORECASE)
 _POCKET = re.compile(r"<TITLE>\s*+Pocket Export|\sTIME_ADDED=", re.IGNORECASE)
-_ALL_PRIVATE = re.compile(r"<TITLE>\s*+(?:Raindrop\.io|Readeck Bookmarks)", re.IGNORECASE)
+_RAINDROP = re.compile(r"<TITLE>\s*+Raindrop\.io", re.IGNORECASE)
+_READECK = re.compile(r"<TITLE>\s*+Readeck Bookmarks", re.IGNORECASE)
 _SIGNS = re.compile(r"<!DOCTYPE\s++NETSCAPE-Bookmark|<TITLE>\s*+(?:Bookmarks<|Pocket Export)", re.IGNORECASE)
 _BUILT_IN_FOLDER = re.compile("PERSONAL_TOOLBAR_FOLDER|UNFILED_BOOKMARKS_FOLDER", re.IGNORECASE)
 _HEAD = 2000
@@ -72,8 +73,9 @@ class NetscapeReader:
         """Read on. Folders and edits are right only where `more` is the whole file."""
         text = "".join([*self._pieces, more])
         self._head = self._head or text[:_HEAD]
+        readeck = _READECK.search(self._head)  # its only folders are Favorite, Archived and the rest
         # Sites mark the private entries, except for those where everything starts out private.
-        public = not (_POCKET.search(self._head) or _ALL_PRIVATE.search(self._head))
+        public = not (_POCKET.search(self._head) or _RAINDROP.search(self._head) or readeck)
         shaarli = _SHAARLI.search(self._head)
         folders, position, unread = _Folders(), 0, 0
         for opening, limit in sections(_SHAARLI_ENTRY if shaarli else _ENTRY, text):
@@ -87,7 +89,7 @@ class NetscapeReader:
             folders.follow(text, position, opening.start())
             link = read_tag(text, opening.end(), limit)
             position = _content_end(text, link.end, limit)
-            yield _entry(link, text[link.end : position], folders.path(), public=public)
+            yield _entry(link, text[link.end : position], () if readeck else folders.path(), public=public)
         self._pieces, self._size = [text[unread:]], len(text) - unread
         self._enough = 2 * self._size  # so that a long entry is not searched again for every chunk
 
@@ -106,15 +108,16 @@ def open_netscape(text: str) -> Document | None:
 def _entry(link: Tag, content: str, folders: tuple[str, ...], *, public: bool) -> Entry:
     title, notes = _title_and_notes(content)
     date = link.get("add_date") or link.get("time_added")
+    public, unclear = visibility(link.get, unstated=public)
     post = Post(
         url=link.get("href"),
         title=title,
         tags=clean_tags(link.split("tags", ",")),
         notes=notes or link.get("description"),
-        public=is_public(link.get, unstated=public),
+        public=public,
         saved_at=parse_date(date),
     )
-    return Entry(post, date, link.retag("tags", ","), folders)
+    return Entry(post, date, link.retag("tags", ","), folders, unclear)
 
 
 def _content_end(text: str, start: int, limit: int) -> int:

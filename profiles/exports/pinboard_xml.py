@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from profiles.errors import TagveilError
 from profiles.exports.dates import parse_date
-from profiles.exports.entries import Document, Entry, is_public, split_words
+from profiles.exports.entries import Document, Entry, split_words, visibility
 from profiles.exports.markup import read_tag, sections
 from profiles.posts import Post
 
@@ -24,12 +24,13 @@ def _entries(text: str) -> Iterator[Entry]:
             line = text.count("\n", 0, opening.start()) + 1
             raise TagveilError(f"the XML is damaged or cut short at line {line}. Export it again.")
         name = "tag" if "tag" in element.spans else "tags"
+        public, unclear = visibility(element.get, unstated=True)
         post = Post(
             url=element.get("href"),
             title=element.get("description"),
             tags=split_words(element.get(name)),
             notes=element.get("extended"),
-            public=is_public(element.get, unstated=True),
+            public=public,
             saved_at=parse_date(element.get("time")),
         )
-        yield Entry(post, element.get("time"), element.retag(name, " "))
+        yield Entry(post, element.get("time"), element.retag(name, " "), unclear_visibility=unclear)

@@ -15,8 +15,8 @@ type Progress = Callable[[int, int], None]
 
 MAX_ENTRIES = 500_000
 
-# What Google, Raindrop, Linkwarden and Readeck call having none.
-_NOT_FOLDERS = frozenset({"unlabeled", "unsorted", "unorganized", "uncategorized"})
+# What Google, Raindrop and Linkwarden call having none.
+_NOT_FOLDERS = frozenset({"unlabeled", "unsorted", "unorganized"})
 # linkding exports a flag as a tag, and Diigo marks a bookmark that has none.
 _NOT_TAGS = frozenset({"linkding:bookmarks.archived", "linkding:archived", "no_tag"})
 
@@ -115,6 +115,11 @@ class Source:
             yield (
                 f"Dates left out as unreadable or ambiguous: {len(bad):,}, such as {bad[0][:40]!r}. "
                 "Write them as 2024-01-31."
+            )
+        if unclear := [entry.unclear_visibility for entry in entries if entry.unclear_visibility]:
+            yield (
+                f"Taken as public, because their visibility is unclear: {len(unclear):,}, such as "
+                f"{unclear[0][:40]!r}. Write it as yes or no."
             )
         tagged = [entry.post.tags for entry in entries if entry.post.tags]
         spaced = [tags[0] for tags in tagged if " " in tags[0]]

@@ -21,7 +21,7 @@ from profiles.exports.entries import (
     Edit,
     Entry,
     clean_tags,
-    is_public,
+    visibility,
 )
 from profiles.exports.headers import possible_headers
 from profiles.posts import Post
@@ -150,7 +150,7 @@ def open_table(text: str) -> Document | None:
     if layout.separator == " ":
         remark = "Tags were split at spaces, because no cell of tags holds a comma, a semicolon or a bar."
     elif "tags" not in table.columns:
-        remark = "This export has folders but no tags. With --folder-tags, folders count as tags."
+        remark = "This export has folders but no tags. `tagveil report --folder-tags` counts those."
     return Document(layout.name, _entries(table, layout), remark)
 
 
@@ -187,12 +187,13 @@ def _entries(table: _Table, layout: _Layout) -> Iterator[Entry]:
     for row, start in table.rows():
         date, cell = row.get("date", ""), row.get("tags", "").strip()
         listed = is_list(cell, surely=not layout.lists)
+        public, unclear = visibility(row.get, unstated=layout.public)
         post = Post(
             url=row.get("url", ""),
             title=row.get("title", "").strip(),
             tags=clean_tags(read_list(cell) if listed else cell.split(layout.separator)),
             notes=row.get("notes", "").strip(),
-            public=is_public(row.get, unstated=layout.public),
+            public=public,
             saved_at=parse_date(date, day_first),
         )
         folder = "" if row.get("folder") in layout.built_in_folders else row.get("folder", "")
@@ -202,5 +203,6 @@ def _entries(table: _Table, layout: _Layout) -> Iterator[Entry]:
             date,
             partial(table.retag, start, write_list if listed else partial(_join, layout.separator)),
             clean_tags(folder.split("/"))[-MAX_FOLDER_DEPTH:],
+            unclear,
             skip="a feed's item that was never saved" if in_feed else "",
         )

@@ -75,7 +75,7 @@ def readeck_html(posts):
         return f"<dt><a {attributes}>{html.escape(p.title)}</a></dt>\n"
 
     head = "<!doctype NETSCAPE-Bookmark-file-1>\n<title>Readeck Bookmarks</title>\n"
-    return f"{head}<dl><p><dt><h3>Uncategorized</h3></dt>\n<dl><p>{''.join(map(link, posts))}</p>\n</dl></p></dl>"
+    return f"{head}<dl><p><dt><h3>Favorite</h3></dt>\n<dl><p>{''.join(map(link, posts))}</p>\n</dl></p></dl>"
 
 
 def linkace_csv(posts):

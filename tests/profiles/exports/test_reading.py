@@ -81,6 +81,7 @@ def test_progress_ends_complete(tmp_path):
         ("url,tags\nhttp://a.org,x".encode("utf-16"), "not UTF-8"),
         (b"mozLz40\0\xff", "Export Bookmarks to HTML"),
         (write.pinboard_json(POSTS)[:-9], "JSON is damaged or cut short at line 1"),
+        ("// mine\n" + write.pinboard_json(POSTS), "comment or a code fence stands above the JSON"),
         ("[" * 100_000, "nested too deeply"),
         ('[{"url": "http://a.org", "tags": [{"id": 7}]}]', "tags are JSON objects"),
         (write.pinboard_xml(POSTS)[:-10], "XML is damaged or cut short"),

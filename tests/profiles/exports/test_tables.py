@@ -90,3 +90,9 @@ def test_one_plain_date_settles_the_order_of_day_and_month(tmp_path):
 def test_visibility_in_words(tmp_path, heading):
     text = f"url,tags,{heading}\na.org,x,Public\nb.org,x,private\n"
     assert [p.public for p in read_export(save(tmp_path, text)).posts] == [True, False]
+
+
+def test_an_unclear_visibility_is_public_and_named(tmp_path):
+    export = read_export(save(tmp_path, "url,tags,shared\na.org,x,WAHR\nb.org,x,no\n"))
+    assert [p.public for p in export.posts] == [True, False]
+    assert "unclear: 1, such as 'wahr'" in export.remarks[0]
