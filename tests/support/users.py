@@ -1,5 +1,10 @@
-"""One person on each site that takes decoys, behind one interface. `options` go to httpx."""
+"""One person on each site that takes decoys, behind one interface. `options` go to httpx.
 
+`token` is what they would give to Tagveil, and `restore` wipes the account before it imports.
+"""
+
+from functools import cached_property
+from itertools import count, takewhile
 from xml.etree import ElementTree
 
 import httpx
@@ -7,7 +12,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from tests.support.held import Held
 from tests.support.shaarli_users import ShaarliApi, ShaarliForms  # noqa: F401 (tests take every user from here)
-from tests.support.stand_ins.raindrop import PUBLIC
+from tests.support.stand_ins.raindrop import ALSO_PRIVATE, ALSO_PUBLIC, PUBLIC
+
+_PRIVATE = (-1, ALSO_PRIVATE)
 
 
 def _client(url, **options):
@@ -18,8 +25,14 @@ class LinkdingApi:
     kind = "linkding"
 
     def __init__(self, url, name="alice", **options):
-        self.url, self.secret = url, f"token-{name}"
-        self.http = _client(url, headers={"Authorization": f"Token {self.secret}"}, **options)
+        self.url, self.name, self.options = url, name, options
+        self.secret = self.token = f"token-{name}"
+        self.http = _client(url, headers={"Authorization": f"Token {self.token}"}, **options)
+
+    @cached_property
+    def browser(self):
+        """For what the API cannot do, its user goes to the website."""
+        return LinkdingForms(self.url, self.name, **self.options)
 
     def bookmarks(self):
         pages = [self.http.get(f"/api/bookmarks/{each}?limit=999").json() for each in ("", "archived/")]
@@ -45,20 +58,49 @@ class LinkdingApi:
         self.http.delete(f"/api/bookmarks/{held.id}/")
 
     def rename_tag(self, old, new):
-        """The API cannot, so its user goes to the website."""
-        browser = LinkdingForms.__new__(LinkdingForms)
-        browser.http = self.http
-        header = self.http.headers.pop("Authorization")
-        browser.log_in("alice").rename_tag(old, new)
-        self.http.headers["Authorization"] = header
+        self.browser.post(f"/tags/{self._tag_id(old)}/edit", name=new)
+
+    def delete_tag(self, tag):
+        self.http.delete(f"/api/tags/{self._tag_id(tag)}/")
+
+    def _tag_id(self, name):
+        rows = LexborHTMLParser(self.browser.http.get("/tags").text).css("tbody tr")
+        [row] = (each for each in rows if each.css_first("td").text(strip=True) == name)
+        return row.css_first('a[href*="/edit"]').attributes["href"].split("/")[-2]
+
+    def _bulk(self, action, helds, **fields):
+        ids = [each.id for each in helds]
+        self.browser.post("/bookmarks/action", bulk_execute="", bulk_action=action, bookmark_id=ids, **fields)
+
+    def bulk_tag(self, helds, tag):
+        self._bulk("bulk_tag", helds, bulk_tag_string=tag)
+
+    def bulk_visibility(self, helds, public):
+        self._bulk("bulk_share" if public else "bulk_unshare", helds)
+
+    def mark(self, held):
+        self.http.post(f"/api/bookmarks/{held.id}/assets/upload/", files={"file": ("a.txt", b"Only copy")})
+
+    def save_again(self, held):
+        item = self.http.get(f"/api/bookmarks/{held.id}/").json()
+        names = ("url", "title", "description", "notes", "tag_names", "shared")
+        self.http.put(f"/api/bookmarks/{held.id}/", json={name: item[name] for name in names})
 
     def export(self):
-        return LinkdingForms(self.url).http.get("/settings/export").content
+        return self.browser.http.get("/settings/export").content
+
+    backup = export
+
+    def restore(self, backup):
+        self._bulk("bulk_delete", self.bookmarks())
+        files = {"import_file": ("bookmarks.html", backup)}
+        self.browser.post("/settings/import", files=files, map_private_flag="on")
 
 
 class LinkdingForms(LinkdingApi):
     def __init__(self, url, name="alice", **options):
-        self.url, self.http = url, _client(url, **options)
+        self.url, self.name, self.token = url, name, f"token-{name}"
+        self.http, self.browser = _client(url, **options), self
         self.log_in(name)
 
     def log_in(self, name):
@@ -80,18 +122,26 @@ class LinkdingForms(LinkdingApi):
     def delete(self, held):
         self.post("/bookmarks/action", remove=held.id, bulk_action="bulk_archive")
 
-    def rename_tag(self, old, new):
-        rows = LexborHTMLParser(self.http.get("/tags").text).css("tbody tr")
-        [row] = (each for each in rows if each.css_first("td").text(strip=True) == old)
-        self.post(row.css_first('a[href*="/edit"]').attributes["href"], name=new)
+    def delete_tag(self, tag):
+        self.post("/tags", delete_tag=self._tag_id(tag))
+
+    def mark(self, held):
+        files = {"upload_asset_file": ("a.txt", b"Only copy")}
+        self.post("/bookmarks/action", files=files, upload_asset=held.id)
+
+    def save_again(self, held):
+        item = self.http.get(f"/api/bookmarks/{held.id}/").json()
+        fields = {name: item[name] for name in ("url", "title", "description", "notes")}
+        fields |= {"tag_string": " ".join(item["tag_names"])} | ({"shared": "on"} if item["shared"] else {})
+        self.post(f"/bookmarks/{held.id}/edit", **fields)
 
 
 class PinboardToken:
     kind = "pinboard"
 
     def __init__(self, url, name="alice", **options):
-        self.secret = f"token-{name}"
-        self.http = _client(f"{url}/v1", params={"auth_token": f"{name}:{self.secret}"}, **options)
+        self.secret, self.token = f"token-{name}", f"{name}:token-{name}"
+        self.http = _client(f"{url}/v1", params={"auth_token": self.token}, **options)
 
     def call(self, method, **query):
         return self.http.get(method, params=query)
@@ -116,8 +166,43 @@ class PinboardToken:
     def rename_tag(self, old, new):
         self.call("/tags/rename", old=old, new=new, format="json")
 
+    def delete_tag(self, tag):
+        self.call("/tags/delete", tag=tag)
+
+    def _add(self, post, **changes):
+        fields = {name: post[name] for name in ("description", "extended", "shared", "toread")}
+        fields |= {"url": post["href"], "tags": post["tag"], "dt": post["time"]} | changes
+        self.call("/posts/add", **{name: value for name, value in fields.items() if value is not None})
+
+    def _replace(self, held, **changes):
+        [post] = ElementTree.fromstring(self.call("/posts/get", url=held.url).content)
+        self._add(post.attrib, **changes)
+
+    def bulk_tag(self, helds, tag):
+        for held in helds:
+            self._replace(held, tags=" ".join([*held.tags, tag]))
+
+    def bulk_visibility(self, helds, public):
+        for held in helds:
+            self._replace(held, shared="yes" if public else "no")
+
+    def mark(self, held):
+        self._replace(held, toread="yes")
+
+    def save_again(self, held):
+        """As a share sheet does, with no date. Pinboard's dates are in whole seconds."""
+        self._replace(held, dt=None)
+
     def export(self):
         return self.call("/posts/all").content
+
+    backup = export
+
+    def restore(self, backup):
+        for held in self.bookmarks():
+            self.delete(held)
+        for post in ElementTree.fromstring(backup):
+            self._add(post.attrib)
 
 
 class DeliciousPassword(PinboardToken):
@@ -125,6 +210,7 @@ class DeliciousPassword(PinboardToken):
 
     def __init__(self, url, name="alice", **options):
         self.http = _client(url, auth=(name, f"token-{name}"), **options)
+        self.token = f"{name}:token-{name}"
         self.secret = "YWxpY2U6dG9r"  # the start of alice's, in base 64
 
 
@@ -132,13 +218,14 @@ class RaindropToken:
     kind = "raindrop"
 
     def __init__(self, url, name="alice", **options):
-        self.secret = f"token-{name}"
+        self.secret = self.token = f"token-{name}"
         self.http = _client(f"{url}/rest/v1", headers={"Authorization": f"Bearer {self.secret}"}, **options)
 
     def bookmarks(self):
-        items = self.http.get("/raindrops/0?perpage=50").json()["items"]
+        items = self.backup()
         return [
-            Held(x["_id"], x["link"], x["title"], sorted(x["tags"]), x["collectionId"] != -1) for x in items
+            Held(x["_id"], x["link"], x["title"], sorted(x["tags"]), x["collectionId"] not in _PRIVATE)
+            for x in items
         ]
 
     def save(self, url, tags, title="A page", public=True, id=None):
@@ -155,13 +242,51 @@ class RaindropToken:
     def rename_tag(self, old, new):
         self.http.put("/tags", json={"tags": [old], "replace": new})
 
+    def delete_tag(self, tag):
+        self.http.request("DELETE", "/tags", json={"tags": [tag]})
+
+    def _bulk(self, helds, **fields):
+        self.http.put("/raindrops/0", json={"ids": [each.id for each in helds], **fields})
+
+    def bulk_tag(self, helds, tag):
+        self._bulk(helds, tags=[tag])
+
+    def bulk_visibility(self, helds, public):
+        self._bulk(helds, collection={"$id": PUBLIC if public else -1})
+
+    def move(self, helds):
+        """To another collection that is as public as theirs."""
+        collection = {"$id": ALSO_PUBLIC if helds[0].public else ALSO_PRIVATE}
+        if len(helds) == 1:
+            self.http.put(f"/raindrop/{helds[0].id}", json={"collection": collection})
+        else:
+            self._bulk(helds, collection=collection)
+
+    def mark(self, held):
+        self.http.put(f"/raindrop/{held.id}", json={"reminder": {"date": "2040-01-01T09:00:00.000Z"}})
+
+    def save_again(self, held):
+        self.http.put(f"/raindrop/{held.id}", json={"title": held.title, "tags": held.tags})
+
     def export(self):
         return self.http.get("/raindrops/0/export.csv").content
+
+    def backup(self):
+        pages = (self.http.get(f"/raindrops/0?perpage=50&page={page}").json()["items"] for page in count())
+        return [item for page in takewhile(bool, pages) for item in page]
+
+    def restore(self, backup):
+        for collection in (0, -99):
+            self.http.delete(f"/raindrops/{collection}")
+        names = ("link", "title", "excerpt", "note", "tags", "created", "collection")
+        self.http.post(
+            "/raindrops", json={"items": [{name: x[name] for name in names} for x in backup[::-1]]}
+        )
 
 
 class RaindropApp(RaindropToken):
     def __init__(self, url, name="alice", **options):
-        self.secret = f"session-{name}"
+        self.secret, self.token = f"session-{name}", f"token-{name}"
         self.http = _client(f"{url}/v1", headers={"Cookie": f"theme=dark; sid={self.secret}"}, **options)
 
     def save(self, url, tags, title="A page", public=True, id=None):

@@ -34,7 +34,8 @@ def test_a_public_decoy_avoids_shared_collections_and_purge_leaves_none_in_the_t
 
 
 def test_without_a_public_collection_of_your_own_no_public_decoy_is_sent(scene):
-    scene.server.collections[0]["collaborators"] = {"$id": "y"}
+    for collection in scene.server.collections:
+        collection["collaborators"] = {"$id": "y"}
     scene.save_many()
     scene.start_forging()
     assert "public collection" in scene.why_not_sent()

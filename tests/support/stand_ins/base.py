@@ -73,11 +73,22 @@ class StandIn(FrontServer):
 
     def __init__(self, tls=None):
         self.items, self.last_id, self._lock = [], 0, threading.Lock()
+        self._new_names = {}
         super().__init__(tls=tls)
         self.port = self.server_port
 
     def behave(self):
         self.interfere = lambda arrival, _: self.answer(arrival)
+
+    def rename_user(self, old, new):
+        """Logins that exist keep working, and the site calls their user by the new name."""
+        self._new_names[old] = new
+
+    def name_of(self, account):
+        return self._new_names.get(account, account)
+
+    def account_of(self, name):
+        return next((old for old, new in self._new_names.items() if new == name), name)
 
     def admit(self, call):
         return None

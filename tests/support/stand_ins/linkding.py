@@ -5,11 +5,12 @@ from html import escape
 
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.support.stand_ins.base import as_text, handles
-from tests.support.stand_ins.linkding_api import LinkdingApi, redirect
+from tests.support.stand_ins.base import as_text, handles, now
+from tests.support.stand_ins.linkding_api import FAILED, LinkdingApi, redirect
 
 CSRF = "c5rf" * 8
 _ARCHIVED = "linkding:bookmarks.archived"
+_DATES = ("date_added", "date_modified")
 
 
 class Linkding(LinkdingApi):
@@ -63,13 +64,15 @@ class Linkding(LinkdingApi):
             return as_text("<p>Enter a valid URL.</p>", status=422)
         fields = call.fields | {name: name in call.fields for name in ("shared", "unread")}
         self.save(call.user, fields | {"tag_names": fields["tag_string"].split()}, id and self._own(call, id))
-        return redirect("/bookmarks")
+        return FAILED if self.loses_tags else redirect("/bookmarks")
 
     @handles("POST", "/bookmarks/action")
     def action(self, call):
         fields = call.fields
         if "archive" in fields:
-            self._own(call, fields["archive"])["is_archived"] = True
+            self._own(call, fields["archive"]).update(is_archived=True, date_modified=now())
+        elif "upload_asset" in fields:
+            self.add_asset(self._own(call, fields["upload_asset"]), "upload")
         elif "remove" in fields:
             self.items.remove(self._own(call, fields["remove"]))
         elif "unshare" in fields:
@@ -80,7 +83,9 @@ class Linkding(LinkdingApi):
         elif "bulk_execute" in fields:
             chosen = [self._own(call, id) for id in call.every("bookmark_id")]
             tags = {self._tag(call.user, name) for name in fields.get("bulk_tag_string", "").split()}
+            moment = now()  # of the actions above, only archiving and uploading move the date
             for item in self._listed(call, None) if "bulk_select_across" in fields else chosen:
+                item["date_modified"] = moment
                 match fields["bulk_action"]:
                     case "bulk_tag":
                         item["tags"] |= tags
@@ -88,6 +93,10 @@ class Linkding(LinkdingApi):
                         item["tags"] -= tags
                     case "bulk_share" | "bulk_unshare" as action:
                         item["shared"] = action == "bulk_share"
+                    case "bulk_read" | "bulk_unread" as action:
+                        item["unread"] = action == "bulk_unread"
+                    case "bulk_archive":
+                        item["is_archived"] = True
                     case "bulk_delete":
                         self.items.remove(item)
         if "turbo-stream" not in call.headers.get("accept", ""):
@@ -131,11 +140,12 @@ class Linkding(LinkdingApi):
     def export(self, call):
         lines = ["<!DOCTYPE NETSCAPE-Bookmark-file-1>", "<DL><p>"]
         for item in (each for each in self.items if each["owner"] == call.user):
-            added = int(datetime.fromisoformat(item["date_added"]).timestamp())
+            added, modified = (int(datetime.fromisoformat(item[name]).timestamp()) for name in _DATES)
             tags = escape(",".join(self._names(item) + [_ARCHIVED] * item["is_archived"]))
             lines.append(
-                f'<DT><A HREF="{item["url"]}" ADD_DATE="{added}" PRIVATE="{int(not item["shared"])}" '
-                f'TOREAD="0" TAGS="{tags}">{escape(item["title"] or item["url"])}</A>'
+                f'<DT><A HREF="{item["url"]}" ADD_DATE="{added}" LAST_MODIFIED="{modified}" '
+                f'PRIVATE="{int(not item["shared"])}" TOREAD="{int(item["unread"])}" TAGS="{tags}">'
+                f"{escape(item['title'] or item['url'])}</A>"
             )
             notes = item["notes"] and f"[linkding-notes]{item['notes']}[/linkding-notes]"
             lines += [f"<DD>{escape(text)}" for text in [item["description"] + notes] if text]
@@ -144,11 +154,23 @@ class Linkding(LinkdingApi):
     @handles("POST", "/settings/import")
     def import_file(self, call):
         for link in LexborHTMLParser(call.fields["import_file"]).css("a"):
-            url, tags = link.attributes["href"], link.attributes["tags"].split(",")
+            given = link.attributes
+            url, tags = given["href"], (given["tags"] or "").split(",")
             held = self._at(call.user, url)  # it keeps its tags and its shared flag
             names = [tag for tag in tags if tag != _ARCHIVED] + (self._names(held) if held else [])
-            item = self.save(call.user, {"url": url, "title": link.text(), "tag_names": names}, held)
+            fields = {
+                "url": url,
+                "title": link.text(),
+                "tag_names": names,
+                "unread": given.get("toread") == "1",
+            }
+            if (note := link.parent.next) and note.tag == "dd":
+                description, _, notes = note.text().strip().partition("[linkding-notes]")
+                fields |= {"description": description, "notes": notes.removesuffix("[/linkding-notes]")}
+            item = self.save(call.user, fields, held)
             item["is_archived"] |= _ARCHIVED in tags
-            if added := link.attributes.get("add_date"):
-                item["date_added"] = datetime.fromtimestamp(int(added), UTC).isoformat()
+            item["shared"] |= "map_private_flag" in call.fields and given.get("private") == "0"
+            if added := given.get("add_date"):
+                for name, date in zip(_DATES, (added, given.get("last_modified", added)), strict=True):
+                    item[name] = datetime.fromtimestamp(int(date), UTC).isoformat()
         return redirect("/settings/general")

@@ -1,6 +1,7 @@
 """linkding's API. Saving a known URL overwrites it and reports success; tags are records that outlive bookmarks."""
 
 import re
+from datetime import datetime
 from urllib.parse import urlsplit
 
 from tests.support.stand_ins.base import StandIn, as_json, as_text, handles, now
@@ -13,6 +14,7 @@ _UNUSED = (
     "website_description",
 )
 _BLANK = {"title": "", "description": "", "notes": "", "unread": False, "shared": False}
+FAILED = as_text("<h1>Server Error (500)</h1>", status=500)
 
 
 def _normalised(url):
@@ -31,19 +33,28 @@ def redirect(location, *cookies):
 
 
 class LinkdingApi(StandIn):
+    loses_tags = False  # a save stores the bookmark and then fails, as when the database is locked
+
     def __init__(self, tls=None):
-        self.tags, self.last_tag, self.auto_tags, self.uploads = {}, 0, {}, []
+        self.tags, self.last_tag, self.auto_tags, self.assets = {}, 0, {}, []
         super().__init__(tls)
 
     def set_auto_tag(self, host, tag):
         self.auto_tags[host] = [tag]
 
+    def add_asset(self, item, kind):
+        """A "snapshot" is what the server's background work adds."""
+        self.assets.append({"bookmark": item["id"], "asset_type": kind, "date_created": now()})
+        item["date_modified"] = now()
+
     def admit(self, call):
         path = urlsplit(call.path).path
         header = call.headers.get("authorization", "") if path.startswith("/api/") else ""
-        known = re.fullmatch(r"(?:Token|Bearer) token-(alice|bob)", header)
+        known = re.fullmatch(r"(?:Token|Bearer) token-(\w+)", header)
         known = known or (not header and re.fullmatch(r"session-(\w+)", call.cookies.get("ld_sessionid", "")))
-        call.user = known[1] if known else None
+        call.user = known and self.account_of(known[1])
+        if header and call.user not in ("alice", "bob"):
+            call.user = None
         if not call.user and not re.search("login|shared", path):
             denied = as_json({"detail": "Authentication credentials were not provided."}, 401)
             return denied if path.startswith("/api/") else redirect(f"/login?next={path}")
@@ -52,7 +63,7 @@ class LinkdingApi(StandIn):
             if not sent or sent != call.cookies.get("ld_csrftoken"):
                 return as_text("CSRF verification failed.", status=403)
         if path.startswith("/api/") and "text/html" in call.headers.get("accept", ""):
-            return as_text(f'<ul><li class="navbar-text">{call.user}</li></ul>')
+            return as_text(f'<ul><li class="navbar-text">{self.name_of(call.user)}</li></ul>')
         return None
 
     def _tag(self, user, name):
@@ -89,6 +100,7 @@ class LinkdingApi(StandIn):
         names = ",".join(fields["tag_names"] if "tag_names" in fields else self._names(item)).split(",")
         item |= {name: value for name, value in fields.items() if name in (*_BLANK, "url")}
         names += self.auto_tags.get(urlsplit(item["url"]).hostname, [])
+        names = [] if self.loses_tags else names
         item["tags"] = {self._tag(user, name.strip().replace(" ", "-")) for name in names if name.strip()}
         item["date_modified"] = now()
         return item
@@ -120,7 +132,10 @@ class LinkdingApi(StandIn):
 
     @handles("GET", "/api/bookmarks/(?:(archived|shared)/)?")
     def api_list(self, call, which):
-        return self._page(call, [self._shown(each) for each in self._listed(call, which)])
+        items = self._listed(call, which)
+        if call.query.get("sort") == "modified_desc":
+            items.sort(key=lambda each: datetime.fromisoformat(each["date_modified"]), reverse=True)
+        return self._page(call, [self._shown(each) for each in items])
 
     @handles("GET", "/api/bookmarks/check/")
     def check(self, call):
@@ -135,23 +150,25 @@ class LinkdingApi(StandIn):
         if "://" not in call.fields.get("url", ""):
             return as_json({"url": ["Enter a valid URL."]}, 400)
         item = self.save(call.user, call.fields)
+        if self.loses_tags:
+            return FAILED
         return as_json(self._shown(item), 201, [("Location", item["url"])])
 
     @handles("GET", r"/api/bookmarks/(\d+)/assets/")
-    def assets(self, call, id):
-        return self._page(call, [{"asset_type": "upload"}] * self.uploads.count(id))
+    def list_assets(self, call, id):
+        return self._page(call, [each for each in self.assets if each["bookmark"] == int(id)])
 
     @handles("POST", r"/api/bookmarks/(\d+)/assets/upload/")
     def upload(self, call, id):
-        self.uploads.append(id)
-        return as_json({"asset_type": "upload"}, 201)
+        self.add_asset(self._own(call, id), "upload")
+        return as_json(self.assets[-1], 201)
 
     @handles("GET|PUT|PATCH|DELETE|POST", r"/api/bookmarks/(\d+)/(archive/)?")
     def api_item(self, call, id, archive):
         if not (item := self._own(call, id)):
             return as_json({"detail": "No Bookmark matches the given query."}, 404)
         if archive:
-            item["is_archived"] = True
+            item |= {"is_archived": True, "date_modified": now()}
         elif call.method == "DELETE":
             self.items.remove(item)
         else:

@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import time
+from collections import Counter
 from xml.sax.saxutils import escape, quoteattr
 
 from tests.support.stand_ins.base import StandIn, as_text, handles, now
@@ -14,6 +15,7 @@ _API = "/(?:v1|api)"
 
 class Pinboard(StandIn):
     speaks_json = True  # Delicious's API did not
+    ignores_url = False  # in posts/get, as SemanticScuttle does
     gap = history_gap = 0.0
 
     def __init__(self, tls=None):
@@ -27,6 +29,7 @@ class Pinboard(StandIn):
         call.user, _, secret = (call.query.get("auth_token") or basic).partition(":")
         if secret != f"token-{call.user}":
             return as_text("401 Forbidden", status=401)
+        call.user = self.account_of(call.user)
         limits = {call.user: self.gap} | ({"all": self.history_gap} if "/posts/all" in call.path else {})
         if any(time.monotonic() < self._called_at.get(name, -gap) + gap for name, gap in limits.items()):
             self.refusals += 1
@@ -75,23 +78,30 @@ class Pinboard(StandIn):
 
     @handles("GET", f"{_API}/posts/(get|all)")
     def posts(self, call, method):
-        posts = [
-            {k: v for k, v in each.items() if k != "user"} for each in self._own(call, call.query.get("url"))
-        ]
+        chosen = self._own(call, None if self.ignores_url else call.query.get("url"))
+        posts = [{k: v for k, v in each.items() if k != "user"} for each in chosen]
         rows = "".join(
             f"<post {' '.join(f'{name.replace("tags", "tag")}={quoteattr(value)}' for name, value in post.items())} />"
             for post in posts
         )
-        value = posts if method == "all" else {"date": now()[:19] + "Z", "user": call.user, "posts": posts}
-        return self._reply(call, value, f'<posts user="{call.user}">{rows}</posts>')
+        user = self.name_of(call.user)
+        value = posts if method == "all" else {"date": now()[:19] + "Z", "user": user, "posts": posts}
+        return self._reply(call, value, f'<posts user="{user}">{rows}</posts>')
 
     @handles("GET", f"{_API}/posts/update")
     def update(self, call):
         stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(1_600_000_000 + self.changes))
         return self._reply(call, {"update_time": stamp}, f'<update time="{stamp}" />')
 
+    @handles("GET", f"{_API}/tags/get")
+    def tags(self, call):
+        counts = Counter(tag for post in self._own(call) for tag in post["tags"].split())
+        rows = "".join(f'<tag count="{count}" tag={quoteattr(tag)} />' for tag, count in counts.items())
+        return self._reply(call, counts, f"<tags>{rows}</tags>")
+
     @handles("GET", f"{_API}/tags/(?:rename|delete)")
     def retag(self, call):
+        """This does not move posts/update."""
         old = call.query.get("old") or call.query["tag"]
         for post in self._own(call):
             tags = (
@@ -99,7 +109,6 @@ class Pinboard(StandIn):
                 for tag in post["tags"].split()
             )
             post["tags"] = " ".join(filter(None, tags))
-        self.changes += 1
         return self._reply(call, {"result": "done"}, "<result>done</result>")
 
     @handles("GET", "/rss/(?:recent|popular|t:.+)/?")

@@ -2,11 +2,12 @@
 
 import re
 import time
+from datetime import datetime
 
 from tests.support.stand_ins.base import StandIn, as_json, as_text, handles, now
 
 USERS = {"alice": 1000001, "bob": 1000002}
-PUBLIC, SHARED = 501, 502  # two of alice's collections
+PUBLIC, SHARED, ALSO_PUBLIC, ALSO_PRIVATE = 501, 502, 503, 504  # alice's collections
 _API = "(?:/rest)?/v1"
 _MISSING = {"result": False, "error": -1, "errorMessage": "not found"}
 
@@ -26,20 +27,22 @@ class Raindrop(StandIn):
         self.collections = [
             mine | {"_id": PUBLIC, "count": 1},
             mine | {"_id": SHARED, "count": 99, "collaborators": {"$id": "x"}},
+            mine | {"_id": ALSO_PUBLIC, "count": 0},
+            mine | {"_id": ALSO_PRIVATE, "count": 0, "public": False},
         ]
         super().__init__(tls)
 
     def admit(self, call):
         if call.path.startswith("/rest"):
-            known = re.fullmatch(r"Bearer token-(alice|bob)", call.headers.get("authorization", ""))
+            known = re.fullmatch(r"Bearer token-(\w+)", call.headers.get("authorization", ""))
         else:
             known = re.fullmatch(r"session-(\w+)", call.cookies.get("sid", ""))
-        if not known:
+        if not known or self.account_of(known[1]) not in USERS:
             in_app = call.path.startswith("/v1")
             return (
                 as_json({"result": False, "auth": False}) if in_app else as_text("Unauthorized", status=401)
             )
-        call.user = USERS[known[1]]
+        call.user = USERS[self.account_of(known[1])]
         return None
 
     def _reply(self, **fields):
@@ -57,7 +60,7 @@ class Raindrop(StandIn):
         ]
 
     def _change(self, item, fields):
-        names = ("link", "title", "excerpt", "note", "tags", "highlights", "important", "created")
+        names = ("link", "title", "excerpt", "note", "tags", "highlights", "important", "reminder", "created")
         item |= {name: fields[name] for name in names if name in fields} | {"lastUpdate": now()}
         if collection := fields.get("collection", {}).get("$id") or fields.get("collectionId"):
             item |= _reference(collection)
@@ -115,6 +118,8 @@ class Raindrop(StandIn):
     @handles("GET", rf"{_API}/raindrops/(-?\d+)")
     def listing(self, call, collection):
         items = self._own(call, int(collection))[:: -1 if call.query.get("sort") == "created" else 1]
+        if call.query.get("sort") == "-lastUpdate":
+            items.sort(key=lambda each: datetime.fromisoformat(each["lastUpdate"]), reverse=True)
         size = min(int(call.query.get("perpage", 25)), 50)
         page = items[size * int(call.query.get("page", 0)) :][:size]
         return self._reply(items=page, count=len(items), collectionId=int(collection))
@@ -151,6 +156,8 @@ class Raindrop(StandIn):
             dict(call.fields) if call.method == "PUT" else {"collectionId": -99},
         )
         chosen = [each for each in self._own(call, int(collection)) if not ids or each["_id"] in ids]
+        if call.method == "DELETE" and collection == "-99":
+            self.items = [each for each in self.items if each not in chosen]
         for item in chosen:
             self._change(
                 item, fields | ({"tags": item["tags"] + fields["tags"]} if fields.get("tags") else {})
