@@ -5,11 +5,11 @@ import time
 from functools import lru_cache
 
 from fastapi import APIRouter
-from pydantic import BaseModel
 
 from profiles.errors import TagveilError
+from proxy.api.messages import Message
 from proxy.api.needs import TheEngine
-from proxy.config import other_proxies, pac, pairing
+from proxy.config import certificates, other_proxies, pac, pairing
 from proxy.config.home import Ports
 from proxy.engine.engine import Engine
 
@@ -27,13 +27,21 @@ def _desktop_has_proxy(minute: int) -> bool:
     return other_proxies.desktop_has_proxy()
 
 
-class Routes(BaseModel):
+class Authority(Message):
+    name: str
+    file: str
+    hosts: list[str]
+
+
+class Routes(Message):
     proxy_port: int
     origins: list[str]
     bases: dict[str, list[str]]
     upstream: str | None
     desktop_has_proxy: bool
     pac_url: str
+    authorities: list[Authority]
+    notify: bool
 
 
 @router.get("/routes")
@@ -47,10 +55,15 @@ async def get_routes(engine: TheEngine) -> Routes:
         upstream=pac.upstream_address(settings),
         desktop_has_proxy=await asyncio.to_thread(_desktop_has_proxy, int(time.monotonic() / 60)),
         pac_url=f"http://127.0.0.1:{ports.dashboard}/proxy.pac?key={pairing.pac_key(services.home)}",
+        authorities=[
+            Authority(name=each.name, file=str(each.file), hosts=sorted(each.hosts))
+            for each in await asyncio.to_thread(certificates.authorities, services.home)
+        ],
+        notify=settings.risk.notify,
     )
 
 
-class Code(BaseModel):
+class Code(Message):
     code: str
     seconds: int = pairing.CODE_SECONDS
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Header, Request
 from fastapi.responses import JSONResponse, Response
-from pydantic import BaseModel
 
+from proxy.api.messages import Message
 from proxy.api.needs import TheEngine
 from proxy.config import pac, pairing
 
@@ -31,7 +31,7 @@ async def static(name: str) -> Response:
     return Response(file.read_bytes(), media_type=_TYPES[file.suffix])
 
 
-class Key(BaseModel):
+class Key(Message):
     key: str
 
 

@@ -1,69 +1,137 @@
-"""Our certificate authority, which browsers accept for the configured hosts and for nothing else."""
+"""The certificates that we show to browsers, and those that we trust for sites.
+
+Hosts that are added together get a certificate authority (CA) of their own, so adding a site never disturbs
+another. A CA signs one certificate for each of its hosts, and its key is then thrown away. Deleting a host's
+certificate therefore ends our power over that host, even in a browser that still trusts the CA.
+"""
 
 import datetime
-import ipaddress
-import secrets
+import hashlib
 import ssl
 from collections.abc import Iterable, Set
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import certifi
+import filelock
 from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
+from cryptography.hazmat.primitives import serialization
 
 from profiles.errors import TagveilError
 from profiles.files import write_private
 from proxy.config.home import Home
+from proxy.config.signing import Signer, pem
 
-KEY_FILE = "mitmproxy-ca.pem"  # where mitmproxy looks; without it, it makes an unconstrained CA
-LIFETIME = datetime.timedelta(days=3650)
-_NO_HOST = "tagveil.invalid"  # an empty list of permitted names would permit them all
+KEY_FILE = "mitmproxy-ca.pem"  # without it, mitmproxy makes an unconstrained CA; ours covers no host
+_RENEW_BEFORE = datetime.timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class Authority:
+    name: str
+    file: Path  # what a browser imports
+    certificate: x509.Certificate
+    hosts: dict[str, Path]  # each host's key and certificate
+
+
+def authorities(home: Home) -> list[Authority]:
+    """Those that serve a host, newest first. A damaged certificate counts as none."""
+    found: dict[str, Authority] = {}
+    for path in sorted(home.ca.glob("host-*.pem")):
+        with suppress(FileNotFoundError, ValueError):
+            data = path.read_bytes()
+            serialization.load_pem_private_key(data, None)
+            leaf, ca = x509.load_pem_x509_certificates(data)
+            (host,) = leaf.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+            name = _name(ca)
+            file = home.ca / f"{name.lower().replace(' ', '-')}.crt"
+            found.setdefault(name, Authority(name, file, ca, {})).hosts[str(host.value)] = path
+    return sorted(found.values(), key=lambda each: each.certificate.not_valid_after_utc, reverse=True)
 
 
 def ensure_ca(home: Home, hosts: Set[str]) -> str | None:
-    """Make sure that the CA covers these hosts. If that took a new one, return what the user must do."""
+    """Hold certificates for these hosts and no others. Return what the user must do about any change."""
     home.create()
-    old = _current(home)
-    if old is not None and hosts <= _permitted(old):
-        if not home.ca_certificate.exists() or home.ca_certificate.read_bytes() != _pem(old):
-            write_private(home.ca_certificate, _pem(old))
-        return None
-    key = ec.generate_private_key(ec.SECP256R1())
-    new = _issue(key, hosts)
-    secret = key.private_bytes(
-        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-    write_private(home.ca / KEY_FILE, secret + _pem(new))
-    write_private(home.ca_certificate, _pem(new))
-    if not hosts:
-        return None
-    advice = (
-        f'Tagveil has a new certificate authority, "{_name(new)}", valid only for {", ".join(sorted(hosts))}. '
-        f"To use HTTPS sites, run `tagveil browser`, or import {home.ca_certificate} in your browser's "
-        "certificate settings, under Authorities."
-    )
-    if old is not None and _permitted(old) != {_NO_HOST}:
-        advice += f' Remove the old one, "{_name(old)}", in the same place.'
-    return advice
+    with filelock.FileLock(home.ca / "changing.lock", mode=0o600):
+        spare = _spare(home, hosts)
+        before = authorities(home)
+        usable = {
+            host: path
+            for each in before
+            for host, path in each.hosts.items()
+            if host in hosts and _lasts(each.certificate)
+        }
+        for path in set(home.ca.glob("host-*.pem")) - set(usable.values()):
+            path.unlink()
+        if lacking := hosts - usable.keys():
+            _certify(home, Signer.create(lacking), lacking)
+        after = authorities(home)
+        _publish(home, after, spare)
+    old, new = ({each.name for each in group} for group in (before, after))
+    advice = [
+        f"{how_to_trust(each)} Or run `tagveil browser`, which trusts it already."
+        for each in after
+        if each.name not in old
+    ]
+    advice += (f'"{name}" is no longer used. Delete it from any browser that has it.' for name in old - new)
+    return " ".join(advice) or None
 
 
-def trust_bundle(home: Home, ca_files: Iterable[Path]) -> Path:
-    """One file of the authorities that sites are checked against: the system's, and the user's own."""
-    texts = [Path(ssl.get_default_verify_paths().cafile or certifi.where()).read_bytes()]
+def how_to_trust(authority: Authority) -> str:
+    return (
+        f"To use {', '.join(sorted(authority.hosts))} through Tagveil in your own browser, import "
+        f'{authority.file} in its certificate settings as a trusted authority ("{authority.name}").'
+    )
+
+
+def _spare(home: Home, hosts: Set[str]) -> Signer:
+    """mitmproxy's CA. In a home of version 0.1.0 it covers the sites: it signs for them, and gives way."""
+    path = home.ca / KEY_FILE
+    signer = Signer.parse(path.read_bytes()) if path.exists() else None
+    if signer and not signer.hosts():
+        return signer
+    if signer and _lasts(signer.certificate):
+        _certify(home, signer, hosts & signer.hosts())
+    signer = Signer.create(set())
+    write_private(path, signer.pem())
+    return signer
+
+
+def _certify(home: Home, signer: Signer, hosts: Set[str]) -> None:
+    for host in hosts:
+        data = signer.certify(host)
+        write_private(home.ca / f"host-{_digest(data)}.pem", data)
+
+
+def _publish(home: Home, serving: list[Authority], spare: Signer) -> None:
+    """A file for each CA, since a browser imports one at a time, and one of them all for other programs."""
+    files = {each.file: pem(each.certificate) for each in serving}
+    for path in set(home.ca.glob("tagveil-ca-*.crt")) - files.keys():
+        path.unlink()
+    files[home.ca_certificate] = b"".join(files.values()) or pem(spare.certificate)
+    for path, data in files.items():
+        if not path.exists() or path.read_bytes() != data:
+            write_private(path, data)
+
+
+def read_ca_files(home: Home, ca_files: Iterable[Path]) -> list[x509.Certificate]:
+    certificates = []
     for path in ca_files:
         try:
-            texts += map(_pem, x509.load_pem_x509_certificates((home.config.parent / path).read_bytes()))
+            certificates += x509.load_pem_x509_certificates((home.config.parent / path).read_bytes())
         except (OSError, ValueError):
             raise TagveilError(
                 f"The ca_file {path} is missing or holds no certificate. Point it at your server's CA, as PEM."
             ) from None
-    bundle = b"\n".join(texts)
-    # mitmproxy caches by path, so new contents need a new name.
-    digest = hashes.Hash(hashes.SHA256())
-    digest.update(bundle)
-    target = home.ca / f"sites-{digest.finalize().hex()[:12]}.pem"
+    return certificates
+
+
+def trust_bundle(home: Home, ca_files: Iterable[Path]) -> Path:
+    """One file of the authorities that sites are checked against: the system's, and the user's own."""
+    system = Path(ssl.get_default_verify_paths().cafile or certifi.where()).read_bytes()
+    bundle = b"\n".join([system, *map(pem, read_ca_files(home, ca_files))])
+    target = home.ca / f"sites-{_digest(bundle)}.pem"
     if not target.exists():
         for old in home.ca.glob("sites-*.pem"):
             old.unlink()
@@ -71,80 +139,14 @@ def trust_bundle(home: Home, ca_files: Iterable[Path]) -> Path:
     return target
 
 
-def _current(home: Home) -> x509.Certificate | None:
-    """The CA on disk, unless it is missing, damaged, unconstrained or about to expire."""
-    try:
-        data = (home.ca / KEY_FILE).read_bytes()
-        serialization.load_pem_private_key(data, None)
-        certificate = x509.load_pem_x509_certificate(data)
-        certificate.extensions.get_extension_for_class(x509.NameConstraints)
-    except (FileNotFoundError, ValueError, x509.ExtensionNotFound):
-        return None
-    soon = datetime.datetime.now(datetime.UTC) + datetime.timedelta(days=30)
-    return certificate if certificate.not_valid_after_utc > soon else None
+def _digest(data: bytes) -> str:
+    """mitmproxy caches by path, so new contents need a new name."""
+    return hashlib.sha256(data).hexdigest()[:12]
 
 
-def _permitted(certificate: x509.Certificate) -> set[str]:
-    constraints = certificate.extensions.get_extension_for_class(x509.NameConstraints).value
-    return {
-        name.value if isinstance(name, x509.DNSName) else str(name.value.network_address)
-        for name in constraints.permitted_subtrees or ()
-    }
-
-
-def _constraints(hosts: Set[str]) -> x509.NameConstraints:
-    networks = []
-    for host in sorted(hosts):
-        try:
-            networks.append(ipaddress.ip_network(host))
-        except ValueError:
-            continue
-    # IPv4 addresses stand among the names as well, since OpenSSL checks a leaf's common name as one.
-    names = sorted(host for host in hosts if ":" not in host) or [_NO_HOST]
-    permitted: list[x509.GeneralName] = [*map(x509.DNSName, names), *map(x509.IPAddress, networks)]
-    # A permitted name brings its subdomains with it, unless they are excluded.
-    excluded: list[x509.GeneralName] = [
-        x509.DNSName(f".{name}") for name in names if not any(other.endswith(f".{name}") for other in names)
-    ]
-    if not networks:
-        excluded += [x509.IPAddress(ipaddress.ip_network(every)) for every in ("0.0.0.0/0", "::/0")]
-    return x509.NameConstraints(permitted, excluded)
-
-
-def _issue(key: ec.EllipticCurvePrivateKey, hosts: Set[str]) -> x509.Certificate:
-    name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, f"Tagveil CA {secrets.token_hex(3)}")])
-    now = datetime.datetime.now(datetime.UTC)
-    usage = x509.KeyUsage(
-        digital_signature=True,
-        content_commitment=False,
-        key_encipherment=False,
-        data_encipherment=False,
-        key_agreement=False,
-        key_cert_sign=True,
-        crl_sign=True,
-        encipher_only=False,
-        decipher_only=False,
-    )
-    return (
-        x509.CertificateBuilder()
-        .subject_name(name)
-        .issuer_name(name)
-        .public_key(key.public_key())
-        .serial_number(x509.random_serial_number())
-        .not_valid_before(now - datetime.timedelta(days=2))
-        .not_valid_after(now + LIFETIME)
-        .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
-        .add_extension(usage, critical=True)
-        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
-        .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
-        .add_extension(_constraints(hosts), critical=True)
-        .sign(key, hashes.SHA256())
-    )
+def _lasts(certificate: x509.Certificate) -> bool:
+    return certificate.not_valid_after_utc > datetime.datetime.now(datetime.UTC) + _RENEW_BEFORE
 
 
 def _name(certificate: x509.Certificate) -> str:
     return certificate.subject.rfc4514_string().removeprefix("CN=")
-
-
-def _pem(certificate: x509.Certificate) -> bytes:
-    return certificate.public_bytes(serialization.Encoding.PEM)

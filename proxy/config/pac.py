@@ -4,24 +4,23 @@ import json
 from urllib.parse import urlsplit
 
 from proxy.config.settings import Settings
-from proxy.sites import site_class
 
 
-def _authority(host: str, port: int) -> str:
+def host_and_port(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
 def base_urls(settings: Settings, name: str) -> list[str]:
     site = settings.site(name)
-    return [base.url for base in site_class(site.kind)(site.url).bases]
+    return [base.url for base in site.module().bases]
 
 
 def routed_origins(settings: Settings) -> list[str]:
     """Those of the sites that are switched on, spelt as a browser spells them."""
-    sites = (site_class(each.kind)(each.url) for each in settings.sites.values() if each.mode != "off")
+    sites = (each.module() for each in settings.sites.values() if each.mode != "off")
     return sorted(
         {
-            f"{base.scheme}://{_authority(base.host, base.port)}".removesuffix(
+            f"{base.scheme}://{host_and_port(base.host, base.port)}".removesuffix(
                 ":443" if base.scheme == "https" else ":80"
             )
             for site in sites
@@ -36,7 +35,7 @@ def upstream_address(settings: Settings) -> str | None:
         return None
     parts = urlsplit(settings.proxy.chain)
     port = parts.port or (443 if parts.scheme == "https" else 80)
-    return f"{parts.scheme}://{_authority(parts.hostname or '', port)}"
+    return f"{parts.scheme}://{host_and_port(parts.hostname or '', port)}"
 
 
 def pac_script(settings: Settings, proxy_port: int) -> str:

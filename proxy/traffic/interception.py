@@ -8,15 +8,16 @@ from urllib.parse import unquote, urlsplit
 from mitmproxy import ctx
 from mitmproxy.proxy import server_hooks
 
-from proxy.config.certificates import ensure_ca, trust_bundle
+from proxy.config.certificates import authorities, ensure_ca, trust_bundle
 from proxy.config.home import Home
 from proxy.config.other_proxies import refuse_to_bypass
 from proxy.config.settings import Settings
 from proxy.problems import logger
-from proxy.sites import site_class
-from proxy.sites.bodies import PARSE_LIMIT
+from proxy.sites.base import ascii_host
+from proxy.traffic.untrusted import Untrusted
 
 LOOPBACK = "127.0.0.1"
+LARGEST_HELD_BYTES = 256 * 2**20  # a larger body is streamed, whatever the addon asks
 _NOTHING = "(?!)"  # an empty list would decrypt everything
 
 
@@ -32,7 +33,7 @@ def is_loopback(host: str) -> bool:
 
 
 def _patterns(settings: Settings) -> set[str]:
-    sites = (site_class(each.kind)(each.url) for each in settings.sites.values() if each.mode != "off")
+    sites = (each.module() for each in settings.sites.values() if each.mode != "off")
     return {f"^{re.escape(base.host)}:{base.port}$" for site in sites for base in site.bases}
 
 
@@ -51,9 +52,13 @@ class Interception:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._ca = b""
+        self._untrusted = Untrusted()
+        self.addons = [self._untrusted]
         self.applying = False
         self.dashboard_port: int | None = None
+
+    def shield(self, dashboard_port: int) -> None:
+        self.dashboard_port = dashboard_port
 
     def apply(self, settings: Settings) -> None:
         options, home = ctx.options, self._home
@@ -71,11 +76,12 @@ class Interception:
             "mode": [mode],
             "upstream_auth": auth,
             "confdir": str(home.ca),
+            "certs": [f"{host}={path}" for each in authorities(home) for host, path in each.hosts.items()],
             "allow_hosts": sorted(patterns) or [_NOTHING],
             "upstream_cert": False,  # it would copy names that our CA may not sign
             "ssl_insecure": False,
             "ssl_verify_upstream_trusted_ca": str(trusted),
-            "stream_large_bodies": str(PARSE_LIMIT),
+            "stream_large_bodies": str(LARGEST_HELD_BYTES),
         }
         self.applying = True
         try:
@@ -84,9 +90,7 @@ class Interception:
             )
         finally:
             self.applying = False
-        if (ca := home.ca_certificate.read_bytes()) != self._ca:
-            self._ca = ca
-            ctx.master.addons.get("tlsconfig").configure({"confdir"})
+        self._untrusted.follow(settings)
         _close_connections(".*" if rerouted else "|".join(dropped | added) or _NOTHING)
 
     def server_connect(self, data: server_hooks.ServerConnectionHookData) -> None:
@@ -101,7 +105,7 @@ def _close_connections(pattern: str) -> None:
         addresses = [
             getattr(each, "address", None) for each in handler.transports if each is not handler.client
         ]
-        names = [f"{address[0]}:{address[1]}" for address in addresses if address]
+        names = [f"{ascii_host(address[0])}:{address[1]}" for address in addresses if address]
         if handler.client.tls and handler.client.sni and not names:  # its server side has closed for now
             names = [f"{handler.client.sni}:{port}" for port in re.findall(r":(\d+)\$", pattern)]
         transport = handler.transports.get(handler.client)

@@ -1,43 +1,65 @@
 """Sets up a Firefox profile."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from cryptography.hazmat.primitives.hashes import SHA256
+
 from profiles.errors import TagveilError
 from proxy.config.home import Ports
+from proxy.config.signing import NAME, pem
 from tagveil.browser.extension_files import FIREFOX_ID, write_extension
+from tagveil.browser.trusted import Trusted
 from tagveil.terminal import warn
 
-_NICKNAME = "Tagveil CA"
+_SHA256_OID = "OID.2.16.840.1.101.3.4.2.1"
 
 
-def trust(profile: Path, certificate: Path) -> None:
-    """Trust this CA in place of any earlier one of ours."""
+def trust(profile: Path, trusted: Trusted) -> None:
+    """Trust these in place of any that we added before. Those that the user added stay."""
+    _make_exceptions(profile, trusted)
     certutil = shutil.which("certutil") if sys.platform != "win32" else None  # Windows has a namesake
     if certutil is None:
-        warn(
-            "NSS's certutil is not installed (Debian: libnss3-tools, Fedora: nss-tools, Homebrew: nss), so one "
-            'step is yours. In the window that opens, search Settings for "certificates", manage them, choose '
-            f'Authorities. Delete any "{_NICKNAME}", then import {certificate} and let it identify websites.'
-        )
+        if trusted.files:
+            warn(
+                "NSS's certutil is not installed (Debian: libnss3-tools, Fedora: nss-tools, Homebrew: nss), so "
+                'one step is yours. In the window that opens, search Settings for "certificates", manage them, '
+                "choose Authorities, and import these to identify websites, unless you have already: "
+                f"{', '.join(map(str, trusted.files))}"
+            )
         return
 
-    def run(*arguments: str) -> subprocess.CompletedProcess[str]:
+    def run(*arguments: str, text: str = "") -> subprocess.CompletedProcess[str]:
         command = [certutil, "-d", f"sql:{profile}", *arguments]
-        return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        return subprocess.run(command, input=text, capture_output=True, text=True, errors="replace")
 
     if not (profile / "cert9.db").exists():
         run("-N", "--empty-password")
-    run("-D", "-n", _NICKNAME)  # fails when there is none
-    added = run("-A", "-n", _NICKNAME, "-t", "C,,", "-i", str(certificate))
-    if added.returncode:
-        raise TagveilError(
-            f"certutil could not add the certificate: {added.stderr.strip()} Close Tagveil's browser and try "
-            f"again, or delete {profile} to start afresh."
-        )
+    for nickname in re.findall(rf"^{NAME}(?: \w+)?", run("-L").stdout, re.MULTILINE):
+        run("-D", "-n", nickname)
+    for each in trusted.certificates:
+        nickname = f"{NAME} {each.fingerprint(SHA256()).hex()[:12]}"
+        added = run("-A", "-a", "-n", nickname, "-t", "C,,", text=pem(each).decode())
+        if added.returncode:
+            raise TagveilError(
+                f"certutil could not add a certificate: {added.stderr.strip()} Close Tagveil's browser and try "
+                f"again, or delete {profile} to start afresh."
+            )
+
+
+def _make_exceptions(profile: Path, trusted: Trusted) -> None:
+    """Firefox takes a server's self-signed certificate only as an exception for one host and port."""
+    path = profile / "cert_override.txt"
+    lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+    entries = {line.partition("\t")[0]: line for line in lines}
+    for address, certificate in trusted.servers.items():
+        fingerprint = certificate.fingerprint(SHA256()).hex(":").upper()
+        entries[f"{address}:"] = f"{address}:\t{_SHA256_OID}\t{fingerprint}\t"
+    path.write_text("".join(f"{line}\n" for line in entries.values()), encoding="utf-8")
 
 
 def _preferences(ports: Ports) -> dict[str, object]:
@@ -57,11 +79,11 @@ def _preferences(ports: Ports) -> dict[str, object]:
     }
 
 
-def prepare(program: Path, folder: Path, certificate: Path, ports: Ports, code: str) -> list[str]:
+def prepare(program: Path, folder: Path, trusted: Trusted, ports: Ports, code: str) -> list[str]:
     """Return the browser's arguments."""
     profile, extension = folder / "profile", folder / "extension"
     (profile / "extensions").mkdir(parents=True, exist_ok=True)
-    trust(profile, certificate)
+    trust(profile, trusted)
     lines = (
         f"user_pref({json.dumps(key)}, {json.dumps(value)});\n" for key, value in _preferences(ports).items()
     )

@@ -3,23 +3,22 @@
 import shutil
 import signal
 import subprocess
-import sys
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from os.path import expandvars
 from pathlib import Path
-from typing import Any
 
 import filelock
 
 from profiles.errors import TagveilError
 from proxy.config import file as config_file
 from proxy.config import pairing
-from proxy.config.home import Home, Ports
+from proxy.config.home import Home
 from proxy.config.other_proxies import refuse_to_bypass
 from tagveil.browser import chromium, firefox
 from tagveil.browser.extension_files import Family
+from tagveil.browser.kept_proxy import KeptProxy, child
+from tagveil.browser.trusted import Trusted, to_trust
 from tagveil.terminal import warn
 
 _PROGRAMS = {
@@ -55,55 +54,35 @@ def find_browser(choice: str | None) -> tuple[Path, Family]:
     )
 
 
-@contextmanager
-def _child(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, **options) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
+def _wanted(home: Home, so_far: Trusted) -> Trusted:
+    try:
+        return to_trust(home)
+    except TagveilError:  # config.toml is being edited; the proxy says what is wrong with it
+        return so_far
 
 
-@contextmanager
-def _proxy(home: Home) -> Iterator[None]:
-    if home.running():
-        yield
-        return
-    warn(
-        "Starting the proxy. It stops when you close the browser; `tagveil service install` keeps it running."
-    )
-    with _child([sys.executable, "-P", "-m", "tagveil", "run"]) as process:
-        while not home.running():
-            if process.poll() is not None:
-                raise TagveilError(
-                    "The proxy did not start, for the reason above. Put that right and try again."
-                )
-            time.sleep(0.1)
-        yield
-
-
-def _ports(home: Home) -> Ports:
-    if ports := home.running():
-        return ports
-    raise TagveilError("The proxy has stopped. Run `tagveil browser` again.")
-
-
-def _run_once(home: Home, program: Path, family: Family, folder: Path, extra: Sequence[str]) -> bool:
-    """Return whether the CA was renewed meanwhile. Browsers read their authorities when they start."""
-    ports, trusted, log = _ports(home), home.ca_certificate.read_bytes(), folder / "browser.log"
+def _run_once(
+    home: Home, proxy: KeptProxy, program: Path, family: Family, folder: Path, extra: Sequence[str]
+) -> bool:
+    """Return whether it must open again. Browsers read their authorities and their proxy when they start."""
+    if (ports := proxy.check()) is None:
+        raise TagveilError("The proxy has stopped. Run `tagveil browser` again.")
+    trusted, log = to_trust(home), folder / "browser.log"
     prepare = firefox.prepare if family == "firefox" else chromium.prepare
-    arguments = prepare(program, folder, home.ca_certificate, ports, pairing.new_code(home, ports.dashboard))
+    arguments = prepare(program, folder, trusted, ports, pairing.new_code(home, ports.dashboard))
     start = pairing.start_page(home, ports.dashboard, folder)
     command = [str(program), *arguments, *extra, start]
-    renewed = False
-    with log.open("wb") as output, _child(command, stdout=output, stderr=output) as browser:
+    outdated = False
+    with log.open("wb") as output, child(command, stdout=output, stderr=output) as browser:
         warn(f"Opened {program.name} on Tagveil's own profile. Use your sites in that window.")
         while browser.returncode is None:
             with suppress(subprocess.TimeoutExpired):
                 browser.wait(timeout=2)
-            if not renewed and home.ca_certificate.read_bytes() != trusted:
-                renewed = True
-                warn("There is a new site. Close the browser, and it will open again, ready for that site.")
+            moved = proxy.check() not in (ports, None)
+            if not outdated and (moved or _wanted(home, trusted).certificates - trusted.certificates):
+                outdated = True
+                change = "The proxy has a new port" if moved else "There is a new certificate to trust"
+                warn(f"{change}. Close the browser, and it will open again, ready for that.")
     if browser.returncode:
         said = "\n".join(log.read_text(errors="replace").splitlines()[-5:])
         raise TagveilError(
@@ -111,7 +90,7 @@ def _run_once(home: Home, program: Path, family: Family, folder: Path, extra: Se
             "A Snap or Flatpak browser cannot read hidden folders: pass --folder ~/tagveil-browser. "
             "To try another browser, pass --use."
         )
-    return renewed
+    return outdated
 
 
 def run_browser(home: Home, choice: str | None, parent: Path | None, extra: Sequence[str]) -> None:
@@ -124,8 +103,8 @@ def run_browser(home: Home, choice: str | None, parent: Path | None, extra: Sequ
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the children are stopped too
     try:
-        with filelock.FileLock(folder / "open.lock", timeout=0, mode=0o600), _proxy(home):
-            while _run_once(home, program, family, folder, extra):
+        with filelock.FileLock(folder / "open.lock", timeout=0, mode=0o600), KeptProxy(home) as proxy:
+            while _run_once(home, proxy, program, family, folder, extra):
                 pass
     except filelock.Timeout:
         raise TagveilError("Tagveil's browser is already open. Use that window, or close it first.") from None

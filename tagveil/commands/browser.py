@@ -23,6 +23,17 @@ def _running() -> "tuple[Home, Ports]":
     raise TagveilError("This needs the proxy. Start it with `tagveil run`, or use `tagveil browser`.")
 
 
+def _mention_authorities(home: "Home") -> None:
+    from proxy.config import certificates
+    from proxy.config import file as config_file
+
+    hosts = config_file.load(home).hosts()
+    if hosts and not home.running():  # which would have done this
+        certificates.ensure_ca(home, hosts)
+    for authority in certificates.authorities(home):
+        warn(certificates.how_to_trust(authority))
+
+
 @app.command()
 def browser(
     extra: Annotated[
@@ -70,6 +81,7 @@ def pair(
     home, ports = _running()
     say(new_code(home, ports.dashboard))
     warn("Type it into the extension's popup. It works once, within five minutes.")
+    _mention_authorities(home)
 
 
 @app.command()
@@ -87,6 +99,7 @@ def pac() -> None:
         "Give it to your browser as its automatic proxy configuration URL. Keep it private: it lists your sites."
     )
     warn("It cannot route a site on localhost; `tagveil browser` can.")
+    _mention_authorities(home)
     if routes["upstream"]:
         warn(
             "A browser that starts while Tagveil is stopped gets no PAC file and connects directly. If it must "
@@ -100,6 +113,7 @@ def extension(
     firefox: Annotated[bool, typer.Option("--firefox", help="For Firefox, not Chromium.")] = False,
 ) -> None:
     """Write the extension to a folder, to load in your own browser."""
+    from proxy.config.home import Home
     from tagveil.browser.extension_files import write_extension
 
     if folder.exists() and any(folder.iterdir()) and not (folder / "tagveil.js").exists():
@@ -114,3 +128,4 @@ def extension(
             f'Open chrome://extensions, switch on "Developer mode", press "Load unpacked" and choose {folder}.'
         )
     say("Pin it to the toolbar to see its badge. Then run `tagveil pair` for its code.")
+    _mention_authorities(Home())

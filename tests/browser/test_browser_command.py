@@ -1,19 +1,25 @@
 """`tagveil browser`, with the real Chromium and Firefox."""
 
-import datetime
 import json
+import sqlite3
 import ssl
-from contextlib import suppress
+import subprocess
+from contextlib import closing, suppress
 
 import httpx
+import psutil
 import pytest
 from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.serialization import Encoding
 from playwright.sync_api import Error, expect
 
 from proxy.config.certificates import KEY_FILE
+from proxy.config.signing import Signer, pem
+from tagveil.browser import chromium, firefox
+from tagveil.browser.trusted import Trusted
 from tests.support.browsers import (
     CHROMIUM_FLAGS,
+    FIREFOX_FLAGS,
     Extension,
     Firefox,
     FirefoxError,
@@ -27,46 +33,37 @@ from tests.support.front_server import make_certificate
 from tests.support.helpers import tagveil
 from tests.support.shaarli_server import wait_until
 
-FIREFOX_FLAGS = ["--headless", "--marionette", "--remote-allow-system-access"]
-
-
-def signed_by_our_ca(home, host, folder):
-    """A server context such as a thief of the CA's key could make."""
-    pem = (home.ca / KEY_FILE).read_bytes()
-    key, ca = serialization.load_pem_private_key(pem, None), x509.load_pem_x509_certificate(pem)
-    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
-    subject = x509.Name.from_rfc4514_string(f"CN={host}")
-    leaf = (
-        x509.CertificateBuilder(
-            ca.subject, subject, key.public_key(), x509.random_serial_number(), now - day, now + day
-        )
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName(host)]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    (folder / "leaf.pem").write_bytes(leaf.public_bytes(serialization.Encoding.PEM) + pem)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(folder / "leaf.pem")
-    return context
-
 
 @pytest.fixture
 def urls(proxy, serve, tmp_path):
-    """One site is configured. `later` is for a second, and the rest are tunnelled servers with our CA's signature."""
+    """One site is configured, and `later` is for a second. `outside` is tunnelled, and bears our CA's signature."""
     certificate, tls = make_certificate(tmp_path, ["localhost", "later.test"])
-    local = serve(tls=tls, host="localhost").url
-    proxy.add_site(kind="shaarli", url=local, ca_file=str(certificate))
-    signed = {
-        name: serve(tls=signed_by_our_ca(proxy.home, host, tmp_path), host=host).url
-        for name, host in (("permitted", "localhost"), ("outside", "bank.test"))
+    local, signer = serve(tls=tls, host="localhost").url, Signer.create({"localhost"})
+    proxy.stop()
+    (proxy.home.ca / KEY_FILE).write_bytes(signer.pem())  # the one way to know a key of ours
+    proxy.configure("sites", "links", kind="shaarli", url=local, ca_file=str(certificate))
+    proxy.start()
+
+    def signed(host):
+        (tmp_path / "leaf.pem").write_bytes(signer.certify(host))
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(tmp_path / "leaf.pem")
+        return serve(tls=context, host=host).url
+
+    return {
+        "local": local,
+        "later": serve(tls=tls, host="later.test").url,
+        "later_ca_file": str(certificate),
+        "permitted": signed("localhost"),
+        "outside": signed("bank.test"),
     }
-    return {"local": local, "later": serve(tls=tls, host="later.test").url, **signed}
 
 
 def titles(address):
     return [target["title"] for target in httpx.get(f"{address}/json", trust_env=False, verify=False).json()]
 
 
-def test_chromium_is_ready_to_use_and_follows_a_renewed_ca(playwright, proxy, urls, tmp_path):
+def test_chromium_is_ready_to_use_and_follows_a_new_ca(playwright, proxy, urls, tmp_path):
     log, profile = tmp_path / "log", proxy.home.data / "browser" / "chromium" / "profile"
     flags = ["--headless=new", "--remote-debugging-port=0", *CHROMIUM_FLAGS]
 
@@ -95,21 +92,19 @@ def test_chromium_is_ready_to_use_and_follows_a_renewed_ca(playwright, proxy, ur
             visit("outside")
         assert "already open" in tagveil("browser", "--use", "chromium").stderr
 
-        proxy.add_site("later", kind="shaarli", url=urls["later"])
+        proxy.add_site("later", kind="shaarli", url=urls["later"], ca_file=urls["later_ca_file"])
         wait_until(lambda: "open again" in log.read_text())
         close()
         browser = connect()
         assert visit("later").security_details()["issuer"].startswith("Tagveil CA")
-        with pytest.raises(Error, match="ERR_CERT_AUTHORITY_INVALID"):
-            visit("permitted")  # signed by the old CA
+        assert visit("local").security_details()["issuer"].startswith("Tagveil CA")
 
         proxy.stop()
         popup = Extension(browser.contexts[0]).popup()
         popup.get_by_role("button", name="Carry on without").click()
         expect(popup.locator("#trouble")).to_contain_text("You are carrying on")
-        # This reaches the home server itself, whose certificate the browser does not know.
-        with pytest.raises(Error, match="ERR_CERT_AUTHORITY_INVALID"):
-            visit("later")
+        assert visit("later").security_details()["issuer"] == "Home server"  # its ca_file is trusted
+        wait_until(lambda: "The proxy has stopped" in log.read_text())
         close()
         assert command.wait() == 0
     assert proxy.home.token() not in log.read_text()
@@ -131,7 +126,7 @@ def use_proxy(firefox, port):
     firefox.in_chrome(script, port)
 
 
-def test_firefox_is_ready_to_use_and_follows_a_renewed_ca(proxy, urls, serve, fence, tmp_path):
+def test_firefox_is_ready_to_use_and_follows_a_new_ca(proxy, urls, serve, fence, tmp_path):
     program("certutil")
     log, profile = tmp_path / "log", proxy.home.data / "browser" / "firefox" / "profile"
     fence_in_firefox(profile)
@@ -146,13 +141,14 @@ def test_firefox_is_ready_to_use_and_follows_a_renewed_ca(proxy, urls, serve, fe
 
         site, other = serve(host="plain.test").url, serve(host="plain.test").url
         proxy.add_site("plain", kind="shaarli", url=site)
-        proxy.add_site("later", kind="shaarli", url=urls["later"])
+        proxy.add_site("later", kind="shaarli", url=urls["later"], ca_file=urls["later_ca_file"])
         wait_until(lambda: "open again" in log.read_text())
         firefox.quit()
         firefox = Firefox(profile)
         assert firefox.text_at(urls["later"]) == "hello"
-        with pytest.raises(FirefoxError, match="insecure certificate"):
-            firefox.text_at(urls["permitted"])  # signed by the old CA
+        assert firefox.text_at(urls["local"]) == "hello"
+        proxy.set_site("later", mode="off")  # now the browser meets the server's own certificate
+        assert firefox.text_at(f"{urls['later']}/off") == "hello"
 
         # With no proxy of the profile's own, as in an everyday Firefox, the extension does the routing.
         use_proxy(firefox, None)
@@ -218,6 +214,51 @@ def test_the_proxy_is_started_for_the_browser_and_stopped_after_it(proxy_process
     assert home.token() not in arguments
     assert "code=" not in arguments
     assert home.running() is None
+
+
+def test_a_proxy_that_dies_is_reported_and_started_again(proxy_process, tmp_path):
+    log, opened, home = tmp_path / "log", tmp_path / "opened", proxy_process.home
+    with tagveil_browser(
+        log, "--use", fake_browser(tmp_path, f'touch "{opened}"; exec sleep 300')
+    ) as command:
+        wait_until(opened.exists, 60)
+        (first,) = (each for each in psutil.Process(command.pid).children() if each.cmdline()[-1] == "run")
+        first.kill()
+        # This home takes any free port, so the browser must follow.
+        wait_until(lambda: "The proxy has a new port" in log.read_text(), 60)
+        assert "The proxy stopped with status -9. Starting it again." in log.read_text()
+        assert home.running()
+    assert home.running() is None
+
+
+def test_a_profile_forgets_what_we_no_longer_trust_and_keeps_the_users_own(tmp_path):
+    program("certutil")
+    ours, next_one = (Signer.create({host}).certificate for host in ("a.test", "b.test"))
+    ca_file, theirs = (
+        x509.load_pem_x509_certificate(make_certificate(tmp_path)[0].read_bytes()) for _ in "12"
+    )
+    store, certutil = tmp_path / "Default" / "ServerCertificate", ["certutil", "-d", f"sql:{tmp_path}"]
+
+    def trust(*certificates):
+        chromium.trust(tmp_path, certificates)
+        firefox.trust(tmp_path, Trusted(set(certificates), [], {}))
+
+    trust(ours, ca_file)
+    with closing(sqlite3.connect(store)) as database, database:
+        database.execute(
+            "INSERT INTO certificates VALUES ('theirs', ?, '')", [theirs.public_bytes(Encoding.DER)]
+        )
+    other = Signer.create({"c.test"}).certificate
+    subprocess.run([*certutil, "-A", "-a", "-n", "Theirs", "-t", "C,,"], input=pem(other), check=True)
+    trust(next_one)
+    with closing(sqlite3.connect(store)) as database:
+        kept = {
+            x509.load_der_x509_certificate(der)
+            for (der,) in database.execute("SELECT der_cert FROM certificates")
+        }
+    assert kept == {theirs, next_one}
+    listed = subprocess.run([*certutil, "-L"], capture_output=True, text=True, check=True).stdout
+    assert (listed.count("Tagveil CA"), "Theirs" in listed) == (1, True)
 
 
 def test_failures_name_their_cause(proxy, tmp_path):

@@ -22,6 +22,7 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--password-store=basic",
 ]
+FIREFOX_FLAGS = ["--headless", "--marionette", "--remote-allow-system-access"]
 FIREFOX_PREFERENCES = {
     "network.dns.disabled": True,
     "network.dns.localDomains": "plain.test",

@@ -1,22 +1,27 @@
+import datetime
 import ssl
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
 from mitmproxy import certs
-from mitmproxy.addons.tlsconfig import _ip_or_dns_name
 
-from proxy.config.certificates import KEY_FILE, ensure_ca
+from proxy.config import signing
+from proxy.config.certificates import KEY_FILE, authorities, ensure_ca
 from proxy.config.home import Home
+from proxy.config.signing import Signer, pem
 
 
-def accepted(home, host):
-    """Whether OpenSSL, trusting our CA, accepts what mitmproxy would sign with it for this host."""
-    store = certs.CertStore.from_store(home.ca, "mitmproxy", 2048)
-    leaf = home.ca / "leaf.pem"
-    leaf.write_bytes(store.get_cert(host, [_ip_or_dns_name(host)]).cert.to_pem())
-    server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    server.load_cert_chain(leaf, home.ca / KEY_FILE)
+def accepts(trusted, served, host):
+    """Whether a strict OpenSSL that trusts this PEM accepts the key and certificates in the file `served`."""
+    server, client = (
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
+        ssl.create_default_context(cadata=trusted.decode()),
+    )
+    server.load_cert_chain(served)
+    client.verify_flags |= ssl.VERIFY_X509_STRICT
     up, down = ssl.MemoryBIO(), ssl.MemoryBIO()
-    client = ssl.create_default_context(cafile=home.ca_certificate).wrap_bio(down, up, server_hostname=host)
+    client = client.wrap_bio(down, up, server_hostname=host)
     for side in (client, server.wrap_bio(up, down, server_side=True), client):
         try:
             side.do_handshake()
@@ -25,6 +30,19 @@ def accepted(home, host):
         except ssl.SSLCertVerificationError:
             return False
     return client.version() is not None
+
+
+def served_to(trusted, home):
+    """The hosts that work in a browser that trusts this PEM."""
+    held = {host: path for each in authorities(home) for host, path in each.hosts.items()}
+    return {host for host, path in held.items() if accepts(trusted, path, host)}
+
+
+def holds_key_of(home, trusted):
+    public = x509.load_pem_x509_certificate(trusted).public_key()
+    files = (path.read_bytes() for path in home.ca.iterdir())
+    keys = (serialization.load_pem_private_key(data, None) for data in files if b"PRIVATE KEY" in data)
+    return any(key.public_key() == public for key in keys)
 
 
 @pytest.mark.parametrize(
@@ -36,28 +54,75 @@ def accepted(home, host):
             ["example.org", "a.links.example.org", "xlinks.example.org", "127.0.0.1", "::1"],
         ),
         ({"example.org", "api.example.org"}, ["example.net", "a.api.example.org"]),
-        ({"127.0.0.2"}, ["127.0.0.1", "::1", "example.org"]),
+        ({"127.0.0.2", "::1"}, ["127.0.0.1", "::2", "example.org"]),
     ],
 )
-def test_the_ca_is_good_for_the_configured_hosts_alone(hosts, refused):
-    home = Home()
-    ensure_ca(home, hosts)
-    assert {host for host in (*hosts, *refused) if accepted(home, host)} == hosts
+def test_a_ca_is_good_for_its_hosts_alone(hosts, refused, tmp_path):
+    signer, leaf = Signer.create(hosts), tmp_path / "leaf.pem"
+    for host in (*hosts, *refused):
+        leaf.write_bytes(signer.certify(host))
+        assert accepts(pem(signer.certificate), leaf, host) == (host in hosts)
 
 
-def test_only_a_new_host_renews_the_ca():
+def test_a_new_host_gets_its_own_ca_and_disturbs_no_other():
     home = Home()
-    assert "Remove the old" not in ensure_ca(home, {"a.example"})
-    first = home.ca_certificate.read_bytes()
+    advice = ensure_ca(home, {"a.example"})
+    (first,) = authorities(home)
+    assert str(first.file) in advice
     assert ensure_ca(home, {"a.example"}) is None
-    assert home.ca_certificate.read_bytes() == first
-    assert "Remove the old one" in ensure_ca(home, {"a.example", "b.example"})
-    assert accepted(home, "b.example")
+    imported = first.file.read_bytes()
+
+    advice = ensure_ca(home, {"a.example", "b.example"})
+    assert ("b.example" in advice, "a.example" in advice, first.name in advice) == (True, False, False)
+    assert served_to(imported, home) == {"a.example"}
+    assert served_to(home.ca_certificate.read_bytes(), home) == {"a.example", "b.example"}
+    assert not holds_key_of(home, imported)
+
+
+def test_a_removed_host_is_given_up_and_its_neighbour_carries_on():
+    home = Home()
+    ensure_ca(home, {"a.example", "b.example"})
+    (authority,) = authorities(home)
+    imported = authority.file.read_bytes()
+    assert ensure_ca(home, {"a.example"}) is None
+    assert served_to(imported, home) == {"a.example"}
+    assert f'"{authority.name}" is no longer used' in ensure_ca(home, set())
+    assert not authority.file.exists()
+    assert not list(home.ca.glob("host-*"))
+    assert imported not in home.ca_certificate.read_bytes()
+
+
+def test_a_ca_with_its_key_as_released_goes_on_serving_its_hosts():
+    home, old = Home(), Signer.create({"a.example", "127.0.0.2", "gone.example"})
+    home.create()
+    (home.ca / KEY_FILE).write_bytes(old.pem())
+    assert ensure_ca(home, {"a.example", "127.0.0.2"}) is None
+    assert home.ca_certificate.read_bytes() == pem(old.certificate)
+    ensure_ca(home, {"a.example", "127.0.0.2", "b.example"})
+    assert served_to(pem(old.certificate), home) == {"a.example", "127.0.0.2"}
+    assert not holds_key_of(home, pem(old.certificate))
 
 
 def test_an_unconstrained_ca_is_replaced():
     home = Home()
     home.create()
     certs.CertStore.create_store(home.ca, "mitmproxy", 2048)
-    assert ensure_ca(home, {"a.example"})
-    assert not accepted(home, "b.example")
+    ensure_ca(home, {"a.example"})
+    assert Signer.parse((home.ca / KEY_FILE).read_bytes()).hosts() == set()
+
+
+@pytest.mark.parametrize("fault", ["damaged", "expiring"])
+def test_a_certificate_that_is_no_good_is_replaced_alone(fault, monkeypatch):
+    home = Home()
+    ensure_ca(home, {"a.example"})
+    imported = home.ca_certificate.read_bytes()
+    with monkeypatch.context() as patch:
+        if fault == "expiring":
+            patch.setattr(signing, "LIFETIME", datetime.timedelta(days=10))
+        ensure_ca(home, {"a.example", "b.example"})
+    if fault == "damaged":
+        path = next(each.hosts["b.example"] for each in authorities(home) if "b.example" in each.hosts)
+        path.write_bytes(path.read_bytes()[:-300])
+    assert "To use b.example" in ensure_ca(home, {"a.example", "b.example"})
+    assert served_to(imported, home) == {"a.example"}
+    assert served_to(home.ca_certificate.read_bytes(), home) == {"a.example", "b.example"}
