@@ -1,8 +1,9 @@
 // Keeps the routing and the badges in step with Tagveil. The browser stops this script whenever it is idle.
 
+import { failedTabs, forgetFailure, noteFailure } from "./loads.js";
 import { route } from "./routing.js";
-import { announce, paint } from "./signs.js";
-import { call, pair, Refusal, siteAt, web } from "./tagveil.js";
+import { announce, authorityFor, paint, trouble } from "./signs.js";
+import { call, pair, Refusal, Silence, siteAt, typed, web } from "./tagveil.js";
 
 // `tagveil browser` leaves a fresh code beside the extension each time it starts.
 async function pairFromFile() {
@@ -16,30 +17,44 @@ async function pairFromFile() {
   );
 }
 
+const PROMPT_SECONDS = 3; // the routes take Tagveil no work
+const STATUS_SECONDS = 10;
+let silence = { until: 0 };
+
 async function contact() {
   const { pairing } = await web.storage.local.get("pairing");
   if (!pairing) return { link: "unpaired" };
+  // Updates that queued behind a time-out would each wait as long again.
+  if (Date.now() < silence.until && silence.key === pairing.key) return silence.found;
+  let routes;
   try {
-    await web.storage.local.set({ routes: await call("GET", "/routes"), bypass: false });
-    return { link: "up", status: await call("GET", "/status") };
+    routes = await call("GET", "/routes", undefined, PROMPT_SECONDS);
+    await web.storage.local.set({ routes, bypass: false });
+    const status = await call("GET", "/status", undefined, STATUS_SECONDS);
+    await web.storage.local.set({ command: status.command });
+    return { link: "up", status };
   } catch (error) {
     if (error.status === 401) {
       await web.storage.local.remove(["pairing", "routes", "bypass"]);
       return { link: "unpaired" };
     }
-    return { link: error instanceof Refusal ? "failing" : "down", error: error.message };
+    const hung = error instanceof Silence;
+    const found = { link: error instanceof Refusal || (hung && routes) ? "failing" : "down", hung, error: error.message };
+    if (hung) silence = { until: Date.now() + 1000, key: pairing.key, found };
+    return found;
   }
 }
 
 async function update(periodic) {
   let found = await contact();
   if (found.link !== "up" && (await pairFromFile())) found = await contact();
-  const { routes = null, bypass = false } = await web.storage.local.get(["routes", "bypass"]);
+  const { routes = null, bypass = false, accepted = [], triedCode } = await web.storage.local.get(null);
   const tabs = await web.tabs.query({});
   // Looking beneath our own setting drops it for an instant, so not while a site is in use.
   const inUse = tabs.some((tab) => (tab.active || tab.status === "loading") && siteAt(tab.url, routes));
   const routing = await route(routes, { bypass, recheck: periodic && !inUse });
-  const view = { ...found, routes, bypass, routing };
+  const failed = await failedTabs(tabs);
+  const view = { ...found, routes, bypass, routing, failed, accepted, ownProfile: Boolean(triedCode), command: await typed("") };
   await web.storage.session.set({ view });
   await Promise.all(tabs.map((tab) => paint(view, tab)));
   await announce(view, tabs);
@@ -61,8 +76,8 @@ function refresh(periodic = false) {
 async function goRound() {
   await web.storage.local.set({ bypass: true });
   const view = await refresh();
-  const tabs = await web.tabs.query({ active: true });
-  await Promise.all(tabs.filter((tab) => siteAt(tab.url, view.routes)).map((tab) => web.tabs.reload(tab.id)));
+  // Only error pages: any other tab may hold a half-written bookmark.
+  await Promise.allSettled(view.failed.map((tab) => web.tabs.reload(tab.id)));
   return view;
 }
 
@@ -74,6 +89,28 @@ async function follow(tab) {
   if (tab.status === "complete" && (isDashboard || siteAt(tab.url, view.routes))) await refresh();
 }
 
+// A hung Tagveil shows only as a page that never arrives.
+async function watchLoad({ tabId, frameId, url }) {
+  if (frameId !== 0 || !siteAt(url, (await web.storage.local.get("routes")).routes)) return;
+  await new Promise((resolve) => setTimeout(resolve, 1500));
+  const tab = await web.tabs.get(tabId).catch(() => null); // it may have closed
+  if (tab?.status === "loading") await refresh();
+}
+
+// A page that came through Tagveil over HTTPS shows that this browser trusts the site's authority.
+async function arrived({ tabId, frameId, url }) {
+  if (frameId !== 0 || /^about:(net|cert)error/.test(url)) return; // Firefox's error pages
+  await forgetFailure(tabId);
+  const { view } = await web.storage.session.get("view");
+  const name = view?.link === "up" && siteAt(url, view.routes);
+  const authority = name && view.routes.origins.includes(new URL(url).origin) && authorityFor(view, url);
+  if (!authority || view.accepted.includes(authority.name) || trouble({ ...view, failed: [] }, name)) return;
+  await web.storage.local.set({ accepted: [...view.accepted, authority.name] });
+}
+
+web.webNavigation.onBeforeNavigate.addListener(watchLoad);
+web.webNavigation.onDOMContentLoaded.addListener(arrived);
+web.webNavigation.onErrorOccurred.addListener(async (load) => (await noteFailure(load)) && refresh());
 web.tabs.onUpdated.addListener((_, change, tab) => void ((change.status || change.url) && follow(tab)));
 web.tabs.onActivated.addListener(() => void refresh());
 web.alarms.onAlarm.addListener(() => void refresh(true));

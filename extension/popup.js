@@ -1,4 +1,4 @@
-import { trouble } from "./signs.js";
+import { stepToTake, trouble } from "./signs.js";
 import { call, pair, siteAt, web } from "./tagveil.js";
 
 const MEANINGS = {
@@ -11,14 +11,23 @@ const MEANINGS = {
 const $ = (id) => document.getElementById(id);
 const form = $("settings");
 const makesDecoys = (mode) => mode === "suggest" || mode === "forge";
+const titled = (mode) => mode[0].toUpperCase() + mode.slice(1);
 let view, name, curves, choices;
+let byArrowKey = false;
 
 const current = () => view.status?.sites[name];
 const sliderAt = (site) => Math.min(99, Math.round(site.rate * 100));
 const sitePath = (rest = "") => `/sites/${encodeURIComponent(name)}${rest}`;
 
+const element = (tag, properties, ...children) => {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+};
+const prose = (text) => text.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
+
 function say(id, text) {
-  $(id).textContent = text?.replace(/`(.*?)`/g, "“$1”") ?? "";
+  $(id).replaceChildren(...prose(text ?? ""));
   $(id).hidden = !text;
 }
 
@@ -68,8 +77,11 @@ function showDraft() {
   $("decoys").hidden = $("decoys").disabled = !makesDecoys(draft.mode);
   $("percent").value = `${$("rate").value}%`;
   say("effect", effect(site.strategy, Number($("rate").value)));
-  $("review").hidden = !makesDecoys(draft.mode) || Object.keys(draft).every((key) => draft[key] === site[key]);
-  say("meaning", [MEANINGS[draft.mode], site.refusal].filter(Boolean).join(" "));
+  $("review").hidden = Object.keys(draft).every((key) => draft[key] === site[key]);
+  $("review").textContent = makesDecoys(draft.mode) ? "Review…" : `Switch to ${titled(draft.mode)}`;
+  form.classList.toggle("draft", draft.mode !== site.mode);
+  const pending = draft.mode !== site.mode && `Not applied yet: it is still set to ${titled(site.mode)}.`;
+  say("meaning", [MEANINGS[draft.mode], pending, site.refusal].filter(Boolean).join(" "));
 }
 
 function show() {
@@ -79,12 +91,17 @@ function show() {
   $("site").replaceChildren(...names.map((each) => new Option(each, each, false, each === name)));
   $("site").hidden = !names.length;
   $("loading").hidden = $("consent").hidden = true;
-  $("pairing").hidden = view.link !== "unpaired";
+  $("pairing").hidden = view.link !== "unpaired" && (view.link === "up" || $("pairing").hidden);
+  $("repair").hidden = view.link === "up" || !$("pairing").hidden;
+  $("pair-command").textContent = `${view.command} pair`;
   $("empty").hidden = view.link !== "up" || names.length > 0;
   $("bypass").hidden = view.link !== "down" || view.bypass;
   $("dashboard").hidden = view.link !== "up";
   $("standing").hidden = form.hidden = !site;
-  say("trouble", (name && trouble(view, name)) ?? view.error ?? site?.problems[0] ?? site?.paused);
+  say("trouble", (name && trouble(view, name)) ?? view.error);
+  say("step", name && $("trouble").hidden ? stepToTake(view, name) : null);
+  const problems = new Set([...(view.status?.problems ?? []), ...(site?.problems ?? []), site?.paused].filter(Boolean));
+  $("problems").replaceChildren(...[...problems].map((text) => element("p", { className: "notice" }, ...prose(text))));
   if (!site) return;
   const [heading, tone, detail] = verdict(site);
   say("verdict", heading);
@@ -98,17 +115,25 @@ function show() {
   showDraft();
 }
 
-async function load(message = "refresh") {
+async function look(message = "refresh") {
   view = await web.runtime.sendMessage(message);
   const [tab] = await web.tabs.query({ active: true, currentWindow: true });
   name ??= siteAt(tab?.url, view.routes);
   show();
-  await loadCurves();
 }
 
+const load = (message) => look(message).then(loadCurves);
+
+// Whatever happens, the switch ends up showing the mode that is in force.
 async function save() {
-  await call("PATCH", sitePath(), changes());
-  await load();
+  const [wanted, before] = [changes(), current().mode];
+  let failure = null;
+  await call("PATCH", sitePath(), wanted).catch((error) => (failure = error.message));
+  await look();
+  const site = current();
+  if (!failure && site?.mode === wanted.mode) return loadCurves();
+  const state = site ? `is set to ${titled(site.mode)}. ${failure ?? ""}` : `was last set to ${titled(before)}.`;
+  throw new Error(`The change was not confirmed: ${name} ${state}`);
 }
 
 function on(id, type, action) {
@@ -127,6 +152,10 @@ on("pairing", "submit", async () => {
   await pair($("code").value);
   await load();
 });
+on("repair", "click", () => {
+  [$("pairing").hidden, $("repair").hidden] = [false, true];
+  $("code").focus();
+});
 on("site", "change", () => {
   [name, curves] = [$("site").value, null];
   show();
@@ -134,11 +163,14 @@ on("site", "change", () => {
 });
 on("audience", "change", loadCurves);
 on("settings", "input", showDraft);
-// Stopping needs no second thought. Anything that posts goes by way of the notices.
-on("settings", "change", () => makesDecoys(changes().mode) || save());
+// Stopping needs no second thought, unless an arrow key only passed over it. Anything that posts needs the notices.
+form.addEventListener("keydown", ({ key }) => (byArrowKey = key.startsWith("Arrow")));
+form.addEventListener("pointerdown", () => (byArrowKey = false));
+on("settings", "change", () => byArrowKey || makesDecoys(changes().mode) || save());
 on("settings", "submit", async () => {
+  if (!makesDecoys(changes().mode)) return save();
   const { notices } = await call("POST", sitePath("/preview"), changes());
-  $("notices").replaceChildren(...notices.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
+  $("notices").replaceChildren(...notices.map((text) => element("li", {}, ...prose(text))));
   $("standing").hidden = form.hidden = $("dashboard").hidden = true;
   $("consent").hidden = false;
   $("consent").querySelector("h2").focus();

@@ -11,36 +11,51 @@ export class Refusal extends Error {
   }
 }
 
-async function ask(port, path, options) {
+// Tagveil took the call, and has not answered in time.
+export class Silence extends Error {}
+
+// A command as the user must type it here, which may be under `uv run` or with `--home`.
+export async function typed(words) {
+  const { command = "tagveil" } = await web.storage.local.get("command");
+  return `${command} ${words}`.trim();
+}
+
+async function ask(port, path, { seconds = 20, ...options }) {
+  const signal = AbortSignal.timeout(seconds * 1000);
   let response, answer;
   try {
-    response = await fetch(`http://127.0.0.1:${port}${path}`, {
-      credentials: "omit",
-      redirect: "error",
-      signal: AbortSignal.timeout(20000),
-      ...options,
-    });
+    response = await fetch(`http://127.0.0.1:${port}${path}`, { credentials: "omit", redirect: "error", signal, ...options });
     answer = await response.json();
   } catch {
-    throw new Error(`Tagveil is not answering on port ${port}. Start it with “tagveil run”.`);
+    if (signal.aborted) throw new Silence(`Tagveil has not answered for ${seconds} seconds. If that lasts, restart it.`);
+    throw new Error(`Tagveil is not running on port ${port}. Start it with \`${await typed("run")}\`.`);
   }
   if (!response.ok) throw new Refusal(answer.error, response.status);
   return answer;
 }
 
-export async function call(method, path, body) {
+export async function call(method, path, body, seconds) {
   const { pairing } = await web.storage.local.get("pairing");
   return ask(pairing.port, `/api${path}`, {
     method,
     headers: { Authorization: `Bearer ${pairing.key}`, "Content-Type": "application/json" },
     body: JSON.stringify(body),
+    seconds,
   });
 }
 
-export async function pair(typed) {
-  const parts = /^(\d{1,5})([A-Z0-9]{8})$/.exec(typed.toUpperCase().replace(/[^A-Z0-9]/g, ""));
-  if (!parts) throw new Error("A code looks like 8081-K7QM-2XPD. Copy all of it.");
-  const [, port, code] = parts;
+// As in proxy/config/pairing.py. Without it, a slip would send the code to some other program's port.
+function checkCharacter(text) {
+  const total = text.split("").reduce((sum, each) => (sum * 3 + each.charCodeAt(0)) % 31, 0);
+  return "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"[(total % 16) * 2 + (text.length % 2)];
+}
+
+export async function pair(text) {
+  const [, port, ...halves] = /^\W*(\d{1,5})\W*(\w{4})\W*(\w{4})\W*$/.exec(text.toUpperCase()) ?? [];
+  const code = halves.join("");
+  if (!port || code.at(-1) !== checkCharacter(port + code.slice(0, -1))) {
+    throw new Error("That code is mistyped or incomplete. It looks like 8081-K7QM-2XPD: copy all of it.");
+  }
   const { key } = await ask(port, "/pair?lasting=true", { method: "POST", headers: { "Tagveil-Code": code } });
   await web.storage.local.set({ pairing: { port, key } });
 }

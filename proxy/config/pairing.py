@@ -5,6 +5,7 @@ import hmac
 import re
 import secrets
 import time
+from functools import reduce
 from pathlib import Path
 
 from profiles.files import write_private
@@ -30,9 +31,16 @@ def _is_fresh(slot: Path) -> bool:
     return abs(time.time() - slot.stat().st_mtime) < CODE_SECONDS
 
 
+def _check_character(text: str) -> str:
+    """Shows up any missing character, and most wrong ones. extension/tagveil.js works out the same."""
+    total = reduce(lambda total, each: (total * 3 + ord(each)) % 31, text, 0)
+    return _ALPHABET[total % 16 * 2 + len(text) % 2]
+
+
 def new_code(home: Home, port: int) -> str:
-    """Such as 8081-K7QM-2XPD. The port tells the extension where Tagveil is."""
-    code = "".join(secrets.choice(_ALPHABET) for _ in range(_CODE_LENGTH))
+    """Such as 8081-K7QM-2XPD. The port says where Tagveil is, and the last character shows up a slip in it."""
+    code = "".join(secrets.choice(_ALPHABET) for _ in range(_CODE_LENGTH - 1))
+    code += _check_character(f"{port}{code}")
     _record(home.data / "codes", code)
     return f"{port}-{code[:4]}-{code[4:]}"
 

@@ -1,7 +1,6 @@
 """The real extension in an everyday Chromium, which has no proxy flag of ours."""
 
 import itertools
-import os
 import re
 from contextlib import ExitStack
 
@@ -9,9 +8,10 @@ import pytest
 from playwright.sync_api import Error, expect
 
 from proxy.config import pairing
+from proxy.config.certificates import authorities
 from tagveil.browser.chromium import trust
-from tagveil.browser.extension_files import write_extension
-from tests.support.browsers import CHROMIUM_FLAGS, SPORTS, Extension, program
+from tests.support.browsers import CHROMIUM_FLAGS, SPORTS, program
+from tests.support.everyday import everyday_chromium
 from tests.support.fence import Fence
 from tests.support.front_server import make_certificate
 from tests.support.shaarli_server import LOGIN, PASSWORD, wait_until
@@ -23,17 +23,10 @@ def launch(playwright, proxy, tmp_path):
 
         def start(*flags, paired=True, **variables):
             code = pairing.new_code(proxy.home, proxy.ports.dashboard) if paired else None
-            write_extension(tmp_path / "extension", "chromium", code)
-            trust(tmp_path / "profile", proxy.home.ca_certificate)
-            unproxied = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
-            context = playwright.chromium.launch_persistent_context(
-                tmp_path / "profile",
-                executable_path=program("chromium"),
-                args=[*CHROMIUM_FLAGS, f"--load-extension={tmp_path / 'extension'}", *flags],
-                ignore_default_args=["--disable-extensions"],
-                env=unproxied | {"XDG_CURRENT_DESKTOP": "none"} | variables,
+            trusted = [each.certificate for each in authorities(proxy.home)]
+            return stack.enter_context(
+                everyday_chromium(playwright, tmp_path, trusted, *flags, code=code, **variables)
             )
-            return Extension(stack.enter_context(context))
 
         yield start
 
@@ -49,6 +42,7 @@ def test_save_be_warned_forge_from_the_popup_and_see_the_decoys(launch, proxy, s
     front = serve(shaarli.port, tls, "links.test")
     front.interfere, url = name_the_host, front.url
     proxy.add_site(kind="shaarli", url=url, ca_file=str(certificate))
+    proxy.configure("risk", notify=True)
     extension = launch(paired=False)
 
     popup = extension.popup()
@@ -118,6 +112,7 @@ def test_only_switched_on_sites_are_routed_and_a_stopped_proxy_can_be_gone_round
     site, local = serve(host="links.test"), serve(host="localhost")
     proxy.add_site(kind="shaarli", url=site.url)
     proxy.add_site("local", kind="shaarli", url=local.url)
+    proxy.configure("risk", notify=True)
     extension = launch()
     popup, page = extension.popup(), extension.context.new_page()
 
@@ -134,7 +129,7 @@ def test_only_switched_on_sites_are_routed_and_a_stopped_proxy_can_be_gone_round
     assert not is_routed(local.url)
     wait_until(lambda: extension.badge(page) == "!")
     popup.get_by_label("Site", exact=True).select_option("local")
-    expect(popup.locator("#trouble")).to_contain_text("Run “tagveil browser”")
+    expect(popup.locator("#trouble")).to_contain_text("browser for a window that works")
 
     popup.get_by_label("Site", exact=True).select_option("links")
     popup.get_by_text("Off", exact=True).click()
@@ -179,10 +174,10 @@ def test_a_proxy_that_the_browser_already_has_is_left_in_place(launch, proxy, se
 def test_the_pac_file_routes_without_the_extension_and_keeps_the_upstream(
     playwright, proxy, serve, fence, tmp_path
 ):
-    certificate, tls = make_certificate(tmp_path, ["links.test"])
-    site, other = serve(tls=tls, host="links.test"), serve(host="other.test")
-    proxy.add_site(kind="shaarli", url=site.url, ca_file=str(certificate))
-    trust(tmp_path / "profile", proxy.home.ca_certificate)
+    certificate, tls = make_certificate(tmp_path, ["xn--bcher-kva.test"])
+    site, other = serve(tls=tls, host="xn--bcher-kva.test"), serve(host="other.test")
+    proxy.add_site(kind="shaarli", url=f"https://bücher.test:{site.server_port}", ca_file=str(certificate))
+    trust(tmp_path / "profile", [each.certificate for each in authorities(proxy.home)])
     flags = [*CHROMIUM_FLAGS, f"--proxy-pac-url={proxy.api('GET', '/routes')['pac_url']}"]
     with playwright.chromium.launch_persistent_context(
         tmp_path / "profile", executable_path=program("chromium"), args=flags

@@ -1,0 +1,117 @@
+"""The popup, the badge and the notifications when things go wrong, in both browsers."""
+
+import threading
+
+import pytest
+
+from proxy.config import pairing
+from tests.support.everyday import everyday
+from tests.support.shaarli_server import free_port, wait_until
+
+FORM = (200, [("Content-Type", "text/html")], b"<p>Add a bookmark<input id=title>")
+CHOSEN = "document.forms.settings.elements.mode.value"
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def shared_browser(request, playwright, tmp_path_factory):
+    with everyday(request.param, playwright, tmp_path_factory.mktemp(request.param)) as browser:
+        yield browser
+
+
+@pytest.fixture
+def site(proxy, serve):
+    server = serve(host="links.test")
+    server.interfere = lambda arrival, forward: FORM
+    proxy.add_site(kind="shaarli", url=server.url)
+    return server
+
+
+@pytest.fixture
+def browser(shared_browser, proxy, site):
+    shared_browser.pair(proxy)
+    yield shared_browser
+    shared_browser.reset()
+
+
+def test_carrying_on_reloads_error_pages_and_leaves_a_half_written_bookmark(browser, proxy, site):
+    writing = browser.open(f"{site.url}/add")
+    writing.type("#title", "Half a tho")
+    proxy.stop()
+    failed = browser.open(f"{site.url}/list")
+    assert "Add a bookmark" not in failed.text()
+    popup = browser.popup().shows("Tagveil is not running")
+    writing.click("#title")  # the tab in front, as under a real popup
+    popup.run("document.getElementById('bypass').click()")
+    popup.shows("You are carrying on")
+    failed.shows("Add a bookmark")
+    assert writing.run("document.getElementById('title').value") == "Half a tho"
+    assert [each.path for each in site.arrivals].count("/add") == 1
+
+
+def test_a_switch_that_fails_shows_the_mode_in_force(browser, proxy):
+    proxy.set_site(mode="forge", audience="public")
+    popup, good = browser.popup(), proxy.home.config.read_text()
+    proxy.home.config.write_text(f"{good}\n[risk")
+    popup.click("[value=off] + span")
+    popup.shows("not confirmed: links is set to Forge")
+    assert popup.run(CHOSEN) == proxy.status()["mode"] == "forge"
+
+    proxy.home.config.write_text(good)
+    proxy.stop()
+    popup.click("[value=off] + span")
+    assert "Switched off" not in popup.shows("links was last set to Forge").text()
+
+
+def test_an_arrow_key_applies_nothing_until_it_is_confirmed(browser, proxy):
+    proxy.set_site(mode="forge", audience="public")
+    popup = browser.popup()
+    popup.press("[value=forge]", "ArrowRight")
+    popup.shows("Switch to Off").shows("it is still set to Forge")
+    popup.press("[value=off]", "ArrowRight")
+    popup.shows("Switch to Watch")
+    assert proxy.status()["mode"] == "forge"
+    popup.press("[value=watch]", "Enter")
+    wait_until(lambda: proxy.status()["mode"] == "watch")
+
+
+def test_it_pairs_again_after_the_ports_change(browser, proxy, site, fence):
+    proxy.stop()
+    popup = browser.popup().shows("Tagveil is not running")
+    proxy.configure("dashboard", port=free_port())
+    proxy.configure("proxy", port=free_port())
+    proxy.start()
+    popup.click("#repair")
+    popup.type("#code", proxy.api("POST", "/codes")["code"])
+    popup.click("#pairing button")
+    assert "Pairing code" not in popup.shows("Open the dashboard").text()
+    browser.open(f"{site.url}/moved").shows("Add a bookmark")
+    assert f"{site.url}/moved" in fence.targets
+
+
+def test_a_code_with_a_character_missing_is_sent_nowhere(shared_browser, proxy):
+    popup = shared_browser.popup()
+    # The popup can reach no port at all from here on.
+    popup.run("void (window.asked = [], window.fetch = (url) => Promise.reject(asked.push(url)))")
+    code = pairing.new_code(proxy.home, 8081)
+
+    def answer_to(text):
+        popup.run(f"(code.value = '{text}', document.forms.pairing.requestSubmit())")
+        return wait_until(lambda: popup.run("document.getElementById('error').textContent"))
+
+    for index in (index for index, character in enumerate(code) if character != "-"):
+        assert "mistyped or incomplete" in answer_to(code[:index] + code[index + 1 :])
+    assert popup.run("asked") == []
+    for whole in (f" {code.lower()} ", code.replace("-", ""), code.replace("-", " ")):
+        assert "not running on port 8081" in answer_to(whole)
+
+
+def test_a_hung_tagveil_is_told_from_a_stopped_one(browser, proxy, site):
+    browser.open(site.url)
+    woken = threading.Event()
+    proxy.loop.call_soon_threadsafe(woken.wait)
+    try:
+        browser.popup().shows("Tagveil is not answering").shows("Carry on without")
+        assert browser.badge(site.url)[0] == "!"
+    finally:
+        woken.set()
+    wait_until(lambda: "Open the dashboard" in browser.popup().text())
