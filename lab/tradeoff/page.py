@@ -6,7 +6,7 @@ from typing import Any
 from forgery.strategies import STRATEGIES
 from lab.report import BarChart, LineChart, Page, Series
 from lab.report.figures import percent, with_interval
-from lab.tradeoff.experiment import BOTH, HIDING, RERANKED, VARIANTS
+from lab.tradeoff.experiment import BOTH, HIDING, RERANKED
 from lab.tradeoff.hiding import DECOY_RATE
 from profiles.risk import ENOUGH_TAGS
 
@@ -147,7 +147,6 @@ def _chart(
                 low=[row.get(f"{key}_low") for row in own],
                 high=[row.get(f"{key}_high") for row in own],
                 dashed=name == RERANKED,
-                colour=VARIANTS.index(name),
             )
         )
     return LineChart(title, "Rate", label, series, x_percent=True, y_percent=fractions)
