@@ -1,12 +1,16 @@
-"""Time `tagveil report` and `tagveil sanitise` on exports of 5,000 and 100,000 bookmarks.
+"""Time `tagveil report` and `tagveil sanitise` on exports of 5,000 and 50,000 bookmarks.
 
-Usage: python benchmarks/report.py DATA/folksonomies/delicious.tsv DATA/folksonomies/bibsonomy.tsv
+Usage: python benchmarks/report.py DATA
 
-The bookmarks' tags are drawn from all users of the data sets, so the vocabulary is larger than one person's.
+Titles and addresses are Reddit links. Tags are drawn from all users of Delicious and BibSonomy, so the
+vocabulary is larger than one person's. `report` should take at most 20 s on the smaller export, and at most
+ten times as long on the larger.
 Each run is a new process with an empty home, so no tag is cached. Download the model first.
 """
 
 import argparse
+import csv
+import gzip
 import html
 import json
 import os
@@ -16,30 +20,34 @@ import sys
 import tempfile
 import time
 import zipfile
-from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-SIZES = (5_000, 100_000)
+SIZES = (5_000, 50_000)
 # The yardstick: Python's own HTML parser, doing nothing with what it reads.
 PARSE_ONLY = (
     "import html.parser, sys; html.parser.HTMLParser().feed(open(sys.argv[1], encoding='utf-8').read())"
 )
 
 
-def write_files(folder: Path, data: Sequence[Path]) -> None:
+def write_files(folder: Path, data: Path) -> None:
     from lab.folksonomy import load_folksonomy
     from profiles.exports.files import MAX_BYTES
 
-    tag_lists = [
-        post.tags for path in data for posts in load_folksonomy(path).posts.values() for post in posts
-    ]
+    sets = [load_folksonomy(data / "folksonomies" / name) for name in ("delicious.tsv", "bibsonomy.tsv")]
+    tag_lists = [post.tags for each in sets for posts in each.posts.values() for post in posts]
+    with gzip.open(data / "pages" / "reddit_links.tsv.gz", "rt", encoding="utf-8", newline="") as file:
+        titles = {
+            row["url"]: row["title"] for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        }
     for size in SIZES:
+        rng = random.Random(0)
+        drawn = zip(rng.sample(list(titles), size), rng.sample(tag_lists, size), strict=True)
         lines = [
-            f'<DT><A HREF="https://example.org/articles/{number}/a-page-worth-keeping" PRIVATE="0" '
+            f'<DT><A HREF="{html.escape(url)}" PRIVATE="0" '
             f'ADD_DATE="{1_200_000_000 + number * 4000}" TAGS="{html.escape(",".join(tags))}">'
-            f"Page {number} \u2014 a title of about the usual length</A>\n<DD>A short note on the page.\n"
-            for number, tags in enumerate(random.Random(0).sample(tag_lists, size))
+            f"{html.escape(titles[url])}</A>\n<DD>A short note on the page.\n"
+            for number, (url, tags) in enumerate(drawn)
         ]
         text = f"<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n{''.join(lines)}</DL><p>\n"
         (folder / f"{size}.html").write_text(text, encoding="utf-8")
@@ -67,20 +75,29 @@ def run(label: str, *arguments: object, expected_status: int = 0) -> tuple[float
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, nargs="+")
+    parser.add_argument("data", type=Path)
     data = parser.parse_args().data
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # A child's peak memory starts from its parent's, so the data is loaded in another process.
         with ProcessPoolExecutor(1) as pool:
             pool.submit(write_files, folder, data).result()
+        costs = []
         for size in SIZES:
             path = folder / f"{size}.html"
             yardstick, _ = run(f"html.parser, {size:,}", "-c", PARSE_ONLY, path)
             cpu, output = run(f"report, {size:,}", "-m", "tagveil", "report", path, "--json")
-            tags = len(json.loads(output)["tag_counts"])
-            print(f"  {tags:,} different tags; {cpu / yardstick:.1f} times html.parser's CPU")
+            costs.append(cpu)
+            result = json.loads(output)
+            tags, found = (
+                len(result["tag_counts"]),
+                sum(len(each["bookmarks"]) for each in result["findings"]),
+            )
+            print(
+                f"  {tags:,} different tags, {found:,} findings; {cpu / yardstick:.1f} times html.parser's CPU"
+            )
             run(f"sanitise --top 10, {size:,}", "-m", "tagveil", "sanitise", path, "--top", 10)
+        print(f"Ten times the bookmarks cost `report` {costs[1] / costs[0]:.1f} times the CPU")
         for file in ("oversize.html", "oversize.zip"):
             run(f"refusing {file}", "-m", "tagveil", "report", folder / file, expected_status=1)
 

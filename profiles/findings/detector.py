@@ -44,7 +44,9 @@ class Detector:
         """
         reading = Reading(post)
         text = _text_for_model(reading)
-        if not reading.in_english(text):
+        # In writing about computers the model only bears out a word, so without one it need not run.
+        idle = reading.technical and not any(entry.topic for _, _, entry in reading.matches)
+        if idle or not reading.in_english(text):
             return reading.subject_signs() + self._other_signs(post, reading, from_notes)
         chance = chances(self._embed([text])[0])
         signs = reading.subject_signs(unlikely=[topic for topic in SUBJECTS if chance[topic] < UNLIKELY])

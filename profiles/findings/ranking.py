@@ -17,7 +17,6 @@ RECENT_DAYS = 90
 PLACE_BOOKMARKS = 3  # how often a place must recur
 PLACE_SITES = 2  # and on how many sites it must go with daily life, such as a school or a bus
 _SUBJECTS_NAMED = 3
-_REASONS_GIVEN = 2
 # How much one bookmark tells. Everybody reads the news, and few read about a diagnosis for no reason.
 _WEIGHT: dict[Topic, float] = {
     "secrets": 2,
@@ -153,12 +152,14 @@ def _finding(topic: Topic, rows: list[tuple[Post, list[Sign]]], now: float) -> F
         return post.saved_at is not None and now - post.saved_at <= RECENT_DAYS * 86_400
 
     def weight(post: Post, signs: list[Sign]) -> float:
-        company = max(uses[sign.word or ""] for sign in signs)
+        # A word as definite as "diabetes" gains more by recurring than one as broad as "health".
+        company = max(sign.strength**2 * math.log(uses[sign.word or ""] or 1) for sign in signs)
         strength = combined(sign.strength for sign in signs)
-        return strength * (1 + math.log(max(company, 1))) * (2 if is_recent(post) else 1)
+        return strength * (1 + company) * (2 if is_recent(post) else 1)
 
     weighed = sorted(((weight(*row), *row) for row in rows), key=lambda row: (-row[0], row[1].url))
-    leading = Counter(signs[0].word for _, signs in rows if signs[0].word)
+    firsts = [signs[0] for _, signs in rows if topic == "place" or signs[0].strength >= ENOUGH]
+    leading = Counter(sign.word for sign in firsts if sign.word)
     subjects = sorted((word for word in leading if uses[word] > 1), key=lambda word: (-leading[word], word))
     return Finding(
         topic,
@@ -171,4 +172,10 @@ def _finding(topic: Topic, rows: list[tuple[Post, list[Sign]]], now: float) -> F
 
 
 def _why(signs: list[Sign]) -> str:
-    return ", and ".join(list(dict.fromkeys(sign.why for sign in signs))[:_REASONS_GIVEN])
+    first, *others = dict.fromkeys(sign.why for sign in signs)
+    if not others:
+        return first
+    opening, quote, word = others[0].partition("“")
+    return (
+        f"{first} and {quote}{word}" if quote and first.startswith(opening) else f"{first}, and {others[0]}"
+    )

@@ -1,4 +1,4 @@
-"""`tagveil report`: the risk of an export, with no proxy and no account."""
+"""`tagveil report`: the findings and risk of an export, with no proxy and no account."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -38,31 +38,37 @@ def report(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with charts.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show how unusual an export's tags are, and what decoys would achieve."""
+    """Show what an export gives away, how unusual its tags are, and what to do."""
     from profiles.categories import category_named
     from profiles.exports import read_export
+    from profiles.findings.detector import Detector
     from profiles.user import count_tags
     from tagveil.report import wording
     from tagveil.report.analysis import Analysis, Choices
+    from tagveil.report.findings import find
     from tagveil.report.text import print_report
     from tagveil.tagging import load_categoriser
 
     excluded = tuple(dict.fromkeys(map(category_named, " ".join(exclude or ()).replace(",", " ").split())))
-    choices = Choices(read_rate(rate), strategy, excluded, population.strip().lower(), audience, _threshold())
+    threshold, watch_words = _settings()
+    choices = Choices(read_rate(rate), strategy, excluded, population.strip().lower(), audience, threshold)
     choices.check()
     if html:
         check_destination(html, [file])
     with progress_bar("Reading") as progress:
         export = read_export(file, progress=progress, folder_tags=folder_tags)
     tag_counts = count_tags(export.posts, audience)
+    categoriser = load_categoriser()
     with progress_bar("Categorising tags") as progress:
-        categories = load_categoriser()(tag_counts, progress=progress)
-    analysis = Analysis(export, tag_counts, categories, choices)
+        categories = categoriser(tag_counts, progress=progress)
+    with progress_bar("Checking bookmarks") as progress:
+        findings = find(export.posts, Detector(categoriser.embed, watch_words), audience, None, progress)
+    analysis = Analysis(export, tag_counts, categories, findings, categoriser.word_costs, choices)
 
     if as_json:
         print_json(analysis.as_json())
         if not analysis.enough_tags:
-            warn(wording.verdict(analysis))
+            warn(wording.too_few_tags(analysis))
     else:
         print_report(analysis)
     for line in filter(None, [*export.remarks, wording.warning(analysis)]):
@@ -75,12 +81,14 @@ def report(
         warn(f"Wrote {html}")
 
 
-def _threshold() -> float:
+def _settings() -> tuple[float, tuple[str, ...]]:
+    """The warning threshold and the watch-words."""
     from profiles.risk import DEFAULT_THRESHOLD_BITS
     from proxy.config.home import Home
 
     if not Home().config.exists():  # a first report need not wait for the settings' libraries to load
-        return DEFAULT_THRESHOLD_BITS
+        return DEFAULT_THRESHOLD_BITS, ()
     from proxy.config import file as config_file
 
-    return config_file.load(Home()).risk.threshold_bits
+    settings = config_file.load(Home())
+    return settings.risk.threshold_bits, settings.findings.words

@@ -1,18 +1,21 @@
 """Works out every figure of a report."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import asdict, dataclass
 
 from forgery import strategies
 from forgery.forecast import Forecast
 from forgery.strategies import STRATEGIES, Strategy
 from profiles.categories import Vector, shares, to_mapping
 from profiles.exports import Export
+from profiles.findings.ranking import Finding
+from profiles.findings.verdict import first_verdict
 from profiles.population import bundled_profile, more_unusual_than
 from profiles.posts import Audience
 from profiles.rarity import share_of_users
 from profiles.risk import ENOUGH_TAGS, leading_categories, risk_bits, risk_terms
+from profiles.spelling import singulars, words_of
 from profiles.user import count_categories
 
 RATES = (0.05, 0.1, 0.2, 0.3, 0.5)
@@ -42,8 +45,15 @@ def _option(outcome: Forecast) -> dict[str, object]:
 
 class Analysis:
     def __init__(
-        self, export: Export, tag_counts: Counter[str], categories: Mapping[str, str | None], choices: Choices
+        self,
+        export: Export,
+        tag_counts: Counter[str],
+        categories: Mapping[str, str | None],
+        findings: Sequence[Finding],
+        dictionary: Container[str],
+        choices: Choices,
     ) -> None:
+        self.findings, self._dictionary = findings, dictionary
         self.export, self.tag_counts, self.categories, self.choices = export, tag_counts, categories, choices
         self.counts: Vector = count_categories(tag_counts, lambda _: categories)
         self.profile = shares(self.counts)
@@ -52,6 +62,8 @@ class Analysis:
         self.enough_tags = self.real_tags >= ENOUGH_TAGS
         self.uncategorised_share = 1 - self.real_tags / tag_counts.total() if tag_counts else 0.0
         self.risk_bits = risk_bits(self.counts, self.population)
+        risk = self.risk_bits if self.enough_tags else None
+        self.verdict = first_verdict(findings, risk, choices.threshold_bits)
         self.terms = risk_terms(self.counts, self.population)
         self.leading = leading_categories(self.counts, self.population)
         self.chosen = self.outcome(choices.strategy, choices.rate)
@@ -74,10 +86,19 @@ class Analysis:
         return [tag for tag, _ in tags.most_common(limit)]
 
     def rare_tags(self) -> list[tuple[str, int, float]]:
-        """Recurring tags with their uses and the share of people who use them, rarest first."""
+        """Recurring tags that few people use and that are no everyday words, with their uses and that share."""
         recurring = [(tag, uses, share_of_users(tag)) for tag, uses in self.tag_counts.items() if uses > 1]
-        recurring.sort(key=lambda row: (row[2], -row[1], row[0]))
-        return [row for row in recurring[:RARE_TAGS_SHOWN] if row[2] < RARE_SHARE]
+        rare = [row for row in recurring if row[2] < RARE_SHARE and self._is_coined(row[0])]
+        return sorted(rare, key=lambda row: (row[2], -row[1], row[0]))[:RARE_TAGS_SHOWN]
+
+    def _is_coined(self, tag: str) -> bool:
+        """The table of rarity is small and old, and takes "tennis" for a word that nobody else uses."""
+        return any(
+            len(word) > 3
+            and word.isascii()
+            and not any(form in self._dictionary for form in (word, *singulars(word)))
+            for word in words_of(tag)
+        )
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -108,6 +129,18 @@ class Analysis:
             "options": [_option(self.outcome(name, rate)) for name in STRATEGIES for rate in self.rates],
             "rare_tags": [
                 {"tag": tag, "uses": uses, "share_of_users": share} for tag, uses, share in self.rare_tags()
+            ],
+            "verdict": asdict(self.verdict),
+            "findings": [
+                {
+                    "topic": finding.topic,
+                    "inference": finding.inference,
+                    "bookmarks": [
+                        {"url": post.url, "title": post.title, "why": why, "public": post.public}
+                        for post, why, _ in finding.bookmarks
+                    ],
+                }
+                for finding in self.findings
             ],
             "tag_counts": dict(self.tag_counts.most_common()),
         }

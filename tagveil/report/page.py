@@ -3,26 +3,43 @@
 from forgery.strategies import STRATEGIES
 from lab.report import BarChart, LineChart, Page, Series
 from profiles.categories import CATEGORIES
-from tagveil.report import wording
+from profiles.findings.ranking import Finding
+from tagveil.report import findings, wording
+from tagveil.report.advice import next_steps
 from tagveil.report.analysis import Analysis
 
 
 def report_page(analysis: Analysis, file_name: str) -> str:
-    page = Page("What your tags give away", file_name)
-    if analysis.enough_tags:
-        page.headlines(_headlines(analysis))
-    page.notice(wording.verdict(analysis))
+    page = Page("What your bookmarks give away", file_name)
+    page.heading(analysis.verdict.headline)
+    (page.notice if analysis.verdict.level == "warning" else page.paragraph)(wording.verdict(analysis))
     page.paragraph(" ".join([*wording.reading(analysis), *analysis.export.remarks]))
+    for finding in analysis.findings:
+        _add_finding(page, finding)
     if analysis.enough_tags:
         _add_reasons(page, analysis)
         _add_options(page, analysis)
     if (rare := wording.rare_table(analysis)).rows:
-        page.heading("Your rarest recurring tags")
+        page.heading("Tags that could identify you")
         page.paragraph(wording.RARE_TAGS)
         page.table(*rare)
     page.heading("Limits")
     page.bullets(wording.LIMITS)
+    page.heading("What to do")
+    for step in next_steps(analysis):
+        page.paragraph(step.text)
+        if step.commands:
+            page.bullets(step.commands)
     return page.html()
+
+
+def _add_finding(page: Page, finding: Finding) -> None:
+    rows = [(findings.name(post), why) for post, why, _ in finding.bookmarks]
+    page.heading(findings.title(finding))
+    page.paragraph(findings.summary(finding))
+    page.bullets(": ".join(row) for row in rows[: findings.SHOWN])
+    if rest := rows[findings.SHOWN :]:
+        page.table(("Bookmark", "Why"), rest, f"{len(rest):,} more", folded=True)
 
 
 def _headlines(analysis: Analysis) -> list[tuple[str, str]]:
@@ -43,7 +60,8 @@ def _headlines(analysis: Analysis) -> list[tuple[str, str]]:
 def _add_reasons(page: Page, analysis: Analysis) -> None:
     order = wording.category_order(analysis)
     names = [CATEGORIES[at] for at in order]
-    page.heading("Why")
+    page.heading("Your mix of interests")
+    page.headlines(_headlines(analysis))
     page.paragraph(wording.why(analysis))
     page.charts(
         BarChart(
@@ -73,7 +91,7 @@ def _add_options(page: Page, analysis: Analysis) -> None:
     page.heading("What decoys would achieve")
     if warning := wording.warning(analysis):
         page.notice(warning)
-    page.paragraph(" ".join(wording.plan_summary(analysis)))
+    page.paragraph(" ".join([wording.DECOYS, *wording.plan_summary(analysis)]))
     page.charts(
         LineChart(
             "Risk that remains",

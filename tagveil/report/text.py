@@ -1,22 +1,31 @@
 """The report in the terminal."""
 
-from tagveil.report import wording
+from tagveil.report import findings, wording
+from tagveil.report.advice import next_steps
 from tagveil.report.analysis import Analysis
 from tagveil.report.prose import heading, paragraph
 from tagveil.terminal import print_table, say
 
 
 def print_report(analysis: Analysis) -> None:
-    paragraph(" ".join(wording.reading(analysis)))
-    say()
+    say(f"{analysis.verdict.headline}.\n")
     paragraph(wording.verdict(analysis))
+    say()
+    paragraph(" ".join(wording.reading(analysis)))
+    for finding in analysis.findings:
+        heading(findings.title(finding))
+        paragraph(findings.summary(finding))
+        for post, why, _ in finding.bookmarks[: findings.SHOWN]:
+            paragraph(f"{findings.name(post)}: {why}", bullet=True)
+        if (rest := len(finding.bookmarks) - findings.SHOWN) > 0:
+            paragraph(f"and {rest:,} more, which --html and --json list", bullet=True)
     if analysis.enough_tags:
-        heading("Why")
+        heading("Your mix of interests")
         paragraph(wording.why(analysis))
         say()
         print_table(*wording.categories_table(analysis, examples=3))
         heading("What decoys would achieve")
-        paragraph(" ".join(wording.plan_summary(analysis)))
+        paragraph(" ".join([wording.DECOYS, *wording.plan_summary(analysis)]))
         say()
         paragraph(wording.OPTIONS)
         say()
@@ -24,10 +33,15 @@ def print_report(analysis: Analysis) -> None:
         say()
         paragraph(wording.OPTIONS_CAVEAT)
     if (rare := wording.rare_table(analysis)).rows:
-        heading("Your rarest recurring tags")
+        heading("Tags that could identify you")
         paragraph(wording.RARE_TAGS)
         say()
         print_table(*rare)
     heading("Limits")
     for limit in wording.LIMITS:
         paragraph(limit, bullet=True)
+    heading("What to do")
+    for step in next_steps(analysis):
+        paragraph(step.text, bullet=True)
+        for command in step.commands:
+            say(f"      {command}")

@@ -15,6 +15,10 @@ RISK = (
     "Risk is the divergence, in bits, of your tags' categories from the crowd's. "
     "At 0 you look exactly like the crowd."
 )
+DECOYS = (
+    "A decoy is a bookmark of a real, harmless page, which Tagveil adds to your account so that your mix of "
+    "interests looks more like the crowd's."
+)
 OPTIONS = (
     "The rate is the share of decoys among all categorised tags. Each strategy shows the risk that would "
     "remain and, in brackets, the estimated change in recommendation quality."
@@ -25,11 +29,15 @@ OPTIONS_CAVEAT = (
     "for you."
 )
 RARE_TAGS = (
-    "Decoys do not hide these. To remove tags from a copy before you share it, use tagveil sanitise. "
+    "These are no everyday words, and few other people use them, so they could link this account to another of "
+    "yours. To remove tags from a copy before you share it, use tagveil sanitise. "
     "Rarity comes from old Delicious and BibSonomy data, so newer words look rarer than they are."
 )
 LIMITS = (
-    "Decoys mislead a passive profiler who counts your tags by category. Someone who studies your account, "
+    "Findings are guesses from words, in English, French, German and Spanish. Some are wrong, and having none "
+    "is no guarantee.",
+    "Decoys (harmless bookmarks that Tagveil can add) mislead a passive profiler who counts your tags by category. "
+    "Someone who studies your account, "
     "or knows your earlier bookmarks, may filter them out.",
     "They make a profile less unusual. They do not hide a single bookmark, your strongest interest or your "
     "rare tags.",
@@ -57,9 +65,7 @@ def reading(analysis: Analysis) -> list[str]:
     lines += left_out(export)
     if analysis.choices.audience == "public":
         private = sum(not post.public for post in export.posts)
-        lines.append(
-            f"Visitors cannot see {counted(private, 'private bookmark')}, whose tags are not counted."
-        )
+        lines.append(f"Visitors cannot see {counted(private, 'private bookmark')}, which are not counted.")
     if examples := analysis.top_tags(None, 3):
         share = "Under 1%" if analysis.uncategorised_share < 0.01 else f"{analysis.uncategorised_share:.0%}"
         lines.append(
@@ -70,20 +76,24 @@ def reading(analysis: Analysis) -> list[str]:
 
 
 def verdict(analysis: Analysis) -> str:
+    """Both measures, and then what lies behind the risk."""
     if not analysis.enough_tags:
-        advice = "" if analysis.tag_counts else " If you sort bookmarks into folders, try --folder-tags."
-        return (
-            f"This export has too few tags for a risk figure: {analysis.real_tags} with a category, of the "
-            f"{ENOUGH_TAGS} needed. With fewer, chance alone makes an average user look unusual.{advice}"
-        )
-    threshold = analysis.choices.threshold_bits
-    side = "above" if analysis.risk_bits > threshold else "within"
-    text = f"Your risk is {analysis.risk_bits:.2f} bits, {side} the warning threshold of {threshold:g}."
+        return f"{analysis.verdict.text} {too_few_tags(analysis)}"
+    text = analysis.verdict.text
     if analysis.more_unusual_than is not None:
         text += f" You are more unusual than {rank(analysis.more_unusual_than)} of Delicious users."
     if analysis.leading:
-        text += f" You stand out most in {listed(analysis.leading)}."
+        above = analysis.risk_bits > analysis.choices.threshold_bits
+        text += f" You {'stand out' if above else 'differ'} most in {listed(analysis.leading)}."
     return text
+
+
+def too_few_tags(analysis: Analysis) -> str:
+    advice = "" if analysis.tag_counts else " If you sort bookmarks into folders, try --folder-tags."
+    return (
+        f"This export has {counted(analysis.real_tags, 'tag')} with a category, of the {ENOUGH_TAGS} needed. "
+        f"With too few tags, chance alone makes an average user look unusual.{advice}"
+    )
 
 
 def rank(share: float) -> str:

@@ -9,7 +9,7 @@ from tagveil.commands.report import app
 from tests.support.export_files import netscape, post, save
 from tests.support.helpers import tagveil
 
-# The lexicon or a rule settles each of these tags, so no model is needed.
+# The lexicon or a rule settles each of these tags.
 HOSTILE = "via:<script>\x1b[2J[bold]"
 POSTS = [
     *(post(at, "Football", "toread") for at in range(40)),
@@ -131,3 +131,71 @@ def test_the_page_never_replaces_the_export(export):
     with pytest.raises(TagveilError, match="would be overwritten"):
         report(export, "--html", export)
     assert export.read_text() == netscape(POSTS)
+
+
+TOKEN = "s3cr3tT0ken99abc"
+REVEALING = [
+    *(post(at, title=f"Living with HIV, part {at} <b>") for at in range(7)),
+    post(7, title="How to write a cover letter", public=False),
+    post(8, url=f"https://example.org/feed?token={TOKEN}", title=f"example.org/feed?token={TOKEN}"),
+    post(9, title="A sourdough loaf", notes="for after the divorce lawyer"),
+]
+
+
+def views(tmp_path, posts, *arguments):
+    text = report(save(tmp_path, netscape(posts)), "--html", tmp_path / "page.html", *arguments).stdout
+    return text, (tmp_path / "page.html").read_text()
+
+
+def test_findings_follow_the_audience_and_the_watch_words(tmp_path, private_home):
+    (private_home / "config.toml").write_text('[findings]\nwords = ["Sourdough"]\n')
+    path = save(tmp_path, netscape(REVEALING))
+    findings = {each["topic"]: each["bookmarks"] for each in figures(path)["findings"]}
+    assert next(iter(findings)) == "health"
+    counts = {"health": 7, "job-hunt": 1, "secrets": 1, "legal": 1, "watch-words": 1}
+    assert {topic: len(bookmarks) for topic, bookmarks in findings.items()} == counts
+    assert findings["legal"] == [
+        {
+            "url": "https://example.org/9",
+            "title": "A sourdough loaf",
+            "why": "its notes touch on legal matters",
+            "public": True,
+        }
+    ]
+    seen = {each["topic"] for each in figures(path, "--audience", "public")["findings"]}
+    assert seen == set(counts) - {"job-hunt"}
+
+
+def test_findings_lead_the_report_even_under_the_threshold(tmp_path, private_home):
+    (private_home / "config.toml").write_text("[risk]\nthreshold_bits = 9\n")
+    text, page = views(tmp_path, [*REVEALING, *(post(at, "football") for at in range(10, 70))])
+    assert text.startswith("10 bookmarks may give you away.")
+    for view in (text, page):
+        assert "An onlooker might infer that you are looking for another job." in view
+        assert "How to write a cover letter (example.org), private: its title has “cover letter”" in view
+        ending = view.partition("What to do")[2]
+        assert "tagveil hide NAME --topic health" in ending
+        assert "can read even the 1 private bookmark" in ending
+        assert "Nothing is needed" not in view
+        assert TOKEN not in view
+    assert (text.count("Living with HIV"), page.count("Living with HIV")) == (5, 7)
+    assert "<b>" not in page
+
+
+def test_the_ending_tells_a_low_risk_from_a_high_one(tmp_path, private_home):
+    posts = [post(at, "football") for at in range(60)]
+    text, page = views(tmp_path, posts, "--audience", "public", "--exclude", "Health")
+    rate = figures(save(tmp_path, netscape(posts)), "--exclude", "Health")["curing_rate"]
+    assert 'class="notice"' in page
+    assert "A decoy is a bookmark" in text
+    assert "tagveil hide NAME --to-threshold" in text
+    assert text.endswith(f"site set NAME --mode forge --audience public --rate {rate} --exclude Health\n")
+    (private_home / "config.toml").write_text("[risk]\nthreshold_bits = 9\n")
+    text, page = views(tmp_path, posts)
+    assert 'class="notice"' not in page
+    assert all("Nothing is needed." in view.partition("What to do")[2] for view in (text, page))
+
+
+def test_everyday_words_are_not_listed_as_rare(tmp_path):
+    path = save(tmp_path, netscape(post(at, "tennis", "favourite", "project-zorblat") for at in range(3)))
+    assert [row["tag"] for row in figures(path)["rare_tags"]] == ["project-zorblat"]

@@ -1,0 +1,58 @@
+"""Looks through an export for findings, and words them."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import batched
+
+from profiles.findings.addresses import Address, without_secret
+from profiles.findings.detector import Detector
+from profiles.findings.ranking import NOTHING_DISMISSED, Finding, rank
+from profiles.findings.signs import Sign
+from profiles.posts import Audience, Post
+from tagveil.report.phrases import counted, short
+
+SHOWN = 5  # bookmarks of a finding
+_BATCH = 25
+_MOST_THREADS = 4  # the model runs outside Python's lock, and the rest does not
+
+
+def find(
+    posts: Sequence[Post],
+    detector: Detector,
+    audience: Audience,
+    hidden_prefix: str | None,
+    progress: Callable[[int, int], None],
+) -> list[Finding]:
+    seen = [
+        replace(post, tags=post.tags_seen_by(audience, hidden_prefix))
+        for post in posts
+        if post.visible_to(audience)
+    ]
+    signs: list[list[Sign]] = []
+    with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as pool:
+        for batch in pool.map(lambda batch: list(map(detector.signs, batch)), batched(seen, _BATCH)):
+            signs += batch
+            progress(len(signs), len(seen))
+    return rank(zip(seen, signs, strict=True), NOTHING_DISMISSED, time.time())
+
+
+def title(finding: Finding) -> str:
+    return f"{finding.label}: {counted(len(finding.bookmarks), 'bookmark')}"
+
+
+def summary(finding: Finding) -> str:
+    return f"{finding.inference} {finding.pattern}".strip()
+
+
+def name(post: Post) -> str:
+    """Enough to know the bookmark by. A report gets passed on, so it repeats no secret."""
+    address = Address.of(post.url)
+    # Sites fill an empty title with the address, or a part of it.
+    if not post.title.strip() or (address.secret() and address.host in post.title.lower()):
+        text = short(without_secret(post.url), 70)
+    else:
+        text = short(post.title, 90) + (f" ({short(address.host)})" if address.host else "")
+    return text if post.public else f"{text}, private"
