@@ -109,7 +109,7 @@ class Source:
         )
 
     def _doubts(self) -> Iterator[str]:
-        entries = self.entries
+        entries = [entry for entry in self.entries if LIKE_A_URL.search(entry.post.url)]
         undated = [entry.written_date.strip() for entry in entries if entry.post.saved_at is None]
         if bad := [date for date in undated if date not in ("", "0")]:
             yield (

@@ -93,6 +93,6 @@ def test_visibility_in_words(tmp_path, heading):
 
 
 def test_an_unclear_visibility_is_public_and_named(tmp_path):
-    export = read_export(save(tmp_path, "url,tags,shared\na.org,x,WAHR\nb.org,x,no\n"))
+    export = read_export(save(tmp_path, "url,tags,shared\na.org,x,WAHR\nb.org,x,no\nTotal,,7\n"))
     assert [p.public for p in export.posts] == [True, False]
     assert "unclear: 1, such as 'wahr'" in export.remarks[0]
