@@ -16,7 +16,7 @@ from profiles.findings.topics import label
 from profiles.findings.words import LONGEST_NOTES, Reading, notes_signs
 from profiles.posts import Post
 
-RULES_VERSION = 3  # raise it with any change to the code that alters a bookmark's signs
+RULES_VERSION = 4  # raise it with any change to the code that alters a bookmark's signs
 
 # The chance that the model gives a topic, at which it overrules a doubtful word, bears out a weak one, or
 # makes a finding alone.
@@ -24,7 +24,7 @@ UNLIKELY = 0.02
 FAINT, SUPPORTING = 0.1, 0.35
 CONVINCING, CONVINCING_IF_SHORT = 0.7, 0.85
 # The chance of any sensitive or grim subject at which a page is no decoy.
-DOUBT, DOUBT_WITH_WORD = 0.07, 0.025
+DOUBT, DOUBT_WITH_WORD = 0.05, 0.02
 LEAST_WORDS = 4  # with fewer, a page could be about anything
 
 type Embed = Callable[[Sequence[str]], NDArray[np.float32]]
