@@ -16,7 +16,7 @@ from profiles.findings.topics import label
 from profiles.findings.words import LONGEST_NOTES, Reading, notes_signs
 from profiles.posts import Post
 
-RULES_VERSION = 4  # raise it with any change to the code that alters a bookmark's signs
+RULES_VERSION = 5  # raise it with any change to the code that alters a bookmark's signs
 
 # The chance that the model gives a topic, at which it overrules a doubtful word, bears out a weak one, or
 # makes a finding alone.
@@ -46,7 +46,7 @@ class Detector:
         text = _text_for_model(reading)
         # In writing about computers the model only bears out a word, so without one it need not run.
         idle = reading.technical and not any(entry.topic for _, _, entry in reading.matches)
-        if idle or not reading.in_english(text):
+        if idle or reading.fiction or not reading.in_english(text):
             return reading.subject_signs() + self._other_signs(post, reading, from_notes)
         chance = chances(self._embed([text])[0])
         signs = reading.subject_signs(unlikely=[topic for topic in SUBJECTS if chance[topic] < UNLIKELY])

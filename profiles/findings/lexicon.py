@@ -1,7 +1,8 @@
 """The words and hosts that point to a topic, model-labelled for this project.
 
-Each line of a file in `FOLDER` is `LANGUAGE GRADE: entries`, or `hosts: entries`. Words are lower-case, without
-accents, and joined by `_` in a phrase. A plural in -s is implied, and `*` stands for the rest of a word.
+Each line of a file in `FOLDER` is `LANGUAGE GRADE: entries`, or `hosts: entries`, or a plain list in
+`context.txt`. Words are lower-case, without accents, and joined by `_` in a phrase. A plural in -s is
+implied, and `*` stands for the rest of a word.
 """
 
 import re
@@ -45,6 +46,7 @@ class Lexicon:
         self._common: dict[str, set[str]] = {}
         self.not_people: set[str] = set()
         self.local: set[str] = set()
+        self.fiction: set[str] = set()
         for topic in (*TOPICS, None):
             path = FOLDER / f"{topic or 'context'}.txt"
             if path.exists():
@@ -61,13 +63,12 @@ class Lexicon:
     def _read(self, topic: Topic | None, line: str) -> None:
         heading, _, entries = line.partition(":")
         language, _, grade = heading.partition(" ")
+        lists = {"not people": self.not_people, "local": self.local, "fiction": self.fiction}
         for text in entries.split():
             if topic and heading == "hosts":
                 self._hosts[text] = topic
-            elif heading == "not people":
-                self.not_people.add(text)
-            elif heading == "local":
-                self.local.add(text)
+            elif heading in lists:
+                lists[heading].add(text)
             elif grade == "common":
                 self._common.setdefault(text, set()).add(language)
             else:

@@ -59,6 +59,7 @@ class Reading:
             for word, entry in lexicon().matches(passage.words)
         ]
         self.technical = any(entry.grade == "technical" for _, _, entry in self.matches)
+        self.fiction = not lexicon().fiction.isdisjoint([*self.tags, *site.split(".")])
         self.look_alike = any(entry.grade == "harmless" for _, _, entry in self.matches)
 
     def in_english(self, text: str) -> bool:
@@ -93,7 +94,8 @@ class Reading:
             return 0
         whole_tag = passage.tag is not None and word == " ".join(passage.words)
         strength = LIKELY if whole_tag and entry.grade == "tag" else _STRENGTH[entry.grade]
-        if self.technical or (unlikely and entry.language == "en" and not whole_tag):
+        doubted = self.fiction or (unlikely and entry.language == "en")
+        if self.technical or (doubted and not whole_tag):
             return HINT if strength == LIKELY else 0
         # Beside a title that says nothing of it, a word in the address is more often a name or a pun.
         return min(strength, IN_ADDRESS) if passage.where == "address" and self.title else strength

@@ -82,7 +82,10 @@ def _add_reasons(page: Page, analysis: Analysis) -> None:
             caption="Categories that you use more than the crowd add to the risk. The parts sum to it.",
         ),
     )
-    page.table(*wording.categories_table(analysis, examples=6))
+    # Apart, each table fits a phone's screen.
+    headings, rows = wording.categories_table(analysis, examples=6)
+    page.table(headings[:-1], [row[:-1] for row in rows])
+    page.table((headings[0], headings[-1]), [(row[0], row[-1]) for row in rows if row[-1]])
 
 
 def _add_options(page: Page, analysis: Analysis) -> None:

@@ -148,6 +148,12 @@ def test_every_part_of_a_bookmark_counts_and_is_named(detector, post, why):
     assert found(detector, post)["health"].startswith(why)
 
 
+def test_the_title_of_a_film_says_less_than_its_tags(detector):
+    assert list(found(detector, page("Vertigo"))) == ["health"]
+    assert found(detector, page("Vertigo", url="https://www.imdb.com/title/tt0052357/")) == {}
+    assert list(found(detector, page("Vertigo", "movie", "depression"))) == ["mental-health"]
+
+
 def test_the_model_finds_what_no_word_does(detector):
     post = page("Finally told my mum that I like girls and boys")
     assert detector.signs_in_words(post) == []
