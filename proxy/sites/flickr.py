@@ -15,7 +15,7 @@ from proxy.sites.base import Route, Site
 from proxy.sites.bodies import form_fields
 from proxy.sites.parsing import query_fields
 
-API = "https://api.flickr.com"
+API, WEBSITE = "https://api.flickr.com", "https://www.flickr.com"
 _TAG = re.compile(r'(?:"[^"]*"|[^\s,"])+')  # quotes hold a tag of several words together
 _NAMING_TAGS = ("photos.getinfo", "tags.getlistphoto", "photos.addtags", "photos.settags")
 _MOST_KNOWN = 5000
@@ -54,8 +54,9 @@ class Flickr(Site):
         self._known: dict[str, tuple[str, str]] = {}
 
     def base_urls(self) -> Iterable[str]:
-        hosted = urlsplit(self.url).netloc in ("flickr.com", "www.flickr.com")
-        return [API if hosted else self.url.removesuffix("/services/rest")]
+        if urlsplit(self.url).netloc in ("flickr.com", "www.flickr.com", "api.flickr.com"):
+            return [API, WEBSITE]  # both answer the API
+        return [self.url.removesuffix("/services/rest")]
 
     def route(self, request: http.Request) -> Route | None:
         is_call = self.path_of(request) == "/services/rest"

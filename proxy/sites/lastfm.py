@@ -1,5 +1,6 @@
 """Last.fm's API. Writes are signed with a secret that we never see, so no login is borrowed."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from itertools import count
@@ -21,6 +22,7 @@ from proxy.sites.parsing import Paging, checked_token, query_fields
 
 API = "https://ws.audioscrobbler.com"
 CALL_SECONDS = 1.0
+RETRY_SECONDS = (2.0, 10.0, 30.0)
 _KINDS = ("artist", "album", "track")
 _MOST_TAGS = 1000
 
@@ -48,6 +50,9 @@ class LastFm(Site):
     )
     single_user = True
     takes_token = True
+    token_help = (
+        "Your user name and an API key of your own, as NAME:KEY. Make a key at last.fm/api/account/create."
+    )
     no_login = (
         "To read your tags on Last.fm, Tagveil needs your user name and an API key of your own. "
         "Give them as NAME:KEY with `tagveil site token`."
@@ -109,13 +114,19 @@ async def _tagged_with(client: Client, tag: str, kind: str) -> AsyncIterator[str
 
 async def _read(client: Client, method: str, **fields: object) -> ElementTree.Element:
     query = {"method": method} | {name: str(value) for name, value in fields.items()}
-    response = await client.send("GET", "/2.0/", query=query, headers={"accept": "text/xml"})
-    reply = markup.xml(response.raw_content or b"")
-    if reply.get("status") == "ok":
-        return reply
-    match next(reply.iter("error"), reply).get("code"):
-        case "29":
-            raise RateLimitError(300)
-        case "10" | "26":  # the key is wrong or suspended
-            raise LoggedOutError
-    raise UnexpectedReplyError(response.status_code)
+    for pause in (0.0, *RETRY_SECONDS):
+        if pause:
+            await asyncio.sleep(pause)
+        response = await client.send("GET", "/2.0/", query=query, headers={"accept": "text/xml"})
+        reply = markup.xml(response.raw_content or b"")
+        if reply.get("status") == "ok":
+            return reply
+        match next(reply.iter("error"), reply).get("code"):
+            case "11" | "16":  # offline, or a passing fault
+                continue
+            case "29":
+                raise RateLimitError(300)
+            case "10" | "26":  # the key is wrong or suspended
+                raise LoggedOutError
+        raise UnexpectedReplyError(response.status_code)
+    raise SiteError("Last.fm says that it is out of service just now. Try again later.")

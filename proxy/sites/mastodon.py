@@ -3,15 +3,17 @@
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
+from urllib.parse import urljoin
 
 from mitmproxy import http
 
 from profiles.exports.dates import parse_date
 from profiles.posts import Post
 from proxy.events import Bookmark, Deleted, Event, Saved, Seen
+from proxy.sites import markup
 from proxy.sites.base import Route, Site
 from proxy.sites.client import Client, Login
-from proxy.sites.parsing import ACCEPT_JSON, Paging, Routes, answer, as_list, checked_token
+from proxy.sites.parsing import ACCEPT_JSON, Paging, Routes, answer, as_list, checked_token, digest
 
 CALL_SECONDS = 2.0  # half of the 300 in five minutes, which leaves the rest to the user
 _RESERVE = 10
@@ -39,14 +41,29 @@ def _has_own_tags(status: dict[str, Any]) -> bool:
     return bool(status.get("tags")) and not status.get("reblog")  # a scheduled post has no tags yet
 
 
+async def _get(client: Client, path: str, **query: str) -> Any:
+    return answer(await client.send("GET", f"/api/v1/accounts/{path}", query=query, headers=ACCEPT_JSON))
+
+
 class Mastodon(Site):
     label = "Mastodon"
     refusal = "A decoy on Mastodon would be spam to your followers and to everyone who reads its hashtags."
     takes_token = True
+    token_help = (
+        "An access token. In Mastodon, make an application under Preferences, Development, "
+        "with the scopes read:accounts and read:statuses."
+    )
 
     def __init__(self, url: str) -> None:
         super().__init__(url)
         self._authors: dict[bytes, str] = {}  # by a login's fingerprint
+
+    @classmethod
+    def recognise(cls, page: http.Response, url: str) -> str | None:
+        """By its web app, or the logo on its other pages. It always has a host to itself."""
+        signs = '#mastodon[data-props], svg.logo--wordmark > title:lexbor-contains("Mastodon")'
+        found = markup.html(page.get_text(strict=False) or "").css_first(signs)
+        return urljoin(url, "/").rstrip("/") if found else None
 
     def route(self, request: http.Request) -> Route | None:
         return _ROUTES.match(request.method, self.path_of(request))
@@ -84,9 +101,12 @@ class Mastodon(Site):
         # A token that may only post cannot ask whose it is, but its posts say.
         if author := self._authors.get(client.login.fingerprint):
             return author
-        return str(
-            answer(await client.send("GET", "/api/v1/accounts/verify_credentials", headers=ACCEPT_JSON))["id"]
-        )
+        return str((await _get(client, "verify_credentials"))["id"])
+
+    async def stamp(self, client: Client) -> str:
+        account = await _get(client, "verify_credentials")
+        newest = as_list(await _get(client, f"{account['id']}/statuses", limit="10"))
+        return digest(account["statuses_count"], [_bookmark(each) for each in newest if _has_own_tags(each)])
 
     def spacing(self, request: http.Request) -> Mapping[str, float]:
         return {"call": CALL_SECONDS}
@@ -98,9 +118,9 @@ class Mastodon(Site):
         return (parse_date(response.headers.get("x-ratelimit-reset", "")) or now) - now
 
     async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
-        path, query = f"/api/v1/accounts/{client.login.account}/statuses", {"limit": "40"}
+        query = {"limit": "40"}
         paging = Paging()
-        while page := as_list(answer(await client.send("GET", path, query=query, headers=ACCEPT_JSON))):
+        while page := as_list(await _get(client, f"{client.login.account}/statuses", **query)):
             paging.check(status["id"] for status in page)
             yield [_bookmark(status) for status in page if _has_own_tags(status)]
             query["max_id"] = str(page[-1]["id"])

@@ -1,5 +1,6 @@
 """What most site modules need to read a request or a reply."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterable
@@ -51,6 +52,11 @@ def as_list(value: object) -> list[Any]:
     if not isinstance(value, list):
         raise TypeError("not a list")
     return value
+
+
+def digest(*parts: object) -> str:
+    """A stamp that changes with its parts, and gives none of them away."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
 def query_fields(request: http.Request) -> dict[str, str]:

@@ -62,6 +62,24 @@ class Playback(SiteClient):
         return reply
 
 
+class Direct:
+    """A client for a site module's own requests, with a token and no proxy."""
+
+    def __init__(self, site, token, http_client):
+        self.login, self.http, self.sent, self._memos = site.token_login(token), http_client, [], {}
+
+    async def send(self, method, path, *, query=None, json=None, headers=None, **_):
+        login = self.login
+        headers = {name: value for name, [value] in login.headers.items()} | (headers or {})
+        params = login.query | (query or {})
+        reply = self.http.request(method, login.base + path, params=params, json=json, headers=headers)
+        self.sent.append(reply)
+        return http.Response.make(reply.status_code, reply.content, dict(reply.headers))
+
+    def memo(self, kind):
+        return self._memos.setdefault(kind, kind())
+
+
 def finish(coroutine):
     """Nothing here waits, so a coroutine needs no event loop."""
     with suppress(StopIteration):
@@ -87,4 +105,8 @@ def jobs(site, decoy, attempt):
         attempt(await site.find(client, decoy.post.url, decoy.id))
         await site.delete(client, decoy)
 
-    return [identify, history, *([site.survey, create, delete] if isinstance(site, BookmarkSite) else [])]
+    async def holds(client):
+        await site.holds(client, [decoy])
+
+    only_bookmarks = [site.survey, create, delete, holds] if isinstance(site, BookmarkSite) else []
+    return [identify, history, site.stamp, *only_bookmarks]

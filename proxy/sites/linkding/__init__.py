@@ -3,18 +3,18 @@
 import re
 from collections.abc import AsyncIterator, Iterable, Sequence, Set
 from dataclasses import replace
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from mitmproxy import http
 
 from forgery.feeds import read_entries
-from profiles.exports.netscape import read_netscape
 from profiles.posts import Post
-from proxy.events import Bookmark, Deleted, Event, Saved, Seen, Stale, Survey
+from proxy.events import Bookmark, BulkEdited, Deleted, Event, Marked, Saved, Seen, Stale, Survey, Unchanged
 from proxy.sites.base import BookmarkSite, Folds, Mention, Route
-from proxy.sites.bodies import form_fields
+from proxy.sites.bodies import form_fields, uploaded_posts
 from proxy.sites.client import Client, Login
 from proxy.sites.linkding import api, forms, pages
+from proxy.sites.linkding.assets import Assets
 from proxy.sites.linkding.tags import Tags
 from proxy.sites.parsing import WRITING, Routes, checked_token, cookies_after, sent_fields
 
@@ -41,7 +41,14 @@ _ROUTES = Routes([
     ("DELETE", r"/api/bookmarks/\d+", Route("api delete", writes=True)),
     ("DELETE", r"/api/tags/\d+", Route("api delete tag", writes=True)),
     ("GET", "/api/tags", Route("autocomplete", shows_decoys=True)),
+    ("GET", "/tags", Route("tag list", shows_decoys=True)),
+    ("POST", r"/api/bookmarks/\d+/(un)?archive", Route("api archive", writes=True)),
+    ("POST", r"/api/bookmarks/\d+/assets/upload", Route("api upload", writes=True)),
     ("POST", "/admin/bookmarks/.*", Route("admin", writes=True)),
+    # These change no bookmark. The first is the search box.
+    ("POST", "/bookmarks(/archived|/shared)?|/(api/tags|tags/new)", Route("page")),
+    ("POST", "/settings/(update|integrations/.*)|/toasts/.*|/change-password|/admin/log(in|out)", Route("page")),
+    (WRITING, "(/api)?/bundles(/.*)?", Route("page")),
     (WRITING, "/api/.*", Route("other", writes=True)),
     ("GET", "/(api|bookmarks|bundles|settings|tags)(/.*)?", Route("page")),
 ])  # fmt: skip
@@ -52,11 +59,19 @@ _NOT_FILTERS = {"page", "limit", "offset", "sort", "format"}
 class Linkding(BookmarkSite, Folds):
     label = "linkding"
     takes_token = True
+    token_help = "An API token. In linkding, make one under Settings, Integrations, REST API."
+    fetches_pages = True  # for previews and snapshots, where the user has those on
 
     def __init__(self, url: str) -> None:
         super().__init__(url)
         self._tags = Tags()
         self._checks = forms.Checks()
+        self._assets = Assets()
+
+    @classmethod
+    def recognise(cls, page: http.Response, url: str) -> str | None:
+        path = pages.context_path(page.get_text(strict=False) or "")
+        return None if path is None else urljoin(url, f"{path}/").rstrip("/")
 
     def route(self, request: http.Request) -> Route | None:
         route = _ROUTES.match(request.method, self.path_of(request))
@@ -99,14 +114,13 @@ class Linkding(BookmarkSite, Folds):
             return [Mention(request.query.get("url", ""))]
         if route.name != "import":
             return [Mention(sent_fields(request).get("url") or "", editing=self._number(request))]
-        posts = read_netscape(form_fields(request).get("import_file", ""))
         # An export marks an archived bookmark with a tag of linkding's own.
-        return [
+        return (
             Mention(
                 post.url, replace(post, tags=tuple(t for t in post.tags if not t.startswith("linkding:")))
             )
-            for post in posts
-        ]
+            for post in uploaded_posts(request, "import_file")
+        )
 
     def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
         status, number = response.status_code, self._number(request)
@@ -128,14 +142,20 @@ class Linkding(BookmarkSite, Folds):
                 return [forms.saved(form_fields(request), number, self._checks)]
             case "action" | "shared action" if redirected or streamed:
                 return self._tags.with_unknown(forms.acted(request))
-            case "tags" if redirected:  # a refusal is a stream, under 200
+            case "tags" if redirected:
                 return self._tags.changed(number, form_fields(request))
+            case "save" | "tags" if status == 200:  # the form again, with its complaints
+                return [Unchanged()]
             case "import" | "admin" if redirected:
                 return [Stale()]
             case "snapshot" if status == 201:
                 return [Stale()]
             case "api save" if status in (200, 201):  # 201 too when it overwrote a bookmark
                 return [Saved(api.bookmark(response.json()))]
+            case "api archive" if status == 204 and number:
+                return [BulkEdited((number,))]
+            case "api upload" if status == 201 and number:
+                return [Marked(number, api.FILE)]
             case "api delete" if status == 204:
                 return [Deleted(number)]
             case "api delete tag" if status == 204:
@@ -148,13 +168,19 @@ class Linkding(BookmarkSite, Folds):
     async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
         await self._tags.refresh(client)
         async for page in api.everything(client):
-            yield page
+            yield list(map(self._assets.as_edited, page))
+
+    async def holds(self, client: Client, samples: Sequence[Bookmark]) -> bool:
+        return await api.holds(client, samples)
+
+    async def stamp(self, client: Client) -> str:
+        return await api.stamp(client)
 
     async def survey(self, client: Client) -> Survey:
         return await api.survey(client)
 
     async def find(self, client: Client, url: str, known_id: str | None = None) -> Sequence[Bookmark]:
-        return await api.find(client, url, known_id)
+        return [await self._assets.inspect(client, each) for each in await api.find(client, url, known_id)]
 
     async def create(self, client: Client, post: Post) -> Bookmark | None:
         stored = await api.create(client, post)
@@ -171,6 +197,8 @@ class Linkding(BookmarkSite, Folds):
     ) -> str | None:
         if route.name == "autocomplete":
             return pages.fold_suggestions(page, decoy_only_tags)
+        if route.name == "tag list":
+            return pages.fold_counts(page, decoys)
         # Other people's bookmarks fill the shared page's cloud, and may have the same tags.
         shared = route.name.startswith("shared")
         return pages.fold(page, decoys, frozenset() if shared else decoy_only_tags)

@@ -1,20 +1,25 @@
 """Our own requests to linkding. Its API also takes the session cookie."""
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from datetime import datetime
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from profiles.posts import Post, page_key, tag_key
 from proxy.errors import OutsideChangeError, UnexpectedReplyError
 from proxy.events import Bookmark, Survey
 from proxy.sites import markup
-from proxy.sites.base import DeclinedError, claimed
+from proxy.sites.base import DeclinedError
 from proxy.sites.client import Client
-from proxy.sites.parsing import ACCEPT_JSON, Paging, answer
+from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list, digest
 
 LISTS = ("/api/bookmarks/", "/api/bookmarks/archived/")  # neither includes the other
 PAGE = 1000
+UNREAD, FILE = "an unread mark", "an uploaded file"
+_MOST_MATCHES = 100
+_FEW = 5
+_ONE_SAVE = 0.05  # the most seconds between the two dates of a bookmark that nothing has changed
 
 
 def notes_of(description: str, notes: str) -> str:
@@ -23,15 +28,18 @@ def notes_of(description: str, notes: str) -> str:
 
 
 def bookmark(item: dict[str, Any]) -> Bookmark:
+    added, modified = (datetime.fromisoformat(item[f"date_{x}"]).timestamp() for x in ("added", "modified"))
     post = Post(
         url=item["url"],
         title=item["title"],
         tags=tuple(item["tag_names"]),
         notes=notes_of(item["description"], item["notes"]),
         public=item["shared"],
-        saved_at=datetime.fromisoformat(item["date_added"]).timestamp(),
+        saved_at=added,
     )
-    return Bookmark(post, str(item["id"]))
+    # Marking in bulk moves the date. The switch in one bookmark's details does not.
+    marked = item["unread"] and modified - added < _ONE_SAVE
+    return Bookmark(post, str(item["id"]), modified, marks=(UNREAD,) if marked else ())
 
 
 async def get(client: Client, path: str, **query: object) -> Any:
@@ -71,46 +79,83 @@ async def survey(client: Client) -> Survey:
     return Survey(active["count"] + archived["count"], [bookmark(item) for item in active["results"]])
 
 
+async def stamp(client: Client) -> str:
+    """Sharing one bookmark moves no date, so the second list is the public one. It includes the archive."""
+    pages = [
+        await get(client, LISTS[0], sort="modified_desc", limit=_FEW),
+        await get(
+            client, "/api/bookmarks/shared/", sort="modified_desc", limit=_FEW, user=client.login.account
+        ),
+    ]
+    return digest(*((page["count"], list(map(bookmark, page["results"]))) for page in pages))
+
+
+async def with_id(client: Client, id: str) -> Bookmark | None:
+    response = await client.send("GET", f"/api/bookmarks/{id}/", headers=ACCEPT_JSON)
+    return None if response.status_code == 404 else bookmark(answer(response))
+
+
+async def holds(client: Client, samples: Sequence[Bookmark]) -> bool:
+    """All users share one run of ids, and each can read only their own bookmarks."""
+    for sample in [each for each in samples if each.id][:_FEW]:
+        found = await with_id(client, sample.id or "")
+        if found and found.post.url == sample.post.url:
+            return True
+    return False
+
+
 async def find(client: Client, url: str, known_id: str | None) -> list[Bookmark]:
-    item = None
-    if known_id:  # unlike `check`, this does not make the server fetch the page
-        response = await client.send("GET", f"/api/bookmarks/{known_id}/", headers=ACCEPT_JSON)
-        item = None if response.status_code == 404 else answer(response)
-    if item is None or page_key(item["url"]) != page_key(url):
-        item = (await _check(client, url))["bookmark"]
-    if item is None:
-        return []
-    held = bookmark(item)
-    return [claimed(held) if item["unread"] or await _has_files(client, held) else held]
+    known = await with_id(client, known_id) if known_id else None
+    return [known] if known and _same_page(known.post.url, url) else await _search(client, url)
 
 
-async def _check(client: Client, url: str) -> Any:
-    """This matches exactly as a save does, archived bookmarks included. A search misses some."""
-    return await get(client, "/api/bookmarks/check/", url=url)
+def _same_page(one: str, other: str) -> bool:
+    """As `page_key` has it, or as a save does, which also decodes the query."""
+
+    def parts(url: str) -> object:
+        return page_key(url.partition("?")[0]), sorted(parse_qsl(urlsplit(url).query, keep_blank_values=True))
+
+    return page_key(one) == page_key(other) or parts(one) == parts(other)
 
 
-async def _has_files(client: Client, held: Bookmark) -> bool:
-    """Uploaded files are deleted with their bookmark. Older servers have none, and answer 404."""
-    response = await client.send("GET", f"/api/bookmarks/{held.id}/assets/", headers=ACCEPT_JSON)
-    assets = [] if response.status_code == 404 else answer(response)["results"]
-    return any(asset["asset_type"] != "snapshot" for asset in assets)
+async def _search(client: Client, url: str) -> list[Bookmark]:
+    """Search for words that every spelling of the URL has, and that are too long to be operators."""
+    parts = urlsplit(url)
+    words = re.findall(
+        r"[A-Za-z0-9][\w.-]{3,}", f"{(parts.hostname or '').removeprefix('www.')} {parts.path}", re.ASCII
+    )
+    query, items = " ".join(sorted(words, key=len)[-_FEW:]), []
+    for path in reversed(LISTS):  # a new save would be in the one that is read last
+        page = await get(client, path, q=query, limit=_MOST_MATCHES)
+        if page["count"] > len(as_list(page["results"])):
+            return await _checked(client, url)
+        items += page["results"]
+    return [bookmark(item) for item in items if _same_page(item["url"], url)]
 
 
-def _csrf_token(client: Client) -> str:
+async def _checked(client: Client, url: str) -> list[Bookmark]:
+    """This reads the database and then fetches the page, so only a second, cached answer is fresh."""
+    replies = [await get(client, "/api/bookmarks/check/", url=url) for _ in range(2)]
+    return [bookmark(item)] if (item := replies[-1]["bookmark"]) is not None else []
+
+
+async def auto_tags(client: Client, url: str) -> list[str]:
+    """What the user's rules would add. They ignore the scheme, and the server cannot fetch this one."""
+    return as_list((await get(client, "/api/bookmarks/check/", url=f"x-{url}")).get("auto_tags", []))
+
+
+def csrf_token(client: Client) -> str:
     match = re.search(r"\bld_csrftoken=(\w+)", ";".join(client.login.headers["cookie"]))
     return match[1] if match else ""
 
 
 async def create(client: Client, post: Post) -> Bookmark | None:
-    # A lookup reads the database and then fetches the page, so its answer can be many seconds old. A second
-    # one finds the page cached. No request adds a bookmark without overwriting one that is there.
-    checked = await _check(client, post.url)
-    if checked["bookmark"] is not None:
-        raise DeclinedError("You already have this page.")
-    if not set(map(tag_key, checked.get("auto_tags", ()))) <= set(post.tag_keys):
-        raise DeclinedError("Your auto-tagging rules would put tags of your own on this page.")
     if any(re.search(r"[\s,]", tag) for tag in post.tags):
         raise DeclinedError("linkding would split one of its tags.")
+    if not set(map(tag_key, await auto_tags(client, post.url))) <= set(post.tag_keys):
+        raise DeclinedError("Your auto-tagging rules would put tags of your own on this page.")
+    if await _search(client, post.url):  # no request adds a bookmark without overwriting one that is there
+        raise DeclinedError("You already have this page.")
     fields = {"url": post.url, "title": post.title, "description": post.notes, "notes": ""}
     if client.login.kind == "token":
         response = await client.send(
@@ -124,7 +169,7 @@ async def create(client: Client, post: Post) -> Bookmark | None:
         return bookmark(answer(response, 201))
     # Someone who saves with the form never posts to the API, so a decoy that did would stand out.
     form = {
-        "csrfmiddlewaretoken": _csrf_token(client),
+        "csrfmiddlewaretoken": csrf_token(client),
         "auto_close": "False",
         "tag_string": " ".join(post.tags),
     }
@@ -139,7 +184,7 @@ async def create(client: Client, post: Post) -> Bookmark | None:
 async def delete(client: Client, path: str) -> None:
     headers = dict(ACCEPT_JSON)
     if client.login.kind == "cookie":
-        headers |= {"x-csrftoken": _csrf_token(client), "referer": f"{client.login.base}/bookmarks"}
+        headers |= {"x-csrftoken": csrf_token(client), "referer": f"{client.login.base}/bookmarks"}
     response = await client.send("DELETE", path, headers=headers, write=True)
     if response.status_code not in (204, 404):
         raise UnexpectedReplyError(response.status_code)

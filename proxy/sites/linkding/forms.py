@@ -6,9 +6,9 @@ from mitmproxy import http
 
 from profiles.exports.entries import split_words
 from profiles.posts import Post
-from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Stale
+from proxy.events import Bookmark, BulkEdited, Deleted, Event, Marked, Saved, Stale
 from proxy.sites.bodies import form_fields
-from proxy.sites.linkding.api import notes_of
+from proxy.sites.linkding.api import FILE, UNREAD, notes_of
 
 _MOST_CHECKS = 50
 # linkding takes the first of these that a form has, and only then looks for a bulk action.
@@ -54,7 +54,15 @@ def acted(request: http.Request) -> list[Event]:
         case "unshare":
             return [BulkEdited((fields["unshare"],), public=False)]
         case "update_state":
-            return [BulkEdited((fields["update_state"],), public=fields.get("shared") == "on")]
+            id = fields["update_state"]
+            marked = [Marked(id, UNREAD)] if fields.get("unread") == "on" else []
+            return [BulkEdited((id,), public=fields.get("shared") == "on"), *marked]
+        case "archive" | "unarchive" | "mark_as_read" as name:
+            return [BulkEdited((fields[name],))]
+        case "upload_asset":
+            return [Marked(fields["upload_asset"], FILE)]
+        case "create_html_snapshot":
+            return [Marked(fields["create_html_snapshot"], "a snapshot")]
         case None if "bulk_execute" in fields:
             chosen = tuple(request.urlencoded_form.get_all("bookmark_id"))
             return _bulk(fields, chosen if chosen and fields.get("bulk_select_across") != "on" else None)
@@ -72,4 +80,6 @@ def _bulk(fields: dict[str, str], ids: tuple[str, ...] | None) -> list[Event]:
             return [BulkEdited(ids, remove=tags)]
         case "bulk_share" | "bulk_unshare" as action:
             return [BulkEdited(ids, public=action == "bulk_share")]
+        case "bulk_archive" | "bulk_unarchive" | "bulk_read" | "bulk_unread" | "bulk_snapshot":
+            return [BulkEdited(ids)]
     return []

@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence, Set
+from html import escape
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -17,6 +19,12 @@ _LINK = ".title a[href]"
 _STREAMED = re.compile(
     r'(target="(?:bookmark-list|tag-cloud)-container"><template>)(.*?)(?=</template>|\Z)', re.DOTALL
 )
+
+
+def context_path(html: str) -> str | None:
+    """Where linkding lives on its host, as each of its pages tells its scripts."""
+    root = markup.html(html).css_first('html[data-api-base-url$="/api/"]')
+    return (root.attributes["data-api-base-url"] or "").removesuffix("/api/") if root else None
 
 
 def shared_by_others(html: str) -> list[Seen]:
@@ -57,8 +65,30 @@ def _drop_tags(page: LexborHTMLParser, tags: Set[str]) -> None:
     for group in markup.outermost(page, ".tag-cloud .group"):
         links = group.css("a[data-is-tag-item]")
         dropped = [link for link in links if tag_key(link.text(strip=True)) in tags]
-        for node in [group] if len(dropped) == len(links) else dropped:
+        kept = [link for link in links if tag_key(link.text(strip=True)) not in tags]
+        if kept and dropped and links[0].css_first(".highlight-char"):  # the initial that heads the group
+            name = kept[0].text(strip=True)
+            kept[
+                0
+            ].inner_html = (
+                f'<span class="highlight-char">{escape(name[:1])}</span><span>{escape(name[1:])}</span>'
+            )
+        for node in dropped if kept else [group]:
             node.decompose()
+
+
+def fold_counts(html: str, decoys: Sequence[Bookmark]) -> str:
+    """On the page that manages tags. None is left out, since a change to one reaches its decoys too."""
+    page, uses = markup.html(html), Counter(key for decoy in decoys for key in decoy.post.tag_keys)
+    for row in markup.outermost(page, "tbody tr"):
+        name, link = row.css_first("td"), row.css_first('td a[href*="q=%23"]')
+        if (
+            name
+            and link
+            and 0 < (ours := uses[tag_key(name.text(strip=True))]) <= (total := int(link.text()))
+        ):
+            link.inner_html = f"{total - ours} (and {ours} {'decoy' if ours == 1 else 'decoys'})"
+    return page.html or html
 
 
 def fold_suggestions(text: str, decoy_only_tags: Set[str]) -> str | None:

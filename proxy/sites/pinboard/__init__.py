@@ -1,4 +1,4 @@
-"""Pinboard's v1 API, and any server that speaks Delicious's. The token is in the URL: never quote a request."""
+"""Pinboard's v1 API. The token is in the URL: never quote a request."""
 
 import asyncio
 import base64
@@ -12,13 +12,13 @@ from mitmproxy import http
 from profiles.errors import TagveilError
 from profiles.exports.dates import parse_date
 from profiles.exports.entries import split_words
-from profiles.posts import Post
-from proxy.errors import UnexpectedReplyError
-from proxy.events import Bookmark, Deleted, Event, Saved, Stale, Survey, TagRenamed
+from profiles.posts import Post, page_key
+from proxy.errors import SiteError, UnexpectedReplyError
+from proxy.events import Bookmark, Deleted, Event, Saved, Stale, Survey, TagRenamed, Unchanged
 from proxy.sites.base import BookmarkSite, DeclinedError, Mention, Route
 from proxy.sites.bodies import form_fields
 from proxy.sites.client import Client, Login
-from proxy.sites.parsing import Routes, checked_token, query_fields
+from proxy.sites.parsing import Routes, checked_token, digest, query_fields
 from proxy.sites.pinboard import replies
 
 WEBSITE, API, FEEDS = "https://pinboard.in", "https://api.pinboard.in", "https://feeds.pinboard.in"
@@ -37,6 +37,7 @@ _CALLS = Routes([
 ])  # fmt: skip
 _FEED = re.compile("/(json|rss)/(recent|popular)")
 _JSON = {"format": "json"}  # a server that does not know this answers in XML
+_PROOFS, _MOST_TRIES = 3, 8  # the bookmarks that show an account to be ours, and how many are looked up
 
 
 class Pinboard(BookmarkSite):
@@ -44,7 +45,9 @@ class Pinboard(BookmarkSite):
     default_url = WEBSITE
     hidden_prefix = "."
     takes_token = True
+    token_help = "Your API token, as NAME:TOKEN. On pinboard.in it is under settings, password."
     poll_seconds = 300.0
+    fetches_pages = True  # for an account with archiving
 
     def __init__(self, url: str) -> None:
         parts = urlsplit(url)
@@ -52,6 +55,7 @@ class Pinboard(BookmarkSite):
         # An address with a path is taken to be that of the API itself.
         self._api = f"{API}/v1" if self._hosted else url if parts.path else f"{url}/v1"
         self._saves_privately = False
+        self._looks_up = self._hosted  # whether posts/get is known to heed its `url`
         super().__init__(url)
 
     def base_urls(self) -> Iterable[str]:
@@ -75,6 +79,8 @@ class Pinboard(BookmarkSite):
         if not self._on(WEBSITE, request):
             return None
         # The website's forms are undocumented, so all that we learn is that something may have changed.
+        if path == "/auth":  # logging in
+            return Route("login form")
         writes = request.method == "POST" or "noui" in request.query
         if path == "/add":
             return Route("website", writes=writes, names_pages=True, any_login=True)
@@ -112,7 +118,7 @@ class Pinboard(BookmarkSite):
         return {"call": CALL_SECONDS} | ({"history": HISTORY_SECONDS} if call[2] == "/posts/all" else {})
 
     def mentions(self, route: Route, request: http.Request) -> Iterable[Mention]:
-        # Pinboard ignores a body, but a compatible server may not.
+        # Pinboard ignores a body, but another server may not.
         fields = query_fields(request) | (form_fields(request) if route.reads_request else {})
         return [Mention(fields.get("url", ""))]
 
@@ -122,19 +128,19 @@ class Pinboard(BookmarkSite):
             return read(response) if response.status_code == 200 and response.raw_content else []
         if route.name == "website":
             return [Stale()] if response.status_code < 400 else []
-        if replies.result(response) != "done":
-            return []
+        if (result := replies.result(response)) != "done":
+            return [Unchanged()] if result in replies.REFUSALS else []
         query = query_fields(request)
         match route.name:
             case "add" if "url" in query:
-                return [Saved(Bookmark(self._added(query)))]
+                return [Saved(replies.with_signs(self._added(query), query))]
             case "delete" if "url" in query:
                 return [Deleted(url=query["url"])]
             case "rename tag" if "old" in query:
                 return [TagRenamed(query["old"], query["new"], match_case=False)] if query.get("new") else []
             case "delete tag" if "tag" in query:
                 return [TagRenamed(query["tag"], None, match_case=False)]
-        return [Stale()]  # a compatible server has taken the fields from the body
+        return [Stale()]  # another server has taken the fields from the body
 
     def _added(self, query: Mapping[str, str]) -> Post:
         return Post(
@@ -154,11 +160,41 @@ class Pinboard(BookmarkSite):
         self._saves_privately = bool(listing) and not any(each.post.public for each in listing)
         yield listing
 
+    async def stamp(self, client: Client) -> str:
+        updated = replies.update_time(await client.send("GET", "/posts/update", query=_JSON))
+        # Renaming a tag does not move that time.
+        return digest(updated, replies.tag_counts(await client.send("GET", "/tags/get", query=_JSON)))
+
     async def survey(self, client: Client) -> Survey:
-        return Survey(stamp=replies.update_time(await client.send("GET", "/posts/update", query=_JSON)))
+        return Survey(stamp=await self.stamp(client))
+
+    async def holds(self, client: Client, samples: Sequence[Bookmark]) -> bool:
+        """There are no ids. But no two people save the same pages, in the same words, at the same seconds."""
+        proofs = 0
+        for post in [each.post for each in samples if each.post.saved_at][:_MOST_TRIES]:
+            proofs += _gist(post) in [_gist(each.post) for each in await self.find(client, post.url)]
+            if proofs == _PROOFS:
+                return True
+        return False
 
     async def find(self, client: Client, url: str, known_id: str | None = None) -> Sequence[Bookmark]:
-        return replies.found(await client.send("GET", "/posts/get", query={"url": url} | _JSON))
+        found = await _get(client, url)
+        if self._hosted:
+            return found
+        # Some servers answer with all their bookmarks, or one day's, whatever the URL.
+        if same := [each for each in found if page_key(each.post.url) == page_key(url)]:
+            return same
+        if found or not (self._looks_up or await self._proves_lookups(client)):
+            raise SiteError(
+                "This server does not look a bookmark up by its address, as Pinboard does, so a decoy could "
+                "overwrite one of yours. Tagveil can only watch it."
+            )
+        return []
+
+    async def _proves_lookups(self, client: Client) -> bool:
+        newest = replies.posts(await client.send("GET", "/posts/recent", query={"count": "1"} | _JSON))
+        self._looks_up = bool(newest) and bool(await _get(client, newest[0].post.url))
+        return self._looks_up or not newest  # an empty account has nothing to lose
 
     async def create(self, client: Client, post: Post) -> Bookmark | None:
         if len(post.title) > 255 or split_words(" ".join(post.tags)) != post.tags:
@@ -182,3 +218,11 @@ class Pinboard(BookmarkSite):
 
     async def delete(self, client: Client, bookmark: Bookmark) -> None:
         await client.send("GET", "/posts/delete", query={"url": bookmark.post.url} | _JSON, write=True)
+
+
+async def _get(client: Client, url: str) -> list[Bookmark]:
+    return replies.posts(await client.send("GET", "/posts/get", query={"url": url} | _JSON))
+
+
+def _gist(post: Post) -> object:
+    return post.url, post.saved_at, post.title, set(post.tag_keys)

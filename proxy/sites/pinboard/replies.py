@@ -16,7 +16,10 @@ from profiles.posts import Post
 from proxy.errors import UnexpectedReplyError
 from proxy.events import Bookmark, Seen
 from proxy.sites import markup
-from proxy.sites.base import claimed
+
+TO_READ = "a to-read mark"
+# Any other failure, such as "something went wrong", leaves it open whether the write was made.
+REFUSALS = ("missing url", "must provide title", "item already exists", "item not found")
 
 
 def _parse(response: http.Response) -> Any:
@@ -42,34 +45,36 @@ def result(response: http.Response) -> str | None:
 
 
 def posts(response: http.Response) -> list[Bookmark]:
-    return list(map(_bookmark, _items(response)))
+    return list(map(bookmark, items(response)))
 
 
-def found(response: http.Response) -> list[Bookmark]:
-    return [claimed(_bookmark(x)) if x.get("toread") == "yes" else _bookmark(x) for x in _items(response)]
-
-
-def _items(response: http.Response) -> list[Mapping[str, Any]]:
+def items(response: http.Response) -> list[Mapping[str, Any]]:
     """Anything but a list of posts raises: an error taken for an empty list would let a decoy overwrite."""
     reply = _answer(response)
     match reply:
-        case list(items) | {"posts": list(items)}:
-            return items
+        case list(found) | {"posts": list(found)}:
+            return found
         case ElementTree.Element(tag="posts"):
             return [element.attrib for element in reply.iter("post")]
     raise UnexpectedReplyError(response.status_code)
 
 
-def _bookmark(item: Mapping[str, Any]) -> Bookmark:
+def bookmark(item: Mapping[str, Any]) -> Bookmark:
+    post = Post(
+        url=item["href"],
+        title=str(item.get("description") or ""),
+        tags=split_words(unescape(str(item.get("tags") or item.get("tag") or ""), {"&quot;": '"'})),
+        notes=str(item.get("extended") or ""),
+        public=item.get("shared") != "no",
+        saved_at=parse_date(item.get("time", "")),
+    )
+    return with_signs(post, item)
+
+
+def with_signs(post: Post, fields: Mapping[str, Any]) -> Bookmark:
+    """There is one date, which only a save can move."""
     return Bookmark(
-        Post(
-            url=item["href"],
-            title=str(item.get("description") or ""),
-            tags=split_words(unescape(str(item.get("tags") or item.get("tag") or ""), {"&quot;": '"'})),
-            notes=str(item.get("extended") or ""),
-            public=item.get("shared") != "no",
-            saved_at=parse_date(item.get("time", "")),
-        )
+        post, modified_at=post.saved_at, marks=(TO_READ,) if fields.get("toread") == "yes" else ()
     )
 
 
@@ -82,6 +87,13 @@ def user(response: http.Response) -> str | None:
 def update_time(response: http.Response) -> str:
     reply = _answer(response)
     return str(reply.attrib["time"] if isinstance(reply, ElementTree.Element) else reply["update_time"])
+
+
+def tag_counts(response: http.Response) -> list[tuple[str, int]]:
+    reply = _answer(response)
+    if isinstance(reply, ElementTree.Element):
+        reply = {each.attrib["tag"]: each.attrib["count"] for each in reply}
+    return sorted((tag, int(count)) for tag, count in dict(reply).items())
 
 
 def json_feed(response: http.Response) -> list[Seen]:

@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 from mitmproxy import http
 
 from profiles.posts import Post
-from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Stale, Survey, TagRenamed
+from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Stale, Survey, TagRenamed, Unchanged
 from proxy.sites.base import BookmarkSite, Mention, Route
 from proxy.sites.client import Client, Login
-from proxy.sites.parsing import Routes, checked_token, query_fields, sent_fields
-from proxy.sites.raindrop.account import TRASH, Account, Item, call, in_trash
+from proxy.sites.parsing import WRITING, Routes, checked_token, query_fields, sent_fields
+from proxy.sites.raindrop.account import TRASH, Account, Item, call, in_trash, stamp
 
 API = "https://api.raindrop.io"
 CALL_SECONDS = 1.0  # half of the 120 a minute, which leaves the rest to the user
@@ -32,6 +32,9 @@ _ROUTES = Routes([
     ("DELETE", r"/raindrops/-?\d+", replace(_WRITE, name="bulk delete")),
     ("PUT|DELETE", r"/tags?(/-?\d+)?", replace(_WRITE, name="tags")),
     ("POST|PUT|DELETE", r"/collection(/-?\d+)?|/collections(/merge)?", replace(_WRITE, name="collections")),
+    # These change no bookmark. An uploaded export is only parsed: its entries are then sent as an import.
+    (WRITING, r"/(auth|oauth|user|backups?)(/.*)?|/collection/\d+/cover", Route("read")),
+    ("POST", r"/raindrop/suggest|/import/(file|url/parse)", Route("read")),
     ("GET", "/(user|raindrops?|collections?|tags|filters)(/.*)?", Route("read")),
 ])  # fmt: skip
 _MOVED: list[Event] = [BulkEdited(None, public=True), BulkEdited(None, public=False)]
@@ -41,11 +44,15 @@ class Raindrop(BookmarkSite):
     label = "Raindrop.io"
     default_url = API
     takes_token = True
+    token_help = (
+        "A test token. In Raindrop.io, make an app under Settings, Integrations, and then its test token."
+    )
+    fetches_pages = True  # for covers, permanent copies and its check for broken links
 
     def __init__(self, url: str) -> None:
         hosted = urlsplit(url).netloc in ("raindrop.io", "app.raindrop.io")
         self._root = API if hosted else re.sub("(/rest)?/v1$", "", url)
-        self._account = Account()
+        self.account = Account()
         super().__init__(url)
 
     def base_urls(self) -> Iterable[str]:
@@ -95,12 +102,10 @@ class Raindrop(BookmarkSite):
         return [Mention(fields.get("link") or "", editing=edited)]
 
     def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
-        if (
-            not route.writes
-            or response.status_code != 200
-            or (reply := response.json()).get("result") is not True
-        ):
+        if not route.writes or response.status_code != 200:
             return []
+        if (result := (reply := response.json()).get("result")) is not True:
+            return [Unchanged()] if result is False else []
         last_part = self.path_of(request).rpartition("/")[2]
         match route.name:
             case "create" | "edit":
@@ -113,45 +118,48 @@ class Raindrop(BookmarkSite):
                 return [Deleted(last_part)]
             case "tags":
                 return _retagged(request, everywhere=last_part in ("tag", "tags", "0"))
-            case "collections" if last_part == str(TRASH):
-                return []
+            case "collections" | "bulk delete" if last_part == str(TRASH):
+                return [Unchanged()]
             case "collections" if request.method == "DELETE":
                 return [Stale()]
             case "collections":
-                return _MOVED if last_part == "merge" or "public" in sent_fields(request) else []
+                return _MOVED if last_part == "merge" or "public" in sent_fields(request) else [Unchanged()]
         fields = sent_fields(request)
         ids = tuple(map(str, fields.get("ids") or ()))
         exact = bool(ids) and reply.get("modified") == len(ids)  # or a search or the collection narrowed them
         if route.name == "bulk delete":
-            return [] if last_part == str(TRASH) else [Deleted(id) for id in ids] if exact else [Stale()]
-        events = list(_MOVED) if "collection" in fields or "collectionId" in fields else []
+            return [Deleted(id) for id in ids] if exact else [Stale()]
+        events: list[Event] = [Stale()] if fields.keys() & {"collection", "collectionId", "important"} else []
         if "tags" in fields:
             events.append(BulkEdited(ids if exact else None, tuple(fields["tags"]), clear=not fields["tags"]))
         return events
 
     def _saved(self, item: Item, *, new: bool, imported: bool = False) -> list[Event]:
-        account = self._account
+        account = self.account
         if not account.is_own(item):
-            return []
+            return [Unchanged()]
         if in_trash(item):
             return [Deleted(str(item["_id"]))]
         saved = Saved(account.bookmark(item), new, imported)
-        return [saved] if account.knows_collection_of(item) else [saved, Stale()]
+        return [saved] if account.is_public(item["collection"]["$id"]) is not None else [saved, Stale()]
 
     def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
-        return self._account.history(client)
+        return self.account.history(client)
+
+    async def stamp(self, client: Client) -> str:
+        return await stamp(client)
 
     async def survey(self, client: Client) -> Survey:
-        return await self._account.survey(client)
+        return await self.account.survey(client)
 
     async def find(self, client: Client, url: str, known_id: str | None = None) -> Sequence[Bookmark]:
-        return await self._account.find(client, url, known_id)
+        return await self.account.find(client, url, known_id)
 
     async def create(self, client: Client, post: Post) -> Bookmark | None:
-        return await self._account.create(client, post)
+        return await self.account.create(client, post)
 
     async def delete(self, client: Client, bookmark: Bookmark) -> None:
-        await self._account.delete(client, bookmark)
+        await self.account.delete(client, bookmark)
 
 
 def _retagged(request: http.Request, *, everywhere: bool) -> list[Event]:

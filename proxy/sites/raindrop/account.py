@@ -10,7 +10,7 @@ from profiles.posts import Post, page_key
 from proxy.errors import InterruptedByUserError, OutsideChangeError, SiteError, UnexpectedReplyError
 from proxy.events import Bookmark, Survey
 from proxy.sites.client import Client
-from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list
+from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list, digest
 
 type Item = dict[str, Any]
 
@@ -25,15 +25,33 @@ async def call(client: Client, method: str, path: str, **options: Any) -> Item:
     return reply
 
 
+def _collection_lists(client: Client) -> list[str]:
+    """Each prefix is asked only what its own clients ask it."""
+    public_api = client.login.base.endswith("/rest/v1")
+    return ["/collections", "/collections/childrens"] if public_api else ["/collections/all"]
+
+
+async def stamp(client: Client) -> str:
+    page = await call(client, "GET", "/raindrops/0", query={"sort": "-lastUpdate", "perpage": "5"})
+    collections = (await call(client, "GET", _collection_lists(client)[0]))["items"]
+    return digest(
+        page["count"],
+        [(item["_id"], item["lastUpdate"], item["tags"]) for item in page["items"]],
+        sorted((each["_id"], each.get("count", 0)) for each in collections if each.get("public")),
+    )
+
+
 def in_trash(item: Item) -> bool:
     return bool(item["collection"]["$id"] == TRASH)
 
 
-def _words(item: Item) -> str:
-    """Everything that the user can add to a bookmark, so that any of it makes a decoy theirs."""
-    marks = [highlight["text"] for highlight in item.get("highlights") or ()]
-    parts = [item.get("excerpt"), item.get("note"), *marks, "(favourite)" if item.get("important") else ""]
-    return "\n".join(filter(None, parts))
+def _marks(item: Item) -> tuple[str, ...]:
+    signs = {
+        "a highlight": item.get("highlights"),
+        "a reminder": any((item.get("reminder") or {}).values()),  # one that was cleared keeps an empty date
+        "a favourite mark": item.get("important"),
+    }
+    return tuple(mark for mark, given in signs.items() if given)
 
 
 class _Loaded(set[str]):
@@ -44,40 +62,47 @@ class Account:
     def __init__(self) -> None:
         self._user: str | None = None
         self._collections: dict[int, Item] = {}
+        self._places: dict[str, str] = {}  # by a bookmark's id
         self._by_others = 0  # bookmarks that collaborators have put in the user's collections
 
     def is_own(self, item: Item) -> bool:
         creator = item.get("creatorRef") or item["user"]["$id"]
         return self._user in (None, str(creator["_id"] if isinstance(creator, dict) else creator))
 
-    def knows_collection_of(self, item: Item) -> bool:
-        return item["collection"]["$id"] in (UNSORTED, *self._collections)
+    def is_public(self, collection: int) -> bool | None:
+        """None for a collection that we have not seen."""
+        known = {} if collection == UNSORTED else self._collections.get(collection)
+        return None if known is None else bool(known.get("public"))
 
     def bookmark(self, item: Item) -> Bookmark:
         post = Post(
             url=item["link"],
             title=item["title"],
             tags=tuple(item["tags"]),
-            notes=_words(item),
-            public=bool(self._collections.get(item["collection"]["$id"], {}).get("public")),
+            notes="\n".join(filter(None, (item.get("excerpt"), item.get("note")))),
+            public=bool(self.is_public(item["collection"]["$id"])),
             saved_at=datetime.fromisoformat(item["created"]).timestamp(),
         )
-        return Bookmark(post, str(item["_id"]))
+        id, place = str(item["_id"]), str(item["collection"]["$id"])
+        self._places[id] = place
+        # No `modified_at`: the server works on a bookmark by itself, and may move `lastUpdate` when it does.
+        return Bookmark(post, id, place=place, marks=_marks(item))
 
-    async def _load_collections(self, client: Client) -> None:
+    def place_of(self, id: str) -> str | None:
+        """The collection that a bookmark was last seen in."""
+        return self._places.get(id)
+
+    async def load_collections(self, client: Client) -> None:
         """A bookmark is public when its collection is."""
         if loaded := client.memo(_Loaded):
             return
-        # Each prefix is asked only what its own clients ask it.
-        public_api = client.login.base.endswith("/rest/v1")
-        paths = ["/collections", "/collections/childrens"] if public_api else ["/collections/all"]
-        replies = [await call(client, "GET", path) for path in paths]
+        replies = [await call(client, "GET", path) for path in _collection_lists(client)]
         self._collections = {each["_id"]: each for reply in replies for each in reply["items"]}
         self._user = client.login.account
         loaded.add("collections")
 
     async def history(self, client: Client) -> AsyncIterator[list[Bookmark]]:
-        await self._load_collections(client)
+        await self.load_collections(client)
         own: dict[int, bool] = {}
         # Bookmarks with one date, or a deletion, can shift an item across a page's edge. The other order finds it.
         for order in ("-created", "created"):
@@ -97,27 +122,27 @@ class Account:
         raise OutsideChangeError(60)
 
     async def survey(self, client: Client) -> Survey:
-        await self._load_collections(client)
+        await self.load_collections(client)
         page = await call(client, "GET", "/raindrops/0", query={"perpage": str(PAGE), "page": "0"})
         newest = [self.bookmark(item) for item in page["items"] if self.is_own(item)]
         return Survey(page["count"] - self._by_others, newest)
 
     async def find(self, client: Client, url: str, known_id: str | None) -> list[Bookmark]:
-        known = await self._get(client, known_id) if known_id else None
+        known = await self.get(client, known_id) if known_id else None
         if known and page_key(known.post.url) == page_key(url):
             return [known]
         response = await client.send("POST", "/import/url/exists", json={"urls": [url]}, headers=ACCEPT_JSON)
         reply = answer(response)
         if reply.get("error") or reply.get("errorMessage"):  # "result" is false for "not found" as well
             raise UnexpectedReplyError(response.status_code)
-        return [found for id in as_list(reply["ids"]) if (found := await self._get(client, id))]
+        return [found for id in as_list(reply["ids"]) if (found := await self.get(client, id))]
 
-    async def _get(self, client: Client, id: object) -> Bookmark | None:
+    async def get(self, client: Client, id: object) -> Bookmark | None:
         response = await client.send("GET", f"/raindrop/{id}", headers=ACCEPT_JSON)
         if response.status_code == 404 or in_trash(item := answer(response)["item"]):
             return None
         if item["collection"]["$id"] != UNSORTED:
-            await self._load_collections(client)
+            await self.load_collections(client)
         return self.bookmark(item)
 
     async def create(self, client: Client, post: Post) -> Bookmark:
@@ -128,7 +153,7 @@ class Account:
         return self.bookmark((await call(client, "POST", "/raindrop", json=item, write=True))["item"])
 
     async def _public_collection(self, client: Client) -> int:
-        await self._load_collections(client)
+        await self.load_collections(client)
         sizes = {
             id: each.get("count", 0)
             for id, each in self._collections.items()

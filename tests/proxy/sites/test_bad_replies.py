@@ -94,7 +94,7 @@ def test_no_error_passes_for_an_empty_lookup_or_history(make_scene, way_in):
     errors = [b"", b"{}", b"null", b'""', b'{"error": "busy", "posts": "", "ids": ""}', b"<html>Busy</html>"]
 
     def is_lookup(arrival):
-        return any(word in text_of(arrival) for word in ("searchterm", "/check", "/posts/get", "/exists"))
+        return any(word in text_of(arrival) for word in ("searchterm", "/?q=", "/posts/get", "/exists"))
 
     for error in errors:
         scene.front.arrivals.clear()

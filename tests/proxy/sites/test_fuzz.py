@@ -208,7 +208,7 @@ def test_no_message_hangs_a_module_or_gets_past_it(way_in, make_scene, proxy, ru
             keep(observe(exchange.request, data.draw(mutations.replies(exchange.reply))))
 
     @fuzz
-    @given(st.integers(0, 4), st.integers(1, 4), st.booleans(), st.data())
+    @given(st.integers(0, 6), st.integers(1, 4), st.booleans(), st.data())
     def our_own(job, position, from_then_on, data):
         site, found, changed = kind(url), [], []
 

@@ -106,7 +106,12 @@ def test_linkdings_recording_is_read():
         ("7", ("decoytag",)),
     ]
     rest = [each for each in found if not isinstance(each, Saved | Seen)]
-    assert rest == [Deleted("12"), Deleted("13"), BulkEdited(None, add=("private-thing",))]
+    assert rest == [
+        Deleted("12"),
+        Deleted("13"),
+        BulkEdited(None, add=("private-thing",)),
+        BulkEdited(("17",)),
+    ]
     assert {each.author for each in found if isinstance(each, Seen)} == {None, "bob"}
 
 

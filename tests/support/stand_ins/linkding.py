@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from html import escape
+from urllib.parse import quote
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -17,7 +18,8 @@ class Linkding(LinkdingApi):
     @handles("GET|POST", "/login/")
     def log_in(self, call):
         if call.method == "GET":
-            return 200, [("Set-Cookie", f"ld_csrftoken={CSRF}; Path=/")], b"<form></form>"
+            headers = [("Set-Cookie", f"ld_csrftoken={CSRF}; Path=/"), ("Content-Type", "text/html")]
+            return 200, headers, b'<html data-api-base-url="/api/"><form></form></html>'
         return redirect(
             "/bookmarks", f"ld_csrftoken={CSRF}", f"ld_sessionid=session-{call.fields['username']}"
         )
@@ -28,11 +30,14 @@ class Linkding(LinkdingApi):
 
     @handles("GET", "/tags")
     def tags_page(self, call):
-        row = '<tr><td>{}</td><td><a href="/tags/{}/edit?">Edit</a></td></tr>'
-        own = {id: tag for id, tag in self.tags.items() if tag["owner"] == call.user}
-        return as_text(
-            f"<table>{''.join(row.format(escape(tag['name']), id) for id, tag in own.items())}</table>"
+        rows = (
+            f'<tr><td>{escape(tag["name"])}</td><td><a href="/bookmarks?q=%23{quote(tag["name"])}">\n'
+            f"{sum(id in item['tags'] for item in self.items)}\n</a></td>"
+            f'<td><a href="/tags/{id}/edit?">Edit</a></td></tr>'
+            for id, tag in self.tags.items()
+            if tag["owner"] == call.user
         )
+        return as_text(f"<table>{''.join(rows)}</table>")
 
     @handles("POST", "/tags")
     def delete_tag(self, call):
@@ -65,6 +70,10 @@ class Linkding(LinkdingApi):
         fields = call.fields | {name: name in call.fields for name in ("shared", "unread")}
         self.save(call.user, fields | {"tag_names": fields["tag_string"].split()}, id and self._own(call, id))
         return FAILED if self.loses_tags else redirect("/bookmarks")
+
+    @handles("POST", "/bookmarks")
+    def search(self, call):
+        return redirect(f"/bookmarks?q={quote(call.fields['q'])}")
 
     @handles("POST", "/bookmarks/action")
     def action(self, call):

@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from tests.support.stand_ins.base import StandIn, as_json, as_text, handles, now
 
@@ -23,7 +23,7 @@ def _normalised(url):
         parts.scheme,
         parts.netloc.lower(),
         parts.path.rstrip("/"),
-        sorted(parts.query.split("&")),
+        sorted(parse_qsl(parts.query, keep_blank_values=True)),
         parts.fragment,
     )
 
@@ -37,6 +37,7 @@ class LinkdingApi(StandIn):
 
     def __init__(self, tls=None):
         self.tags, self.last_tag, self.auto_tags, self.assets = {}, 0, {}, []
+        self.fetched = []  # the pages that the real server would have fetched
         super().__init__(tls)
 
     def set_auto_tag(self, host, tag):
@@ -105,17 +106,20 @@ class LinkdingApi(StandIn):
         item["date_modified"] = now()
         return item
 
+    def _matches(self, item, word):
+        if word.startswith("#"):
+            return word[1:] in map(str.lower, self._names(item))
+        return any(word in item[name].lower() for name in ("url", "title", "description", "notes"))
+
     def _listed(self, call, which):
-        tag = call.query.get("q", "").removeprefix("#").lower()
+        def in_list(item):
+            if which == "shared":
+                return item["shared"] and call.query.get("user") in (None, self.name_of(item["owner"]))
+            return (item["owner"], item["is_archived"]) == (call.user, bool(which))
+
+        words = call.query.get("q", "").lower().split()
         return [
-            each
-            for each in reversed(self.items)
-            if (
-                each["shared"]
-                if which == "shared"
-                else (each["owner"], each["is_archived"]) == (call.user, bool(which))
-            )
-            and (not tag or tag in map(str.lower, self._names(each)))
+            x for x in reversed(self.items) if in_list(x) and all(self._matches(x, word) for word in words)
         ]
 
     def _page(self, call, results):
@@ -140,6 +144,7 @@ class LinkdingApi(StandIn):
     @handles("GET", "/api/bookmarks/check/")
     def check(self, call):
         url = call.query["url"]
+        self.fetched += [url] * url.startswith("http")
         item, auto_tags = self._at(call.user, url), self.auto_tags.get(urlsplit(url).hostname, [])
         return as_json(
             {"bookmark": item and self._shown(item), "metadata": {"url": url}, "auto_tags": auto_tags}
@@ -150,6 +155,7 @@ class LinkdingApi(StandIn):
         if "://" not in call.fields.get("url", ""):
             return as_json({"url": ["Enter a valid URL."]}, 400)
         item = self.save(call.user, call.fields)
+        self.fetched += [item["url"]] * ("disable_scraping" not in call.query)
         if self.loses_tags:
             return FAILED
         return as_json(self._shown(item), 201, [("Location", item["url"])])

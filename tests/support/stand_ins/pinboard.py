@@ -19,7 +19,7 @@ class Pinboard(StandIn):
     gap = history_gap = 0.0
 
     def __init__(self, tls=None):
-        self.changes, self.refusals, self._called_at = 0, 0, {}
+        self.changes, self.refusals, self._called_at = Counter(), 0, {}
         super().__init__(tls)
 
     def admit(self, call):
@@ -43,7 +43,7 @@ class Pinboard(StandIn):
         return as_text(f'<?xml version="1.0" encoding="UTF-8" ?>\n{xml}', "text/xml")
 
     def _result(self, call, code):
-        self.changes += code == "done"
+        self.changes[call.user] += code == "done"
         return self._reply(call, {"result_code": code}, f'<result code="{code}" />')
 
     def _own(self, call, url=None):
@@ -76,9 +76,11 @@ class Pinboard(StandIn):
         self.items = [each for each in self.items if each not in held]
         return self._result(call, "done" if held else "item not found")
 
-    @handles("GET", f"{_API}/posts/(get|all)")
+    @handles("GET", f"{_API}/posts/(get|all|recent)")
     def posts(self, call, method):
         chosen = self._own(call, None if self.ignores_url else call.query.get("url"))
+        if method == "recent":
+            chosen = chosen[::-1][: int(call.query.get("count", 15))]
         posts = [{k: v for k, v in each.items() if k != "user"} for each in chosen]
         rows = "".join(
             f"<post {' '.join(f'{name.replace("tags", "tag")}={quoteattr(value)}' for name, value in post.items())} />"
@@ -90,7 +92,7 @@ class Pinboard(StandIn):
 
     @handles("GET", f"{_API}/posts/update")
     def update(self, call):
-        stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(1_600_000_000 + self.changes))
+        stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(1_600_000_000 + self.changes[call.user]))
         return self._reply(call, {"update_time": stamp}, f'<update time="{stamp}" />')
 
     @handles("GET", f"{_API}/tags/get")

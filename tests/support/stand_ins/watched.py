@@ -38,7 +38,12 @@ class Mastodon(StandIn):
     @handles("GET", "/api/v1/accounts/verify_credentials")
     def verify(self, call):
         allowed = "write-" not in call.headers["authorization"]
-        return as_json({"id": call.user}) if allowed else as_json({"error": "outside the scopes"}, 403)
+        count = sum(each["account"]["id"] == call.user for each in self.items)
+        return (
+            as_json({"id": call.user, "statuses_count": count})
+            if allowed
+            else as_json({"error": "outside the scopes"}, 403)
+        )
 
     @handles("POST", "/api/v1/statuses")
     def create(self, call):
