@@ -126,7 +126,7 @@ def test_notes_a_file_or_an_unread_mark_added_elsewhere_make_a_decoy_yours(scene
     noted, filed, marked, *_ = scene.forge()
     other_device = LinkdingApi(scene.server.url).http
     other_device.patch(f"/api/bookmarks/{noted.id}/", json={"notes": "Read this"})
-    other_device.patch(f"/api/bookmarks/{marked.id}/", json={"unread": True})
+    scene.elsewhere.post("/bookmarks/action", update_state=marked.id, unread="on", shared="on")
     other_device.post(
         f"/api/bookmarks/{filed.id}/assets/upload/", files={"file": ("thesis.txt", b"Only copy")}
     )

@@ -78,7 +78,7 @@ def test_a_given_token_finds_unseen_saves_by_polling_and_goes_only_to_the_api(ho
 
     hosted.api.arrivals.clear()
     # With nothing new, the history is left alone.
-    wait_until(lambda: ["/posts/update" in each.path for each in hosted.api.arrivals[-4:]] == [True] * 4)
+    wait_until(lambda: len(last := hosted.api.arrivals[-8:]) == 8 and not any("/all" in x.path for x in last))
     assert hosted.website.arrivals == hosted.feeds.arrivals == []
 
 
