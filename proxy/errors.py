@@ -16,6 +16,7 @@ class UnexpectedReplyError(SiteError):
             f"The site gave an answer (HTTP {status}) that Tagveil does not understand. "
             "Check that it works in your browser; Tagveil will try again later."
         )
+        self.status = status
 
 
 class LoggedOutError(SiteError):
@@ -26,10 +27,20 @@ class LoggedOutError(SiteError):
 
 
 class NoLoginError(SiteError):
-    def __init__(self, name: str, url: str) -> None:
+    def __init__(self, name: str, url: str, *, takes_token: bool) -> None:
         super().__init__(
             f"Tagveil holds no login for {name}. Open {url} in a browser that uses Tagveil, and log in. "
             "Logins stay in memory, and lapse when you have been away."
+            + takes_token
+            * f" Or give it an API token, in the dashboard or with `tagveil site token {name}`."
+        )
+
+
+class TokenRefusedError(SiteError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            "The site does not accept the API token, which is wrong or has been revoked, so Tagveil has stopped "
+            f"using it. Give a new one in the dashboard, or with `tagveil site token {name}`."
         )
 
 

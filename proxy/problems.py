@@ -27,7 +27,9 @@ class Problems:
         """A `passing` problem concerns one request, so nothing will clear it. It shows for a day."""
         if isinstance(problem, TagveilError | str):
             message = str(problem)
-        elif isinstance(problem, OSError):
+        elif isinstance(problem, TimeoutError):
+            message = f"Tagveil ran out of time while {topic}. The site or this machine may be busy."
+        elif isinstance(problem, OSError) and problem.strerror:
             message = f"{problem.strerror}. Check the free space and the permissions of Tagveil's folder."
         else:
             # An exception's own text may quote a request, so give only its kind and place.

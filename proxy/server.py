@@ -20,6 +20,7 @@ from proxy.engine.alerts import Alerts
 from proxy.engine.config_watch import watch_config
 from proxy.engine.engine import Engine
 from proxy.live.services import Services
+from proxy.problems import Problems
 from proxy.traffic.addon import Addon
 from proxy.traffic.interception import LOOPBACK, Interception
 
@@ -77,8 +78,9 @@ class _ApiServer(uvicorn.Server):
 def prepare(home: Home, **engine_options: Any) -> Engine:
     """Check all that can be wrong before anything listens. The caller has claimed the home."""
     config_file.create(home)
-    engine_options.setdefault("notify", Alerts())
-    services = Services(home, serving=True, **engine_options)
+    problems = Problems()
+    engine_options.setdefault("notify", Alerts(home, problems))
+    services = Services(home, serving=True, problems=problems, **engine_options)
     services.tagging.categoriser.ensure_model()
     return Engine(services)
 
@@ -93,7 +95,7 @@ async def control(engine: Engine, interception: Interception, proxy_port: int) -
         raise _busy("dashboard", port, "dashboard") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for an ACK
     ports = Ports(proxy_port, listener.getsockname()[1])
-    interception.dashboard_port = ports.dashboard
+    interception.shield(ports.dashboard)
     engine.listening(ports, interception.apply)
     server = _ApiServer(engine)
     serving = asyncio.create_task(server.serve([listener]))

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from profiles.errors import TagveilError
+from proxy.config.command_line import as_typed
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
@@ -32,11 +33,11 @@ def plain(text: str) -> str:
 
 
 def say(text: str = "") -> None:
-    print(plain(text), flush=True)
+    print(plain(as_typed(text)), flush=True)
 
 
 def warn(text: str) -> None:
-    print(plain(text), file=sys.stderr, flush=True)
+    print(plain(as_typed(text)), file=sys.stderr, flush=True)
 
 
 def print_json(value: object) -> None:
@@ -87,7 +88,7 @@ def show_log(verbose: bool = False) -> None:
 
     class Plain(logging.Formatter):
         def format(self, record: logging.LogRecord) -> str:
-            return plain(record.getMessage())
+            return plain(as_typed(record.getMessage()))
 
     handler = logging.StreamHandler()
     handler.setFormatter(Plain())

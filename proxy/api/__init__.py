@@ -5,7 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from profiles.errors import TagveilError
-from proxy.api import browsers, decoys, insight, pages, sites
+from proxy.api import browsers, decoys, findings, insight, pages, probing, sites
 from proxy.api.guard import Guard
 from proxy.config.pairing import Keys
 from proxy.engine.engine import Engine
@@ -18,14 +18,21 @@ def create_app(engine: Engine) -> FastAPI:
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     app.state.engine, app.state.keys = engine, Keys(engine.services.home)
-    for router in (sites.router, decoys.router, insight.router, browsers.router):
+    for router in (
+        sites.router,
+        decoys.router,
+        findings.router,
+        insight.router,
+        browsers.router,
+        probing.router,
+    ):
         app.include_router(router, prefix="/api")
     app.include_router(pages.router)
     app.add_middleware(Guard, engine=engine, keys=app.state.keys)
 
     @app.exception_handler(TagveilError)
     async def explain(_: Request, error: TagveilError) -> JSONResponse:
-        return JSONResponse({"error": str(error)}, 409)
+        return JSONResponse({"error": engine.services.home.as_typed(str(error))}, 409)
 
     @app.exception_handler(RequestValidationError)
     async def explain_input(_: Request, error: RequestValidationError) -> JSONResponse:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from typing import Self
 
 from fastapi import APIRouter
-from pydantic import BaseModel
+from pydantic import model_validator
 
 from forgery.account import Source
 from profiles.errors import TagveilError
@@ -20,10 +21,21 @@ from proxy.store.database import Transaction
 router = APIRouter(prefix="/sites/{name}/decoys")
 
 
-class Choice(BaseModel):
-    """Decoys by id or URL. None is every one that the action applies to."""
+class Choice(Message):
+    """Decoys by id or URL, or `all` that the action applies to."""
 
-    decoys: list[int | str] | None = None
+    decoys: list[int | str] = []
+    all: bool = False
+
+    @model_validator(mode="after")
+    def _one_or_the_other(self) -> Self:
+        if bool(self.decoys) == self.all:
+            raise ValueError("give either decoys or all")
+        return self
+
+
+class Deletion(Choice):
+    kept: bool = False  # those named may be decoys that the user has made theirs
 
 
 class Decoy(Message):
@@ -31,6 +43,7 @@ class Decoy(Message):
     url: str
     title: str
     tags: tuple[str, ...]
+    notes: str
     public: bool
     state: ledger.State
     source: Source
@@ -60,7 +73,7 @@ def _report(outcome: jobs.Outcome) -> Report:
 
 def _chosen(tx: Transaction, choice: Choice, states: Sequence[ledger.State]) -> list[ledger.Entry]:
     entries = ledger.entries(tx, states)
-    if choice.decoys is None:
+    if choice.all:
         return entries
     named = {key: entry for entry in entries for key in (str(entry.id), entry.post.url)}
     if unknown := [str(key) for key in choice.decoys if str(key) not in named]:
@@ -73,7 +86,10 @@ def _chosen(tx: Transaction, choice: Choice, states: Sequence[ledger.State]) -> 
 def _answer(
     tx: Transaction, choice: Choice, states: Sequence[ledger.State], answer: ledger.State
 ) -> list[Decoy]:
-    return [_describe(ledger.save(tx, replace(entry, state=answer))) for entry in _chosen(tx, choice, states)]
+    return [
+        _describe(ledger.save(tx, replace(entry, state=answer, chosen=answer == "accepted")))
+        for entry in _chosen(tx, choice, states)
+    ]
 
 
 @router.get("")
@@ -113,8 +129,14 @@ async def send(site: NamedSite) -> Report:
 
 
 @router.post("/delete")
-async def delete(choice: Choice, site: NamedSite) -> Report:
-    entries = await site.live.store.read(partial(_chosen, choice=choice, states=ledger.MAYBE_ON_SITE))
+async def delete(choice: Deletion, site: NamedSite) -> Report:
+    await settle(site.live)
+    states = ledger.MAYBE_ON_SITE if choice.all else (*ledger.MAYBE_ON_SITE, "adopted")
+    entries = await site.live.store.read(partial(_chosen, choice=choice, states=states))
+    if not choice.kept and (kept := [entry for entry in entries if entry.state == "adopted"]):
+        raise TagveilError(
+            f"{kept[0].post.url} is kept as yours. {kept[0].detail} To delete it all the same, add --yes."
+        )
     return _report(await jobs.delete(site.live, entries))
 
 

@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 
 from fastapi import APIRouter
+from pydantic import SecretStr
 
 from profiles.categories import category_named
 from profiles.errors import TagveilError
@@ -14,11 +15,11 @@ from proxy.api.status import SiteStatus, Status, site_status, status
 from proxy.config import file as config_file
 from proxy.config.certificates import ensure_ca, trust_bundle
 from proxy.config.settings import Settings
-from proxy.decoys import jobs
 from proxy.engine.engine import Engine
 from proxy.live.site import LiveSite
 from proxy.mirror.reconcile import Changes
 from proxy.store import ledger, records
+from proxy.sync.writing import sync_now
 
 router = APIRouter()
 
@@ -83,15 +84,37 @@ async def preview_site(name: str, values: SiteChanges, engine: TheEngine) -> con
 
 @router.post("/sites/{name}/sync")
 async def sync_site(site: NamedSite) -> Changes:
-    return await jobs.sync(site.live)
+    return await sync_now(site.live)
 
 
 @router.post("/sites/{name}/refresh")
 async def refresh_site(site: NamedSite, engine: TheEngine) -> None:
     """Take account of what a command has changed behind the proxy's back: the store, or the keyring."""
-    await engine.offer_token(site.live)
+    await engine.tokens.offer(site.live)
     await site.live.store.review_risk()
     site.live.schedule.wake()
+
+
+class Token(Message):
+    token: SecretStr
+
+
+class TokenTaken(Message):
+    kept: bool  # beyond this run
+    message: str
+
+
+@router.put("/sites/{name}/token")
+async def give_token(body: Token, site: NamedSite, engine: TheEngine) -> TokenTaken:
+    if not (token := body.token.get_secret_value().strip()):
+        raise TagveilError("No token was given. Paste it, and try again.")
+    kept, message = await engine.tokens.accept(site.live, token)
+    return TokenTaken(kept=kept, message=engine.services.home.as_typed(message))
+
+
+@router.delete("/sites/{name}/token")
+async def drop_token(site: NamedSite, engine: TheEngine) -> None:
+    await engine.tokens.drop(site.live)
 
 
 class Forgotten(Message):
@@ -115,6 +138,7 @@ async def forget_site(
         await live.store.write(records.erase)
         await engine.services.in_order(engine.services.database.scrub)
 
+    await engine.tokens.drop(site.live)
     await engine.restart_site(name, erase)
     if remove:
         await engine.edit(("sites",), {name: None})

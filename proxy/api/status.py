@@ -2,13 +2,19 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from forgery.account import Backlog
 from forgery.forecast import Forecast
 from forgery.strategies import critical_rate, curing_rate
 from profiles.categories import shares, to_mapping
+from profiles.errors import TagveilError
+from profiles.findings.ranking import Finding
+from profiles.findings.topics import Topic
+from profiles.findings.verdict import Verdict, first_verdict
 from profiles.population import more_unusual_than
 from profiles.risk import ENOUGH_TAGS, leading_categories, risk_terms
 from proxy.api.messages import Message, SiteKeys
@@ -19,16 +25,17 @@ from proxy.engine.engine import Engine, Running
 from proxy.errors import ChallengeError
 from proxy.live.site import LiveSite
 from proxy.mirror.risk import Standing, standing, warning
-from proxy.store import ledger, records
+from proxy.store import counts, ledger, records, signs
 from proxy.store.database import StoreError, Transaction
 
 type Shares = dict[str, float]  # by category
 
 _SETTLE_SECONDS = 3
+_FEW = 25
 
 
 async def settle(live: LiveSite) -> None:
-    """Give what the user has just done a moment to reach the store."""
+    """Give what the user has just done a moment to reach the store, and to be read for findings."""
     with suppress(TimeoutError):
         async with asyncio.timeout(_SETTLE_SECONDS):
             await live.connection.inbox.join()
@@ -38,6 +45,34 @@ async def settle(live: LiveSite) -> None:
                 if not live.connection.usable_logins() or live.health.paused:
                     break
                 await asyncio.sleep(0.05)
+            if (
+                live.services.serving
+                and 0 < await live.store.read(partial(signs.count_due, audience="operator")) <= _FEW
+            ):
+                with suppress(TagveilError):  # the background scan reports it
+                    await live.findings.scan_some()
+
+
+def first_verdict_of(
+    tx: Transaction, settings: Settings, findings: Sequence[Finding], unscanned: int
+) -> Verdict:
+    now = standing(tx, settings)
+    if not counts.totals(tx, "real", "operator").posts and records.fact(tx, "synced_at") is None:
+        return Verdict("unknown", "No bookmarks read yet", "Tagveil has not read any of your bookmarks yet.")
+    bits = None if now.collecting else now.apparent_bits
+    return first_verdict(findings, bits, settings.risk.threshold_bits, scanned=not unscanned)
+
+
+class TopicCount(Message):
+    topic: Topic
+    label: str
+    count: int
+
+
+class FindingCounts(Message):
+    count: int  # of bookmarks, each once
+    unscanned: int
+    topics: list[TopicCount]
 
 
 class Plan(Message):
@@ -60,7 +95,12 @@ class Origin(Message):
 class Stored(Message):
     """The part of a site's status that comes from the store."""
 
-    bookmarks: int
+    verdict: Verdict
+    findings: FindingCounts
+    bookmarks: int  # that the audience can see, as are the tags
+    all_bookmarks: int
+    all_tags: int  # with a category or without
+    purge_unfinished: bool
     real_tags: int
     decoy_tags: int
     uncategorised_share: float
@@ -91,6 +131,10 @@ class SiteStatus(Stored, SiteKeys):
     owed: Backlog | None
     connected: bool
     uses_login: bool
+    takes_token: bool
+    token_help: str
+    has_token: bool
+    revision: int  # moves whenever the stored data does
     activity: str | None
     paused: str | None
     next_decoy_at: float | None
@@ -99,6 +143,8 @@ class SiteStatus(Stored, SiteKeys):
 
 class Status(Message):
     running: bool
+    command: str  # how to type `tagveil` here
+    notify: bool
     ports: Ports | None
     ca_certificate: Path
     threshold_bits: float
@@ -116,10 +162,12 @@ async def status(engine: Engine) -> Status:
         raise StoreError(" ".join(dict.fromkeys([str(error), *problems]))) from None
     return Status(
         running=services.serving,
+        command=services.home.command,
+        notify=services.settings.risk.notify,
         ports=engine.ports,
         ca_certificate=services.home.ca_certificate,
         threshold_bits=services.settings.risk.threshold_bits,
-        problems=problems,
+        problems=list(map(services.home.as_typed, problems)),
         sites=dict(zip(running, sites, strict=True)),
     )
 
@@ -127,9 +175,14 @@ async def status(engine: Engine) -> Status:
 async def site_status(running: Running) -> SiteStatus:
     live, site = running.live, running.live.settings
     await settle(live)
-    stored = await live.store.read(lambda tx: _stored(tx, live.services.settings))
+    revision, as_typed = live.store.revision, live.services.home.as_typed
+    stored = await live.store.read(partial(_stored, live=live))
     connected = bool(live.connection.usable_logins())
     problems = live.health.messages()
+    if stored.purge_unfinished:
+        problems.append(
+            f"A purge has not finished, and decoys are still on the site. Run `tagveil decoys purge {live.name}`."
+        )
     if live.connection.challenged:
         problems.append(str(ChallengeError()))
     if live.site.poll_seconds and live.services.serving and site.mode != "off" and site.own and not connected:
@@ -149,19 +202,36 @@ async def site_status(running: Running) -> SiteStatus:
         owed=await running.planner.backlog() if site.makes_decoys else None,
         connected=connected,
         uses_login=live.site.no_login is None,
+        takes_token=live.site.takes_token,
+        token_help=live.site.token_help,
+        has_token=live.connection.has_token,
+        revision=revision,
         activity=live.health.activity,
-        paused=live.health.paused,
-        next_decoy_at=live.schedule.due_at,
-        problems=list(dict.fromkeys(problems)),
+        paused=live.health.paused and as_typed(live.health.paused),
+        next_decoy_at=live.schedule.due_at if connected else None,
+        problems=list(map(as_typed, dict.fromkeys(problems))),
     )
 
 
-def _stored(tx: Transaction, settings: Settings) -> Stored:
-    now = standing(tx, settings)
+def _stored(tx: Transaction, live: LiveSite) -> Stored:
+    settings, audience = live.services.settings, live.settings.policy.audience
+    now, decoys = standing(tx, settings), ledger.count_by_state(tx)
+    found, unscanned = live.findings.ranked(tx, audience), signs.count_due(tx, audience)
     real_tags = int(now.real.categories.sum())
     all_tags = real_tags + now.real.uncategorised
     return Stored(
+        verdict=first_verdict_of(tx, settings, found, unscanned),
+        findings=FindingCounts(
+            count=len({flagged.post.url for each in found for flagged in each.bookmarks}),
+            unscanned=unscanned,
+            topics=[
+                TopicCount(topic=each.topic, label=each.label, count=len(each.bookmarks)) for each in found
+            ],
+        ),
         bookmarks=now.real.posts,
+        all_bookmarks=counts.totals(tx, "real", "operator").posts,
+        all_tags=all_tags,
+        purge_unfinished=bool(records.fact(tx, "purging") and decoys.keys() & {"posted", "sending"}),
         real_tags=real_tags,
         decoy_tags=int(now.decoy.categories.sum()),
         uncategorised_share=now.real.uncategorised / all_tags if all_tags else 0.0,
@@ -178,7 +248,7 @@ def _stored(tx: Transaction, settings: Settings) -> Stored:
         population=to_mapping(now.population),
         population_posts_seen=now.seen.posts,
         plan=forecast(now, settings, tx.site),
-        decoys=ledger.count_by_state(tx),
+        decoys=decoys,
         last_bookmark_at=records.fact(tx, "last_bookmark_at"),
         synced_at=records.fact(tx, "synced_at"),
     )

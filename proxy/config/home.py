@@ -13,6 +13,7 @@ import platformdirs
 
 from profiles.errors import TagveilError
 from profiles.files import write_private
+from proxy.config import command_line
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,20 @@ class Home:
     def __init__(self, folder: Path | None = None) -> None:
         chosen = folder or os.environ.get("TAGVEIL_HOME")
         own = Path(chosen).expanduser().absolute() if chosen else None
+        self._chosen = own
         self.data = own or platformdirs.user_data_path("tagveil", appauthor=False)
         self.config = (own or platformdirs.user_config_path("tagveil", appauthor=False)) / "config.toml"
         self.database = self.data / "tagveil.db"
         self.ca = self.data / "ca"
         self.ca_certificate = self.ca / "tagveil-ca.crt"
         self._ports = self.data / "running.json"
+
+    @property
+    def command(self) -> str:
+        return command_line.program() + command_line.home_flag(self._chosen)
+
+    def as_typed(self, text: str) -> str:
+        return command_line.as_typed(text, self._chosen)
 
     def create(self) -> None:
         for folder in (self.data, self.config.parent, self.ca):

@@ -82,6 +82,7 @@ class DashboardSettings(Section):
 class RiskSettings(Section):
     threshold_bits: float = Field(default=DEFAULT_THRESHOLD_BITS, ge=0)
     notify: bool = True
+    webhook: WebAddress | None = Field(default=None, repr=False)  # whoever knows it can read the warnings
 
 
 class DecoySettings(Section):

@@ -15,8 +15,8 @@ def _entry(name: str, url: str) -> tuple[str, str]:
     return "tagveil", f"{name} {url}"
 
 
-def given_token(name: str, url: str) -> str | None:
-    if token := os.environ.get(variable_for(name), "").strip():
+def given_token(name: str, url: str, *, from_environment: bool = True) -> str | None:
+    if from_environment and (token := os.environ.get(variable_for(name), "").strip()):
         return token
     import keyring.errors  # slow to load
 

@@ -1,23 +1,25 @@
-"""What the user asks for and waits on: sending, purging and syncing."""
+"""What the user asks for and waits on: sending, deleting and purging decoys."""
 
-import asyncio
-import time
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from forgery.account import Rest
 from profiles.errors import TagveilError
 from proxy.decoys import posting, removal
 from proxy.decoys.planner import Planner
-from proxy.errors import InterruptedByUserError, LoggedOutError, OutsideChangeError, RateLimitError
+from proxy.errors import ChallengeError, InterruptedByUserError, LoggedOutError, RateLimitError, SiteError
 from proxy.live.site import LiveSite
-from proxy.mirror.reconcile import Changes
-from proxy.store import ledger
-from proxy.sync import history, lookup
+from proxy.mirror.ownership import SAVED_YOURSELF
+from proxy.store import bookmarks, ledger, records
+from proxy.store.database import Transaction
+from proxy.sync import lookup
+from proxy.sync.writing import patiently, sync_now
 
-_LONGEST_RATE_WAIT = 30
+_UNCLEAR = (
+    "It has been changed, and without the site's history Tagveil cannot tell if that was your "
+    "own doing. Try again in a few minutes."
+)
 
 
 @dataclass
@@ -28,27 +30,6 @@ class Outcome:
     failed: bool = False  # it stopped short, for the reason in the message
 
 
-async def _patiently[T](live: LiveSite, attempt: Callable[[], Awaitable[T | None]]) -> T:
-    """Wait out the user's own writes, another device and a short rate limit."""
-    give_up_at = time.monotonic() + live.services.limits.patience_seconds
-    while True:
-        try:
-            if (result := await attempt()) is not None:
-                return result
-            if time.monotonic() > give_up_at:
-                raise InterruptedByUserError
-        except LoggedOutError:
-            if not live.connection.usable_logins():
-                raise
-        except (InterruptedByUserError, OutsideChangeError, RateLimitError) as error:
-            seconds = 0.1 if isinstance(error, InterruptedByUserError) else error.seconds
-            if seconds > _LONGEST_RATE_WAIT or time.monotonic() + seconds > give_up_at:
-                raise
-            live.health.show_activity(str(error))
-            await asyncio.sleep(seconds)
-            live.health.show_activity(None)
-
-
 async def send(live: LiveSite, planner: Planner) -> Outcome:
     """Post all that is owed or accepted, without the usual pacing."""
     posting.check_allowed(live)
@@ -56,7 +37,7 @@ async def send(live: LiveSite, planner: Planner) -> Outcome:
     outcome = Outcome()
     try:
         while not isinstance(
-            result := await _patiently(live, partial(posting.post_next, live, planner, attended=True)), Rest
+            result := await patiently(live, partial(posting.post_next, live, planner, attended=True)), Rest
         ):
             if result.state == "posted":
                 outcome.done += 1
@@ -76,32 +57,18 @@ async def send(live: LiveSite, planner: Planner) -> Outcome:
     return outcome
 
 
-async def sync(live: LiveSite) -> Changes:
-    async def attempt() -> Changes:
-        async with live.work_lock, live.connection.session() as client:
-            changes = await history.sync(live, client)
-            await lookup.settle_unsure(live, client)
-            return changes
-
-    if not live.settings.own:
-        raise TagveilError(f"{live.name} has own = false, so it has no history of yours to read.")
-    await live.connection.set_challenged(
-        False
-    )  # asking for a sync is how the user says that the site is content again
-    try:
-        return await _patiently(live, attempt)
-    finally:
-        live.schedule.wake()
-
-
-async def delete(live: LiveSite, entries: Sequence[ledger.Entry]) -> Outcome:
+async def delete(live: LiveSite, entries: Sequence[ledger.Entry], *, surveying: bool = True) -> Outcome:
+    """A kept decoy among the entries is deleted too."""
     outcome = Outcome()
     try:
         for position, entry in enumerate(entries):
             live.health.show_activity(f"Deleting decoy {position + 1} of {len(entries)}")
-            after, deleted = await _patiently(live, partial(removal.delete, live, entry.id))
+            after, deleted = await patiently(live, partial(removal.delete, live, entry, surveying=surveying))
             if deleted:
                 outcome.done += 1
+            elif after.state == "posted":
+                outcome.skipped.append(replace(after, detail=_UNCLEAR))
+                outcome.message, outcome.failed = f"Some decoys are still there. {_UNCLEAR}", True
             elif after.state != "unconfirmed":
                 outcome.skipped.append(after)
     except TagveilError as error:
@@ -113,15 +80,56 @@ async def delete(live: LiveSite, entries: Sequence[ledger.Entry]) -> Outcome:
 
 
 async def purge(live: LiveSite) -> Outcome:
-    """The site must already be in watch mode."""
+    """The site must already be in watch mode. `skipped` names every page of ours that is still on it."""
     async with live.work_lock:  # a decoy that was on its way has now landed or given way
-        before = await live.store.read(partial(ledger.entries, states=(*ledger.MAYBE_ON_SITE, "deleted")))
-    on_site = {entry.id for entry in before if entry.state != "deleted"}
-    if not on_site and not (before and live.connection.usable_logins()):
-        return Outcome()
-    with suppress(RateLimitError):  # each decoy is looked up anyway
-        await sync(live)  # a restored backup may have brought some back
-    entries = await live.store.read(ledger.entries)
-    return await delete(
-        live, [each for each in entries if each.id in on_site or each.state in ledger.MAYBE_ON_SITE]
-    )
+        before = await live.store.read(partial(ledger.entries, states=ledger.EVER_SENT))
+    on_site = {entry.id for entry in before if entry.state in ledger.MAYBE_ON_SITE}
+    if on_site or (before and live.connection.usable_logins()):
+        await live.store.write(partial(records.set_fact, name="purging", value=True))
+        await live.connection.login()
+        synced = await _catch_up(live, [entry for entry in before if entry.state == "deleted"])
+        entries = await live.store.read(partial(ledger.entries, states=ledger.MAYBE_ON_SITE))
+        outcome = await delete(live, entries, surveying=synced)
+    else:
+        outcome = Outcome(message="The site was not checked, for want of a login." if before else "")
+    noted = {entry.id: entry for entry in outcome.skipped}
+    outcome.skipped = await live.store.read(partial(_left, noted=noted, believed_there=on_site))
+    await live.store.write(partial(records.set_fact, name="purging", value=outcome.failed))
+    return outcome
+
+
+async def _catch_up(live: LiveSite, deleted: Sequence[ledger.Entry]) -> bool:
+    """A restored backup may have brought decoys back. Return whether the history could be read."""
+
+    async def look_them_up() -> bool:
+        async with live.work_lock, live.connection.session() as client:
+            await lookup.review_all(live, client, None, deleted)
+        return True
+
+    try:
+        await sync_now(live)
+    except RateLimitError:  # on a history that may be read only rarely; each decoy is looked up anyway
+        return False
+    except (LoggedOutError, ChallengeError, InterruptedByUserError):
+        raise
+    except SiteError:
+        await patiently(live, look_them_up)
+        return False
+    return True
+
+
+def _left(
+    tx: Transaction, noted: Mapping[int, ledger.Entry], believed_there: Container[int]
+) -> list[ledger.Entry]:
+    """Those that this purge did not delete, each with the reason."""
+    left = []
+    for entry in ledger.entries(tx, ledger.EVER_SENT):
+        if entry.id in noted:
+            left.append(noted[entry.id])
+        elif entry.state in ("posted", "sending"):
+            left.append(replace(entry, detail="The purge stopped before it."))
+        elif bookmarks.on_pages(tx, [entry.post.url]):
+            left.append(entry if entry.state == "adopted" else replace(entry, detail=SAVED_YOURSELF))
+        elif entry.id in believed_there and entry.state != "unconfirmed" and entry.detail:
+            left.append(entry)  # it had gone already
+    return left

@@ -1,5 +1,6 @@
 """Posts one decoy, after every check that must come first."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +9,7 @@ from forgery.safety import objection
 from forgery.timing import DAY
 from profiles.errors import TagveilError
 from proxy.decoys.planner import Planner
+from proxy.errors import SiteError, UnexpectedReplyError
 from proxy.live.client import SiteClient
 from proxy.live.site import LiveSite
 from proxy.mirror.ownership import as_posted
@@ -15,7 +17,7 @@ from proxy.problems import logger
 from proxy.sites.base import DeclinedError
 from proxy.store import bookmarks, ledger
 from proxy.store.database import Transaction
-from proxy.sync import history, lookup
+from proxy.sync import history, lookup, writing
 
 
 class DailyCapError(TagveilError):
@@ -43,11 +45,6 @@ async def post_next(live: LiveSite, planner: Planner, *, attended: bool) -> ledg
     async with live.work_lock:
         check_allowed(live)
         async with live.connection.session(leisurely=not attended) as client:
-            quiet = (
-                live.services.limits.outside_attended_seconds
-                if attended
-                else live.services.limits.outside_seconds
-            )
             if live.freshness.stale_since is not None:
                 await history.sync(live, client)
                 return None
@@ -57,7 +54,7 @@ async def post_next(live: LiveSite, planner: Planner, *, attended: bool) -> ledg
             if isinstance(entry, Rest):
                 return entry
             await live.store.read(partial(_check_cap, cap=settings.daily_cap))
-            if not await history.check_for_outside_changes(live, client, quiet):
+            if not await writing.wait_for_other_devices(live, client, attended=attended):
                 return None
 
             def unchanged() -> None:
@@ -70,14 +67,25 @@ async def post_next(live: LiveSite, planner: Planner, *, attended: bool) -> ledg
             client.before_each_write(unchanged)
             async with live.decoy_lock:
                 result = await _post(live, client, entry)
-            await history.note_own_write(live, client)
+            await writing.after_write(live, client)
             live.connection.rate_limit.succeeded()
             logger.debug("%s: decoy %d is %s.", live.name, result.id, result.state)
             return result
 
 
+async def waiting(live: LiveSite) -> list[ledger.Entry]:
+    """What the user has accepted, with those that were sent so long ago that they will not now arrive."""
+    overdue = live.services.clock() - live.services.limits.unanswered_seconds
+    entries = await live.store.read(partial(ledger.entries, states=["accepted", "unconfirmed"]))
+    return [
+        each
+        for each in entries
+        if each.state == "accepted" or (each.chosen and (each.sent_at or 0) < overdue)
+    ]
+
+
 async def _choose(live: LiveSite, planner: Planner) -> ledger.Entry | Rest:
-    if accepted := await live.store.read(partial(ledger.entries, states=["accepted"])):
+    if accepted := await waiting(live):
         return accepted[0]
     if live.settings.mode != "forge":
         return Rest("paid", "No accepted suggestion is waiting.")
@@ -94,6 +102,8 @@ def _check_cap(tx: Transaction, cap: int) -> None:
 
 def _reason_to_cancel(tx: Transaction, live: LiveSite, entry: ledger.Entry) -> str | None:
     post, policy = entry.post, live.settings.policy
+    if policy.audience == "public" and not post.public:
+        return "It is private, and you now hide from visitors, who would not see it."
     if excluded := set(tx.categorise(post.tags).values()) & set(policy.exclude):
         return f"You have excluded {excluded.pop()}."
     if bookmarks.on_pages(tx, [post.url]):
@@ -108,6 +118,11 @@ async def _post(live: LiveSite, client: SiteClient, entry: ledger.Entry) -> ledg
         return ledger.move(tx, entry, new) if entry.id else ledger.save(tx, new)
 
     reason = await live.store.read(partial(_reason_to_cancel, live=live, entry=entry))
+    if (
+        entry.state == "unconfirmed"
+        and (entry := await lookup.settle(live, client, entry)).state != "unconfirmed"
+    ):
+        return entry
     if reason is None and await site.find(client, entry.post.url):
         reason = "You already have this page."
         live.freshness.mark_stale()
@@ -125,8 +140,10 @@ async def _post(live: LiveSite, client: SiteClient, entry: ledger.Entry) -> ledg
     except DeclinedError as error:
         declined = replace(sending, state="cancelled", sent_at=None, detail=str(error))
         return await live.store.write(partial(ledger.move, old=sending, new=declined))
-    except TagveilError:
-        if not client.writes_sent:
+    except TagveilError as error:
+        if client.writes_sent:
+            await _after_failure(live, client, sending, error)
+        else:
             undo = (
                 partial(ledger.move, old=sending, new=entry)
                 if entry.id
@@ -135,5 +152,24 @@ async def _post(live: LiveSite, client: SiteClient, entry: ledger.Entry) -> ledg
             await live.store.write(undo)
         raise
     if stored is None:
-        return (await lookup.look_up(live, client, sending))[0]
+        return await lookup.settle(live, client, sending)
     return await live.store.write(partial(ledger.move, old=sending, new=as_posted(sending, stored)))
+
+
+async def _after_failure(
+    live: LiveSite, client: SiteClient, sending: ledger.Entry, error: TagveilError
+) -> None:
+    """The decoy may be on the site, or on its way there."""
+    # The site's own error page means that it has finished. A gateway's does not.
+    if isinstance(error, UnexpectedReplyError) and error.status == 500:
+        with suppress(SiteError):
+            after = await lookup.settle(live, client, sending)
+            if after.state == "unconfirmed" and after.chosen:
+                await live.store.write(
+                    partial(
+                        ledger.move, old=after, new=replace(after, state="accepted", sent_at=None, detail="")
+                    )
+                )
+            return
+    live.overlaps.unanswered(sending.post.url, bool)
+    live.schedule.wake()

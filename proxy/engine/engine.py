@@ -3,7 +3,7 @@
 import asyncio
 import importlib
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,12 +14,15 @@ from profiles.errors import TagveilError
 from proxy.config import file as config_file
 from proxy.config.home import Ports
 from proxy.config.settings import Settings
-from proxy.config.site_tokens import given_token
 from proxy.decoys.planner import Planner
+from proxy.engine import scanning
 from proxy.engine.scheduler import Scheduler
+from proxy.engine.tokens import Tokens
 from proxy.live.services import Services
 from proxy.live.site import LiveSite
+from proxy.mirror import naming
 from proxy.problems import logger
+from proxy.sites.base import ascii_host
 from proxy.traffic import observer
 
 if TYPE_CHECKING:
@@ -39,6 +42,7 @@ class Engine:
         self.services = services
         self.sites: dict[str, Running] = {}
         self.ports: Ports | None = None
+        self.tokens = Tokens()
         self._vet: Callable[[Settings], None] = lambda _: None
         self._model = services.settings.categoriser
         self._feeds: Feeds | None = None
@@ -78,7 +82,7 @@ class Engine:
         best, longest = None, -1
         for running in self.sites.values():
             base = running.live.site.base_of(request)
-            if base and len(base.path) > longest and request.pretty_host.lower() == base.host:
+            if base and len(base.path) > longest and ascii_host(request.pretty_host) == base.host:
                 best, longest = running.live, len(base.path)
         return best if best and best.settings.mode != "off" else None
 
@@ -122,6 +126,7 @@ class Engine:
     async def _apply(self, settings: Settings) -> None:
         services = self.services
         self._vet(settings)
+        detector = services.detector
         services.adopt(settings)
         for name, running in list(self.sites.items()):
             old, new = running.live.settings, settings.sites.get(name)
@@ -129,11 +134,15 @@ class Engine:
                 await self._drop(name)
                 continue
             running.live.adopt(new)
+            if services.detector is not detector:
+                await running.live.findings.follow_detector()
+                running.live.freshness.mark_stale()  # only the site has the notes
             if old.mode == "off":
-                await self.offer_token(running.live)
+                await self.tokens.offer(running.live)
         for name in settings.sites:
             if name not in self.sites:
                 await self._add(name)
+        await self._report_stranded()
         moved = self.ports is not None and (
             settings.proxy.port not in (0, self.ports.proxy)
             or settings.dashboard.port not in (0, self.ports.dashboard)
@@ -145,29 +154,36 @@ class Engine:
         else:
             services.problems.clear("restart")
 
-    async def offer_token(self, live: LiveSite) -> None:
-        """Use the API token that the user has put in the environment or the keyring, if there is one."""
-        if not self.services.serving or live.settings.mode == "off" or not live.site.takes_token:
-            return
-        try:
-            if token := await asyncio.to_thread(given_token, live.name, live.site.url):
-                live.connection.logins.remember(
-                    replace(live.site.token_login(token), given=True), live.services.clock()
-                )
-                live.freshness.mark_stale()
-        except TagveilError as error:
-            live.health.report("token", error)
+    async def _report_stranded(self) -> None:
+        services = self.services
+
+        def stranded() -> dict[str, int]:
+            with services.database.connect() as sql:
+                return naming.stranded(services.transaction(sql, ""), services.settings)
+
+        services.problems.clear("stranded")
+        if found := await asyncio.to_thread(stranded):
+            counts = ", ".join(f"{count} on {name}" for name, count in found.items())
+            services.problems.report(
+                "stranded",
+                f"Decoys are left on a site that config.toml no longer names: {counts}. "
+                "Add it again under that name, and purge them.",
+            )
 
     async def _add(self, name: str) -> None:
         running = self.sketch(name, self.services.settings)
         live = running.live
+        if old_name := await live.store.write(partial(naming.follow, settings=self.services.settings)):
+            await self.tokens.follow_rename(live, old_name)
+        await live.findings.follow_detector()
         await live.load()
         self.sites[name] = running
         if self.services.serving:
-            await self.offer_token(live)
+            await self.tokens.offer(live)
             work: dict[str, Callable[[], Awaitable[None]]] = {
                 "learning": partial(observer.read_inbox, live),
                 "scheduling": running.scheduler.run,
+                "scanning": partial(scanning.keep_scanning, live),
             }
             running.tasks.extend(asyncio.create_task(live.health.supervise(*each)) for each in work.items())
 

@@ -18,9 +18,9 @@ from proxy.errors import (
     RateLimitError,
 )
 from proxy.live.site import LiveSite
-from proxy.store import ledger
-from proxy.store.database import Transaction
-from proxy.sync import history, lookup
+from proxy.store import ledger, records
+from proxy.store.database import StoreError, Transaction
+from proxy.sync import history, lookup, lost_saves
 
 _TOPIC = "syncing"
 _LATE_SECONDS = 120  # any later than this and the machine slept, or the clock jumped
@@ -28,6 +28,10 @@ _LONGEST_RETRY = 3600
 
 
 def cancel_waiting(tx: Transaction, states: tuple[ledger.State, ...] = ledger.WAITING) -> None:
+    if "accepted" in states:
+        for entry in ledger.entries(tx, ledger.UNSURE):
+            if entry.chosen:  # so that it is not sent again
+                ledger.save(tx, replace(entry, chosen=False))
     for entry in ledger.entries(tx, states):
         if entry.state == "suggested":
             ledger.discard(tx, entry)
@@ -78,13 +82,15 @@ class Scheduler:
         except LoggedOutError:
             return 0  # another login may still be good
         except (NoLoginError, ChallengeError, posting.NotPostingError) as error:
-            live.health.show_pause(str(error))
+            self._pause(str(error))
             return None
         except (OutsideChangeError, RateLimitError, posting.DailyCapError) as error:
             self._pause(str(error))
             return error.seconds
         except Exception as error:
-            self._pause(live.health.report(_TOPIC, error))
+            self._pause(message := live.health.report(_TOPIC, error))
+            if isinstance(error, StoreError) and not self._failures:
+                live.services.alert(message)
             self._failures += 1
             delay = min(
                 live.services.limits.retry_seconds * 2.0 ** min(self._failures - 1, 10), _LONGEST_RETRY
@@ -103,6 +109,8 @@ class Scheduler:
         elif settings != self._settings or settings.mode == "forge":
             await live.store.write(partial(cancel_waiting, states=("suggested",)))
         if settings != self._settings:
+            if settings.makes_decoys:  # so the user no longer wants the rest purged
+                await live.store.write(partial(records.set_fact, name="purging", value=False))
             self._settings = settings
             live.schedule.plan(None)
 
@@ -118,31 +126,30 @@ class Scheduler:
         return _soonest([next_poll, await self._decoys()])
 
     async def _catch_up(self) -> float | None:
-        live, every = self._live, self._live.site.poll_seconds
-        if live.freshness.stale_since is not None:
+        live, every = self._live, self._live.settings.poll_minutes * 60
+        due = history.is_polled(live) and time.monotonic() >= self._polled_at + every
+        unsure = await live.store.read(partial(ledger.entries, states=["sending"]))
+        if due or unsure or live.freshness.stale_since is not None or live.overlaps.writes:
             async with live.work_lock, live.connection.session() as client:
-                if live.freshness.stale_since is not None:
-                    await history.sync(live, client)
-                    await lookup.settle_unsure(live, client)
-            self._polled_at = time.monotonic()
-        if every is None:
-            return None
-        if time.monotonic() >= self._polled_at + every:
-            async with live.work_lock, live.connection.session() as client:
-                await history.poll(live, client)
-            self._polled_at = time.monotonic()
-        return self._polled_at + every - time.monotonic()
+                if (stale := live.freshness.stale_since is not None) or due:
+                    await (history.sync if stale else history.poll)(live, client)
+                    self._polled_at = time.monotonic()
+                await lost_saves.check(live, client)
+                await lookup.settle_unsure(live, client)
+        next_poll = self._polled_at + every - time.monotonic() if history.is_polled(live) else None
+        return _soonest([next_poll, lost_saves.next_check(live)])
 
     async def _decoys(self) -> float | None:
         live = self._live
         posting.check_allowed(live)
-        if await live.store.read(partial(ledger.entries, states=["accepted"])):
+        if await posting.waiting(live):
             await posting.post_next(live, self._planner, attended=False)
             return live.services.limits.lull_seconds
         if live.settings.mode == "suggest":
             async with live.work_lock:
                 self._note(await self._planner.suggest())
-            return None
+            unsure = await live.store.read(partial(ledger.entries, states=ledger.UNSURE))
+            return live.services.limits.unanswered_seconds if any(each.chosen for each in unsure) else None
         await live.connection.login()
         if not (await self._planner.backlog()).tags:
             live.schedule.plan(None)

@@ -11,6 +11,7 @@ from urllib.parse import urlencode, urlsplit
 
 from mitmproxy import http
 
+from profiles.exports.dates import parse_date
 from proxy.errors import ChallengeError, LoggedOutError, RateLimitError
 from proxy.live.logins import Logins
 from proxy.live.rate_limit import RateLimit
@@ -26,6 +27,7 @@ _NOT_COPIED = (
     *("range", "if-range", "if-match", "if-none-match", "if-modified-since", "x-http-method-override"),
 )
 _SCARCE_SECONDS = 60
+_LONGEST_PAUSE = 310  # Mastodon's allowance is for five minutes
 _CHALLENGE_SIGNS = (b"captcha", b"cf-turnstile", b"challenge-platform", b"cf-chl", b"anubis_challenge")
 
 
@@ -37,7 +39,11 @@ def is_challenge(response: http.Response) -> bool:
 
 def retry_after(response: http.Response) -> float | None:
     value = response.headers.get("retry-after", "")
-    return float(value) if value.isdecimal() else None
+    if value.isdecimal():
+        return float(value)
+    # A date is by the site's clock, which need not agree with ours.
+    until, now = parse_date(value), parse_date(response.headers.get("date", "")) or time.time()
+    return None if until is None else until - now
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,7 @@ class SiteClient:
         self._memos: dict[type, Any] = {}
         self._last_checks: list[Callable[[], None]] = []
         self._page: str | None = None
+        self._pauses_left = 0
         self._sender: Sender | None = None
 
     @property
@@ -78,6 +85,10 @@ class SiteClient:
     def before_each_write(self, check: Callable[[], None]) -> None:
         """`check` may raise, to stop a write at the last moment."""
         self._last_checks.append(check)
+
+    def wait_out_pauses(self, most: int) -> None:
+        """In the middle of a long read, which would otherwise start again and meet the same limit."""
+        self._pauses_left = most
 
     def memo[T](self, kind: type[T]) -> T:
         kept: T = self._memos.setdefault(kind, kind())
@@ -96,11 +107,24 @@ class SiteClient:
         slow: bool = False,
         by_script: bool = False,
     ) -> http.Response:
-        channel = self._channel
-        site, rate_limit, limits = channel.site, channel.rate_limit, channel.services.limits
-        request = self._build(method, path, query or {}, form, json, headers or {})
+        while True:
+            request = self._build(method, path, query or {}, form, json, headers or {})
+            try:
+                response = await self._exchange(request, write=write, slow=slow)
+                break
+            except RateLimitError as error:
+                if write or self._pauses_left <= 0 or error.seconds > _LONGEST_PAUSE:
+                    raise
+                self._pauses_left -= 1
+                await self.close()
+                await asyncio.sleep(error.seconds)
         if method == "GET" and not by_script:
             self._page = self.login.base + request.path.removeprefix(urlsplit(self.login.base).path)
+        return response
+
+    async def _exchange(self, request: http.Request, *, write: bool, slow: bool) -> http.Response:
+        channel = self._channel
+        site, rate_limit, limits = channel.site, channel.rate_limit, channel.services.limits
         spacing = site.spacing(request)
         await rate_limit.wait(spacing)
         if max(spacing.values(), default=0) > _SCARCE_SECONDS:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 
 from profiles.errors import TagveilError
 from proxy.errors import (
@@ -11,14 +12,27 @@ from proxy.errors import (
     InterruptedByUserError,
     LoggedOutError,
     NoLoginError,
+    TokenRefusedError,
     UnexpectedReplyError,
 )
+from proxy.events import Bookmark
 from proxy.live.client import Channel, SiteClient, is_challenge
 from proxy.live.inbox import Inbox
+from proxy.live.logins import Logins
 from proxy.live.state import Health
 from proxy.live.store import SiteStore
 from proxy.sites.client import Login
-from proxy.store import records
+from proxy.store import bookmarks, ledger, records
+from proxy.store.database import Transaction
+
+_SAMPLES = 3
+_URGENT_SECONDS = 2
+
+
+def _samples(tx: Transaction) -> list[Bookmark]:
+    """A few bookmarks that only our account can hold."""
+    decoys = [Bookmark(entry.post, entry.remote_id) for entry in ledger.newest_posted(tx, _SAMPLES)]
+    return [*decoys, *bookmarks.oldest(tx, _SAMPLES)][:_SAMPLES]
 
 
 class Connection:
@@ -55,7 +69,12 @@ class Connection:
         """The first account seen is the one that we watch. Another's bookmarks are neither read nor touched."""
         if login.account is None:
             async with self._talking(SiteClient(self._channel, login)) as client:
-                login.belongs_to(await self._site.identify(client, self.account))
+                name = await self._site.identify(client, self.account)
+                if self.account not in (None, name) and await self._site.holds(
+                    client, await self._store.read(_samples)
+                ):
+                    await self._rename(name)
+                login.belongs_to(name)
         if self.account is None:
             self.account = login.account
             await self._store.write(lambda tx: records.set_fact(tx, "account", login.account))
@@ -70,6 +89,37 @@ class Connection:
         )
         return False
 
+    async def _rename(self, name: str) -> None:
+        for login in self.held_logins():
+            if login.account == self.account:
+                login.belongs_to(name)
+        self.account = name
+        await self._store.write(lambda tx: records.set_fact(tx, "account", name))
+
+    async def try_token(self, login: Login) -> None:
+        """Raise unless the site takes it, for our account. Nothing else gets to use it meanwhile."""
+        trial = replace(self._channel, logins=Logins())
+        client = SiteClient(trial, trial.logins.give(login, self._services.clock()) or login)
+        try:
+            async with self._talking(client):
+                name = await self._site.identify(client, self.account)
+                await self._site.stamp(client)
+                ours = self.account in (None, name) or await self._site.holds(
+                    client, await self._store.read(_samples)
+                )
+        except LoggedOutError:
+            raise TagveilError(
+                f"The site does not accept that token. {self._site.token_help}".strip()
+            ) from None
+        if not ours:
+            raise TagveilError(
+                f"That token is for another account. To watch that one, run `tagveil forget {self._name}`."
+            )
+
+    @property
+    def has_token(self) -> bool:
+        return any(login.given for login in self.held_logins())
+
     async def login(self) -> Login:
         name = self._name
         if not self._services.serving:
@@ -80,18 +130,27 @@ class Connection:
             with suppress(LoggedOutError):
                 if await self.is_our_account(login):
                     return login
-        raise TagveilError(self._site.no_login) if self._site.no_login else NoLoginError(name, self._site.url)
+        raise (
+            TagveilError(self._site.no_login)
+            if self._site.no_login
+            else NoLoginError(name, self._site.url, takes_token=self._site.takes_token)
+        )
 
     @asynccontextmanager
     async def session(
-        self, login: Login | None = None, *, leisurely: bool = False
+        self, login: Login | None = None, *, leisurely: bool = False, urgent: bool = False
     ) -> AsyncIterator[SiteClient]:
-        """A conversation that begins with the store up to date on all that the user has written."""
+        """A conversation that begins with the store up to date on all that the user has written.
+
+        An `urgent` one holds up a request of theirs, so it does not wait long for a store that is stuck.
+        """
         client = SiteClient(self._channel, login or await self.login(), leisurely=leisurely)
         try:
             async with asyncio.timeout(self._services.limits.request_seconds):
                 await client.begin_again()
-                await self.inbox.join()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_URGENT_SECONDS if urgent else None):
+                        await self.inbox.join()
         except TimeoutError:
             raise InterruptedByUserError from None
         async with self._talking(client):
@@ -111,6 +170,10 @@ class Connection:
                     raise ChallengeError from None
                 raise UnexpectedReplyError(client.last_reply.status_code) from None
         except LoggedOutError:
+            if client.login.given and client.login in self.held_logins():
+                self._services.alert(
+                    f"{self._name}: {self._health.report('token', TokenRefusedError(self._name))}"
+                )
             self.logins.refuse(client.login, self._services.clock())
             raise
         except ChallengeError as error:

@@ -1,5 +1,7 @@
 """The user's logins to one site. They live here, in memory, and nowhere else."""
 
+from dataclasses import replace
+
 from proxy.sites.client import Login
 
 _MOST = 8
@@ -30,6 +32,14 @@ class Logins:
 
     def forget(self, *, keep_given: bool = False) -> None:
         self._held = {key: login for key, login in self._held.items() if keep_given and login.given}
+
+    def give(self, login: Login | None, now: float) -> Login | None:
+        """Replace the token that the user has handed us, even with one that was turned down before."""
+        self._held = {key: held for key, held in self._held.items() if not held.given}
+        if login is None:
+            return None
+        self._refused.pop(login.fingerprint, None)
+        return self.remember(replace(login, given=True), now)
 
     def holds(self, login: Login, now: float) -> bool:
         return login in self.live(now)

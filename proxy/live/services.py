@@ -10,11 +10,12 @@ from functools import partial
 from profiles.categoriser.categoriser import Categoriser
 from profiles.categoriser.embedding import Embedder
 from profiles.categoriser.model_process import ModelProcess
+from profiles.findings.detector import Detector
 from proxy.config import file as config_file
 from proxy.config.home import Home
 from proxy.config.settings import Settings
 from proxy.problems import Problems, logger
-from proxy.store.database import Database
+from proxy.store.database import Connection, Database, Transaction
 from proxy.store.tagging import Tagging
 
 
@@ -29,6 +30,7 @@ class Limits:
     outside_seconds: float = 300  # the quiet that must follow a change made on another device
     outside_attended_seconds: float = 10  # the same, while the user waits on a command
     patience_seconds: float = 120  # how long a command goes on waiting for its turn
+    unanswered_seconds: float = 600  # how long a write of ours that got no answer may still take effect
     retry_seconds: float = 30  # after a failure; it doubles up to an hour
     thinking_seconds: tuple[float, float] = (3, 12)
 
@@ -59,6 +61,7 @@ class Services:
         serving: bool = False,
         limits: Limits | None = None,
         clock: Callable[[], float] = time.time,
+        problems: Problems | None = None,
         notify: Callable[[str, Settings], None] = lambda *_: None,
     ) -> None:
         self.home, self.serving, self.limits, self.clock = home, serving, limits or Limits(), clock
@@ -66,17 +69,23 @@ class Services:
         home.create()
         self.database = Database(home.database)
         self.tagging = Tagging(self.database, user_categoriser(home, self.settings, serving=serving))
-        self.problems = Problems()
+        self.detector = Detector(self.tagging.categoriser.embed, self.settings.findings.words)
+        self.problems = problems or Problems()
         self._notify = notify
         self._writer = ThreadPoolExecutor(1, "tagveil-store")
 
     def adopt(self, settings: Settings) -> None:
+        if settings.findings != self.settings.findings:
+            self.detector = Detector(self.tagging.categoriser.embed, settings.findings.words)
         self.settings = settings
 
-    def alert(self, message: str) -> None:
-        """For what the user should hear of at once."""
+    def transaction(self, sql: Connection, site: str, hidden_prefix: str | None = None) -> Transaction:
+        return Transaction(sql, site, self.tagging, self.clock(), hidden_prefix, self.detector.signs_in_notes)
+
+    def alert(self, message: str, brief: str | None = None) -> None:
+        """For what the user should hear of at once. What leaves the terminal must name no topic or title."""
         logger.warning("Warning: %s", message)
-        self._notify(message, self.settings)
+        self._notify(self.home.as_typed(brief or message), self.settings)
 
     async def in_order[T](self, job: Callable[[], T]) -> T:
         """Run a change to the database on the one thread that keeps this process's changes in order."""

@@ -10,10 +10,12 @@ from profiles.errors import TagveilError
 from proxy.config.settings import SiteSettings
 from proxy.live.client import Channel
 from proxy.live.connection import Connection
+from proxy.live.findings import Findings
+from proxy.live.overlaps import Overlaps
 from proxy.live.services import Services
 from proxy.live.state import Freshness, Health, Schedule
 from proxy.live.store import SiteStore
-from proxy.sites.base import BookmarkSite
+from proxy.sites.base import BookmarkSite, LosesWrites
 
 
 class LiveSite:
@@ -26,6 +28,8 @@ class LiveSite:
         self.connection = Connection(
             name, Channel(self.site, services), self.store, self.health, lambda: self.settings.mode == "off"
         )
+        self.findings = Findings(name, self.site.hidden_prefix, self.store, services)
+        self.overlaps = Overlaps(self.schedule.wake, loses_writes=isinstance(self.site, LosesWrites))
         self.work_lock = asyncio.Lock()  # one job at a time; a sync can hold it for minutes
         self.decoy_lock = asyncio.Lock()  # one decoy at a time; the user's requests may wait on it
 

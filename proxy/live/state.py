@@ -42,7 +42,7 @@ class Freshness:
         self.stale_since: float | None = None
         self.outside_change_at = -math.inf
         self.stamp: str | None = None  # the site's, when we last could account for it
-        self.synced_stamp: str | None = None  # and when we last read the history for a poll
+        self.polled_stamp: str | None = None  # `Site.stamp`, just before the history was last read
 
     def mark_stale(self) -> None:
         """Ask for the history to be read again."""
@@ -50,13 +50,14 @@ class Freshness:
             self.stale_since = time.monotonic()
             self._schedule.wake()
 
-    def mark_fresh(self, stale_since: float | None) -> None:
+    def mark_fresh(self, stale_since: float | None, polled_stamp: str | None) -> None:
         """The history has been read, which answers no request that was made after it began."""
+        self.polled_stamp = polled_stamp
         if self.stale_since == stale_since:
             self.stale_since = None
 
-    def note_stamp(self, stamp: str | None, *, synced: bool = False) -> None:
-        self.stamp, self.synced_stamp = stamp, stamp if synced else self.synced_stamp
+    def note_stamp(self, stamp: str | None) -> None:
+        self.stamp = stamp
 
     def note_outside_change(self, seconds_ago: float) -> None:
         self.outside_change_at = max(self.outside_change_at, time.monotonic() - seconds_ago)

@@ -1,6 +1,7 @@
 """One site's part of the database, reached from the event loop."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -14,6 +15,9 @@ class SiteStore:
     def __init__(self, name: str, hidden_prefix: str | None, services: Services) -> None:
         self._name, self._hidden_prefix, self._services = name, hidden_prefix, services
         self.decoy_pages: set[str] = set()  # at least those on the site, so that requests need no query
+        self.revision = time.time_ns() // 10**6  # so that a restart does not repeat one
+        self._changed = asyncio.Event()
+        self._unfinished: set[asyncio.Task[object]] = set()
 
     def expect_decoy(self, page: str) -> None:
         self.decoy_pages.add(page)
@@ -24,7 +28,7 @@ class SiteStore:
     def _run[T](self, job: Callable[[Transaction], T], write: bool) -> T:
         services = self._services
         with services.database.connect(write=write) as sql:
-            return job(Transaction(sql, self._name, services.tagging, services.clock(), self._hidden_prefix))
+            return job(services.transaction(sql, self._name, self._hidden_prefix))
 
     async def read[T](self, job: Callable[[Transaction], T]) -> T:
         return await asyncio.to_thread(self._run, job, False)
@@ -35,14 +39,46 @@ class SiteStore:
         site = settings.sites.get(self._name)
         watched = services.serving and site is not None and site.mode != "off"
 
-        def noting(tx: Transaction) -> tuple[T, str | None]:
-            return job(tx), risk.take_note(tx, settings) if watched else None
+        def noting(tx: Transaction) -> tuple[T, bool, list[str], str | None]:
+            before, result = tx.rows_changed, job(tx)
+            return (
+                result,
+                tx.rows_changed != before,
+                tx.alerts,
+                risk.take_note(tx, settings) if watched else None,
+            )
 
-        result, warning = await services.in_order(partial(self._run, noting, True))
+        result, changed, alerts, warning = await services.in_order(partial(self._run, noting, True))
+        if changed:
+            self._note_change()
+        for message in dict.fromkeys(alerts):
+            services.alert(message)
         if warning:
-            services.alert(warning)
+            services.alert(warning, f"Your tags on {self._name} stand out. `tagveil status` says how.")
         return result
+
+    async def write_soon(self, job: Callable[[Transaction], object], seconds: float) -> None:
+        """While a request of the user's waits. If the database is stuck, the next sync makes up for it."""
+        task = asyncio.create_task(self.write(job))
+        self._unfinished.add(task)
+        task.add_done_callback(self._finished)
+        await asyncio.wait([task], timeout=seconds)
+
+    def _finished(self, task: asyncio.Task[object]) -> None:
+        self._unfinished.remove(task)
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+            self._services.problems.report("recording a change", error, passing=True)
 
     async def review_risk(self) -> None:
         """After a change that did not go through `write`."""
         await self.write(lambda _: None)
+        self._note_change()
+
+    def _note_change(self) -> None:
+        self.revision += 1
+        self._changed.set()
+
+    async def until_changed(self) -> None:
+        """For one reader. Ends at once if there was a change since it last ended."""
+        await self._changed.wait()
+        self._changed.clear()

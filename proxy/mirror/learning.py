@@ -1,16 +1,14 @@
 """Brings the store in line with what the user has just done on the site."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from profiles.posts import Post, page_key, tag_key
 from proxy.events import Bookmark, BulkEdited, Deleted, Event, Marked, Saved, Seen, Stale, Tagged, TagRenamed
-from proxy.mirror.ownership import as_posted, ours_among, same_words
-from proxy.mirror.reconcile import by_page
+from proxy.mirror import sweeps
+from proxy.mirror.ownership import SAVED_YOURSELF, as_posted, is_backup_of, keep
 from proxy.store import bookmarks, crowd, ledger, records
 from proxy.store.database import Transaction
-
-_MOST_BLIND_EDITS = 8  # each doubles the versions that a decoy may have
 
 
 def learn(tx: Transaction, events: Iterable[Event]) -> bool:
@@ -30,15 +28,15 @@ def _learn_one(tx: Transaction, event: Event) -> bool:
             _tagged(tx, event)
         case BulkEdited():
             if event.ids is None:
-                noted = [*(records.fact(tx, "blind_edits") or []), asdict(event)]
-                records.set_fact(tx, "blind_edits", noted[-_MOST_BLIND_EDITS:])
+                sweeps.note_bulk_edit(tx, event)
                 return False
             rows = [row for id in event.ids for row in bookmarks.with_id(tx, id)]
             decoys = [entry for id in event.ids for entry in ledger.posted_with_id(tx, id)]
-            _revise(tx, rows, decoys, _editor(event))
+            _revise(tx, rows, decoys, _editor(event), saves_all=True)
             return len(rows) + len(decoys) == len(event.ids)
         case Marked():
-            return False
+            for entry in ledger.posted_with_id(tx, event.id):
+                keep(tx, entry, f"You gave it {event.mark}.", Bookmark(entry.post, event.id))
         case Seen():
             crowd.add(tx, event.post, event.author)
         case Stale():
@@ -46,31 +44,10 @@ def _learn_one(tx: Transaction, event: Event) -> bool:
     return True
 
 
-def follow_blind_edits(tx: Transaction, listing: Sequence[Bookmark], *, overtaken: bool = False) -> None:
-    """Find out from a listing which decoys the bulk edits without ids reached. They stay decoys.
-
-    A listing that the user's writes have `overtaken` may not show the latest edit, which waits for the next.
-    """
-    edits = [_editor(BulkEdited(**noted)) for noted in records.fact(tx, "blind_edits") or []]
-    if not edits:
-        return
-    pages = by_page(listing)
-    for entry in ledger.entries(tx, ["posted"]):
-        versions = {entry.post}
-        for edit in edits:
-            versions |= set(map(edit, versions))
-        for version in versions:
-            if found := ours_among(replace(entry, post=version), pages[entry.page]):
-                ledger.save(tx, as_posted(entry, found))
-                break
-    if not overtaken:
-        records.set_fact(tx, "blind_edits", [])
-
-
 def _restored_decoy(tx: Transaction, event: Saved) -> bool:
     saved = event.bookmark
     for entry in ledger.on_page(tx, saved.post.url) if event.imported else ():
-        if entry.state in ("deleted", "withdrawn") and same_words(entry.post, saved.post):
+        if entry.state in ledger.GONE and is_backup_of(entry, saved.post):
             ledger.save(tx, as_posted(entry, saved))
             return True
     return False
@@ -82,7 +59,7 @@ def _tagged(tx: Transaction, event: Tagged) -> None:
     post = _editor(BulkEdited((), event.add, event.remove, clear=event.clear))(old)
     bookmarks.remove(tx, rows)
     if post.tags:
-        bookmarks.add(tx, [Bookmark(post)])
+        bookmarks.add(tx, [Bookmark(post)], arrived=True)
     records.set_fact(tx, "last_bookmark_at", tx.now)
 
 
@@ -102,7 +79,7 @@ def _saved(tx: Transaction, event: Saved) -> bool:
     if old:
         bookmarks.update(tx, [(old[0], saved)])
     else:
-        bookmarks.add(tx, [Bookmark(replace(post, saved_at=post.saved_at or tx.now), saved.id)])
+        bookmarks.add(tx, [Bookmark(replace(post, saved_at=post.saved_at or tx.now), saved.id)], arrived=True)
     # An edit to a bookmark that we do not know may have moved one that we know by its old URL alone.
     return bool(old or event.new or was_decoy or saved.id is None or post.saved_at is not None)
 
@@ -122,18 +99,24 @@ def _yield_to_user(tx: Transaction, event: Saved) -> bool:
     adopted = False
     for entry in {each.id: each for each in (*ledger.on_page(tx, saved.post.url), *named)}.values():
         if entry.state in ledger.WAITING:
-            ledger.save(tx, replace(entry, state="cancelled", detail="You saved this page yourself."))
+            ledger.save(tx, replace(entry, state="cancelled", detail=SAVED_YOURSELF))
         elif entry.state == "posted" and event.new:
             if entry in named:
                 ledger.save(tx, replace(entry, state="deleted", detail="It was deleted on the site."))
-        elif entry.state == "posted" and saved.id and entry.remote_id not in (None, saved.id):
-            continue  # the user's own copy of the same page
-        elif entry.state in (*ledger.MAYBE_ON_SITE, "deleted") and not (
-            event.new and entry.state == "sending"
+        elif (
+            entry.state == "posted"
+            and saved.id
+            and entry not in named
+            and bookmarks.on_pages(tx, [entry.post.url])
         ):
+            continue  # the user's own copy of the same page
+        elif entry.state in ("deleted", "unconfirmed"):
+            ledger.save(tx, replace(entry, state="withdrawn", detail=SAVED_YOURSELF))
+        elif entry.state in ledger.MAYBE_ON_SITE and not event.new:
             adopted = adopted or entry.state == "posted"
-            state: ledger.State = "withdrawn" if entry.state == "deleted" else "adopted"
-            ledger.save(tx, replace(entry, state=state, detail="You saved this page yourself."))
+            keep(
+                tx, replace(entry, remote_id=saved.id or entry.remote_id), "You edited it, or saved it again."
+            )
     return adopted
 
 
@@ -155,12 +138,14 @@ def _revise(
     rows: Sequence[bookmarks.Row],
     decoys: Sequence[ledger.Entry],
     edit: Callable[[Post], Post],
+    *,
+    saves_all: bool = False,
 ) -> None:
     edited = ((row, Bookmark(edit(row.bookmark.post), row.bookmark.id)) for row in rows)
     bookmarks.update(tx, [(row, new) for row, new in edited if new != row.bookmark])
     for entry in decoys:
-        if (post := edit(entry.post)) != entry.post:
-            ledger.save(tx, replace(entry, post=post))
+        if (post := edit(entry.post)) != entry.post or saves_all:
+            ledger.save(tx, replace(entry, post=post, modified_at=None))  # the site has a new time for it
 
 
 def _renamer(event: TagRenamed) -> Callable[[Post], Post]:

@@ -103,7 +103,7 @@ def account(tx: Transaction, settings: Settings, login_seconds: float = COOKIE_S
         for entry in ledger.entries(tx, (*ledger.WAITING, "sending"))
     ]
     coming_counts = count_categories(
-        count_tags(coming, settings.site(tx.site).policy.audience), tx.categorise
+        count_tags(coming, settings.site(tx.site).policy.audience, tx.hidden_prefix), tx.categorise
     )
     return Account(
         real_counts=now.real.categories,

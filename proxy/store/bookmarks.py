@@ -1,18 +1,21 @@
 """Our copy of the user's real bookmarks."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import batched
+from typing import Any
 
 import sqlalchemy as sa
 
 from profiles.posts import Post, page_key
 from proxy.events import Bookmark
-from proxy.store import counts
-from proxy.store.database import Transaction, post_row, row_post
+from proxy.store import counts, signs
+from proxy.store.database import Transaction, post_row, row_post, storable
 from proxy.store.schema import bookmarks
 
 _LONGEST_NOTES = 1000
+_READING = ("scan", "signs", "note_signs", "notes_read", "arrived")
+_STILL_NEW_SECONDS = 86_400
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +23,7 @@ class Row:
     key: int
     bookmark: Bookmark
     changed_at: float
+    reading: Mapping[str, Any]  # the columns that `signs` keeps
 
 
 def without_words(post: Post) -> Post:
@@ -29,7 +33,15 @@ def without_words(post: Post) -> Post:
 
 def _rows(tx: Transaction, query: sa.Select) -> list[Row]:  # type: ignore[type-arg]
     found = tx.sql.execute(query.where(bookmarks.c.site == tx.site))
-    return [Row(row.id, Bookmark(row_post(row), row.remote_id), row.changed_at) for row in found]
+    return [
+        Row(
+            row.id,
+            Bookmark(row_post(row), row.remote_id),
+            row.changed_at,
+            {name: getattr(row, name) for name in _READING},
+        )
+        for row in found
+    ]
 
 
 def everything(tx: Transaction) -> list[Row]:
@@ -42,6 +54,12 @@ def newest(tx: Transaction, most: int) -> list[Post]:
     return [row.bookmark.post for row in reversed(_rows(tx, query))]
 
 
+def oldest(tx: Transaction, most: int) -> list[Bookmark]:
+    """Those with an id come first."""
+    query = bookmarks.select().order_by(bookmarks.c.remote_id.is_(None), bookmarks.c.saved_at).limit(most)
+    return [row.bookmark for row in _rows(tx, query)]
+
+
 def with_id(tx: Transaction, remote_id: str) -> list[Row]:
     return _rows(tx, bookmarks.select().where(bookmarks.c.remote_id == remote_id))
 
@@ -51,27 +69,68 @@ def on_pages(tx: Transaction, urls: Collection[str]) -> list[Row]:
     return _rows(tx, bookmarks.select().where(bookmarks.c.page.in_({page_key(url) for url in urls})))
 
 
-def add(tx: Transaction, items: Sequence[Bookmark]) -> None:
+def add(tx: Transaction, items: Sequence[Bookmark], *, arrived: bool = False) -> None:
+    """Those that have `arrived` are news, of which the user is warned if they are findings."""
+    _insert(tx, [(item, _unread(tx, item.post) | {"arrived": arrived}) for item in items])
+
+
+def _unread(tx: Transaction, post: Post) -> dict[str, Any]:
+    """This is the one moment at which the words of the notes are at hand."""
+    found = signs.packed(tx.read_notes(post.notes)) if post.notes else []
+    return {"scan": "due", "signs": {}, "note_signs": found, "notes_read": True}
+
+
+def _insert(tx: Transaction, items: Sequence[tuple[Bookmark, Mapping[str, Any]]]) -> None:
     for batch in batched(items, 2000):
         rows = [
-            post_row(tx.site, without_words(item.post)) | {"remote_id": item.id, "changed_at": tx.now}
-            for item in batch
+            post_row(tx.site, without_words(item.post))
+            | {"remote_id": item.id, "changed_at": tx.now, **reading}
+            for item, reading in batch
         ]
         tx.sql.execute(bookmarks.insert(), rows)
-        counts.change(tx, "real", added=(item.post for item in batch))
+        counts.change(tx, "real", added=(item.post for item, _ in batch))
 
 
 def remove(tx: Transaction, rows: Sequence[Row]) -> None:
     for batch in batched(rows, 2000):
         tx.sql.execute(bookmarks.delete().where(bookmarks.c.id.in_([row.key for row in batch])))
         counts.change(tx, "real", removed=(row.bookmark.post for row in batch))
+    if any(row.reading["scan"] == "signs" for row in rows):
+        signs.note_change(tx)
 
 
 def update(tx: Transaction, changes: Sequence[tuple[Row, Bookmark]]) -> None:
     """What the new version does not say, its id or its date, is kept from the old."""
     remove(tx, [row for row, _ in changes])
-    add(tx, [filled_in(new, row.bookmark) for row, new in changes])
+    _insert(tx, [(_filled_in(new, row.bookmark), _reading_after(tx, row, new.post)) for row, new in changes])
 
 
-def filled_in(new: Bookmark, old: Bookmark) -> Bookmark:
+def _filled_in(new: Bookmark, old: Bookmark) -> Bookmark:
     return Bookmark(replace(new.post, saved_at=new.post.saved_at or old.post.saved_at), new.id or old.id)
+
+
+def _reading_after(tx: Transaction, row: Row, post: Post) -> Mapping[str, Any]:
+    old, was, now = row.bookmark.post, row.reading, _unread(tx, post)
+    if post.notes and post.notes == old.notes:  # made from our copy, which lacks the words
+        now |= {name: was[name] for name in ("note_signs", "notes_read")}
+    if (post.url, post.title, post.tags, now["note_signs"]) == (
+        old.url,
+        old.title,
+        old.tags,
+        was["note_signs"],
+    ):
+        return {**was, "notes_read": now["notes_read"]}
+    # Some apps save the address first, and its title and tags a moment later.
+    still_new = was["scan"] == "clean" and tx.now - (old.saved_at or 0) < _STILL_NEW_SECONDS
+    return now | {"arrived": was["arrived"] or still_new}
+
+
+def has_other_words(row: Row, post: Post) -> bool:
+    """Whether a listing's version of a bookmark could give other findings."""
+    old = row.bookmark.post
+    notes_unread = bool(post.notes) and not row.reading["notes_read"]
+    return notes_unread or (old.title, old.notes) != (storable(post.title), without_words(post).notes)
+
+
+def forget_ids(tx: Transaction) -> None:
+    tx.sql.execute(bookmarks.update().where(bookmarks.c.site == tx.site).values(remote_id=None))

@@ -1,9 +1,9 @@
 """Opens the database, brings it up to date, and turns its failures into advice."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,11 @@ import sqlalchemy as sa
 
 from profiles.categories import Categorise
 from profiles.errors import TagveilError
+from profiles.findings.signs import Sign
 from profiles.posts import Post, page_key
 from proxy.store import schema
+
+type Connection = sa.Connection
 
 _BUSY_SECONDS = 5
 
@@ -30,6 +33,13 @@ class Transaction:
     categorise: Categorise
     now: float
     hidden_prefix: str | None = None
+    read_notes: Callable[[str], Sequence[Sign]] = lambda notes: ()
+    alerts: list[str] = field(default_factory=list)  # for the user, once it has been committed
+
+    @property
+    def rows_changed(self) -> int:
+        """Ever, on this connection."""
+        return int(self.sql.exec_driver_sql("SELECT total_changes()").scalar_one())
 
 
 def storable(text: str) -> str:
@@ -59,6 +69,7 @@ class Database:
         self.path = path
         if not path.exists():
             path.touch(mode=0o600)  # SQLite gives its journal files the same mode
+        self._file = path.stat().st_ino
         self._engine = sa.create_engine(
             sa.URL.create("sqlite", database=str(path)),
             connect_args={"timeout": _BUSY_SECONDS},
@@ -69,6 +80,7 @@ class Database:
 
     @contextmanager
     def connect(self, *, write: bool = False) -> Iterator[sa.Connection]:
+        self._check_file()
         with self._advising(), self._engine.connect() as connection:
             # A writer takes its lock at once: one that upgrades from reading fails without waiting.
             connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -83,6 +95,16 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    def _check_file(self) -> None:
+        """SQLite would go on writing to a deleted file, and the decoys recorded there could never be purged."""
+        with suppress(FileNotFoundError):
+            if self.path.stat().st_ino == self._file:
+                return
+        raise StoreError(
+            f"The database {self.path} has been deleted or replaced, so Tagveil has stopped posting and recording. "
+            "Put it back if you can, then restart Tagveil. Without it, purging needs `tagveil decoys import`."
+        )
 
     def _migrate(self) -> None:
         with self.connect() as sql:

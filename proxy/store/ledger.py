@@ -21,13 +21,17 @@ type State = Literal[
     "unconfirmed",  # not on the site when we looked, but a stalled server could still store it
     "posted",
     "deleted",  # by us, or by the user
-    "withdrawn",  # taken down because the user wanted that page
-    "adopted",  # the user changed it, so it is theirs for good
+    "withdrawn",  # gone, and the user wanted that page
+    "adopted",  # kept: the user singled it out, so it goes only if they name it
 ]
 
 WAITING: tuple[State, ...] = ("suggested", "accepted")
 UNSURE: tuple[State, ...] = ("sending", "unconfirmed")
 MAYBE_ON_SITE: tuple[State, ...] = ("posted", *UNSURE)
+GONE: tuple[State, ...] = ("deleted", "withdrawn")  # until a backup is restored
+EVER_SENT: tuple[State, ...] = (*MAYBE_ON_SITE, *GONE, "adopted")
+
+_PLAIN = ("source", "state", "remote_id", "sent_at", "detail", "modified_at", "place", "chosen")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +43,10 @@ class Entry:
     sent_at: float | None = None
     detail: str = ""
     id: int = 0
+    modified_at: float | None = None  # these two as in `Bookmark`
+    place: str | None = None
+    earlier: tuple[tuple[tuple[str, ...], bool], ...] = ()  # tags and visibility that a backup may still have
+    chosen: bool = False  # the user accepted it, so it is sent again if it does not arrive
 
     @property
     def page(self) -> str:
@@ -47,7 +55,12 @@ class Entry:
 
 def _entries(tx: Transaction, query: sa.Select) -> list[Entry]:  # type: ignore[type-arg]
     return [
-        Entry(row_post(row), row.source, row.state, row.remote_id, row.sent_at, row.detail, row.id)
+        Entry(
+            row_post(row),
+            id=row.id,
+            earlier=tuple((tuple(tags), public) for tags, public in row.earlier),
+            **{name: getattr(row, name) for name in _PLAIN},
+        )
         for row in tx.sql.execute(query.where(decoys.c.site == tx.site))
     ]
 
@@ -93,9 +106,16 @@ def count_by_state(tx: Transaction) -> dict[str, int]:
 def save(tx: Transaction, entry: Entry) -> Entry:
     """Add an entry, or replace the one with its id. Only posted decoys count in the apparent profile."""
     old = get(tx, entry.id)
-    row = post_row(tx.site, entry.post) | {
-        name: getattr(entry, name) for name in ("source", "state", "remote_id", "sent_at", "detail")
-    }
+    earlier = list(entry.earlier)
+    if (
+        old
+        and old.sent_at
+        and (was := (old.post.tags, old.post.public)) != (entry.post.tags, entry.post.public)
+    ):
+        earlier = list(dict.fromkeys([*old.earlier, was]))
+    row = (
+        post_row(tx.site, entry.post) | {name: getattr(entry, name) for name in _PLAIN} | {"earlier": earlier}
+    )
     statement = decoys.update().where(decoys.c.id == entry.id) if old else decoys.insert()
     [saved] = _entries(
         tx, decoys.select().where(decoys.c.id == tx.sql.scalar(statement.values(row).returning(decoys.c.id)))
@@ -112,5 +132,5 @@ def move(tx: Transaction, old: Entry, new: Entry) -> Entry:
 
 
 def discard(tx: Transaction, entry: Entry) -> None:
-    """Drop an entry that was never sent or shown, so that its page can be used again."""
+    """Drop an entry that was never sent, so that its page can be used again."""
     tx.sql.execute(decoys.delete().where(decoys.c.id == entry.id))

@@ -1,5 +1,6 @@
 """Small things kept about a site: single facts, and its risk over time."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -9,7 +10,19 @@ from proxy.store.database import Transaction
 from proxy.store.schema import facts, risk_points
 
 type Fact = Literal[
-    "account", "secret", "warned", "last_bookmark_at", "synced_at", "challenged", "categoriser", "blind_edits"
+    "account",
+    "address",  # the kind and URL that the data came from
+    "categoriser",  # its fingerprint, and the next one's
+    "detector",
+    "challenged",
+    "dismissed",
+    "last_bookmark_at",
+    "purging",  # a purge has begun and not finished
+    "secret",
+    "signs_version",  # moves whenever the findings may have
+    "swept",  # changes that are known to have reached several bookmarks, and perhaps decoys
+    "synced_at",
+    "warned",
 ]
 
 _MOST_POINTS = 500
@@ -43,9 +56,34 @@ def risk_history(tx: Transaction) -> list[tuple[float, float, float]]:
     return [(row.at, row.actual, row.apparent) for row in tx.sql.execute(query)]
 
 
+_BY_SITE = [table for table in schema.metadata.tables.values() if "site" in table.c]
+
+
+def addresses(tx: Transaction) -> dict[str, list[str] | None]:
+    """Every name that has data, with its address where that is known."""
+    names = tx.sql.scalars(
+        sa.select(facts.c.site).where(facts.c.site != "").union(sa.select(schema.decoys.c.site))
+    )
+    return {name: fact(replace(tx, site=name), "address") for name in names.all()}
+
+
+def take_over(tx: Transaction, old_name: str) -> None:
+    for table in _BY_SITE:
+        tx.sql.execute(table.update().where(table.c.site == old_name).values(site=tx.site))
+
+
+def erase_history(tx: Transaction) -> None:
+    """All that was learnt from the site. What we did there stays, since it may be the same account, moved."""
+    kept = facts.c.name.in_(["dismissed", "purging", "secret"])
+    tx.sql.execute(facts.delete().where(facts.c.site == tx.site, ~kept))
+    for table in (schema.bookmarks, schema.seen, risk_points):
+        tx.sql.execute(table.delete().where(table.c.site == tx.site))
+    for table in (schema.tag_counts, schema.category_counts):
+        tx.sql.execute(table.delete().where(table.c.site == tx.site, table.c.kind != "decoy"))
+
+
 def erase(tx: Transaction) -> None:
     """Everything about the site, and the tags that no other site uses."""
-    for table in schema.metadata.tables.values():
-        if "site" in table.c:
-            tx.sql.execute(table.delete().where(table.c.site == tx.site))
+    for table in _BY_SITE:
+        tx.sql.execute(table.delete().where(table.c.site == tx.site))
     tx.sql.execute(schema.tags.delete().where(schema.tags.c.tag.not_in(sa.select(schema.tag_counts.c.name))))

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Boolean, Column, Float, Index, Integer, MetaData, Table, Text
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData()
 
@@ -29,6 +29,13 @@ bookmarks = Table(
     *_post_columns(),
     Column("remote_id", Text),
     Column("changed_at", Float, nullable=False),
+    Column("scan", Text, nullable=False, server_default="due"),  # see `signs.Scan`
+    Column("signs", JSON, nullable=False, server_default="{}"),  # by audience
+    Column("note_signs", JSON, nullable=False, server_default="[]"),
+    Column("notes_read", Boolean, nullable=False, server_default="0"),  # by the present detector
+    Column("arrived", Boolean, nullable=False, server_default="0"),  # new, and not yet warned of
+    Index("bookmarks_by_scan", "site", "scan", "public"),
+    Index("bookmarks_by_arrival", "site", "arrived"),
     Index("bookmarks_by_page", "site", "page"),
     Index("bookmarks_by_remote_id", "site", "remote_id"),
     Index("bookmarks_by_date", "site", "saved_at"),
@@ -43,9 +50,14 @@ decoys = Table(
     Column("state", Text, nullable=False),
     Column("detail", Text, nullable=False),
     Column("sent_at", Float),
+    Column("modified_at", Float),
+    Column("place", Text),
+    Column("earlier", JSON, nullable=False, server_default="[]"),
+    Column("chosen", Boolean, nullable=False, server_default="0"),
     Index("decoys_by_page", "site", "page"),
     Index("decoys_by_state", "site", "state"),
     Index("decoys_by_sending", "site", "sent_at"),
+    sqlite_autoincrement=True,  # an id that the user has been shown must never name another decoy
 )
 
 seen = Table(

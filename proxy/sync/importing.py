@@ -1,6 +1,5 @@
 """Loads an export into the store. It runs in the command's own process, to keep the work away from the proxy."""
 
-import time
 from collections.abc import Callable, Sequence
 from itertools import batched
 
@@ -10,7 +9,6 @@ from proxy.config.home import Home
 from proxy.live.services import Services
 from proxy.mirror.reconcile import Changes, merge_export
 from proxy.sites import site_class
-from proxy.store.database import Transaction
 
 _BATCH = 1000  # small enough that a running proxy never waits long for the database
 
@@ -29,7 +27,7 @@ def import_posts(
         services.tagging({tag for post in batch for tag in post.tag_keys})
         with services.database.connect(write=True) as sql:
             merge_export(
-                Transaction(sql, name, services.tagging, time.time(), hidden_prefix),
+                services.transaction(sql, name, hidden_prefix),
                 batch,
                 exported_at,
                 changes,

@@ -9,9 +9,11 @@ from mitmproxy import http, tls
 
 from proxy.live.sender import OURS
 from proxy.live.site import LiveSite
-from proxy.sites.base import Route
+from proxy.sites.base import Route, ascii_host
+from proxy.sites.bodies import PARSE_LIMIT
 from proxy.traffic import before_request, observer, own_view
 
+_UNKNOWN = Route("unknown", writes=True)
 _ABANDONED_SECONDS = 5  # a server goes on with a write after its client has gone
 
 
@@ -33,7 +35,7 @@ class Addon:
     def tls_clienthello(self, data: tls.ClientHelloData) -> None:
         # Without a name, mitmproxy would put our own address in the certificate, which our CA may not sign.
         if data.context.client.sni is None and data.context.server.address:
-            data.context.client.sni = data.context.server.address[0]
+            data.context.client.sni = ascii_host(data.context.server.address[0])
 
     async def requestheaders(self, flow: http.HTTPFlow) -> None:
         if OURS in flow.metadata:
@@ -43,11 +45,12 @@ class Addon:
         if (live := self._site_for(request)) is None:
             return
         with _shielding(live, "reading a request"):
-            if (route := live.site.route(request)) is None:
+            if (route := live.site.route(request) or _unknown(live, request)) is None:
                 return
             folds = route.shows_decoys and own_view.may_fold(live, request)
             watched = self._watched[flow.id] = _Watched(live, route, folds)
-            if route.reads_request and not too_large:
+            held_import = observer.is_import(request, route) and bool(live.store.decoy_pages)
+            if route.reads_request and not too_large and (held_import or not _is_large(request)):
                 request.stream = False
             else:
                 await self._before_forwarding(watched, flow)
@@ -74,8 +77,14 @@ class Addon:
         if flow.response is None or OURS in flow.metadata:
             return
         watched = self._watched.get(flow.id)
-        if not watched or not (
-            watched.folds or watched.route.reads_reply or observer.wants_listing(watched.live, watched.route)
+        if (
+            not watched
+            or _is_large(flow.response)
+            or not (
+                watched.folds
+                or watched.route.reads_reply
+                or observer.wants_listing(watched.live, watched.route)
+            )
         ):
             flow.response.stream = True
 
@@ -90,13 +99,29 @@ class Addon:
             live.connection.gate.user_ends()
         if watched.folds and flow.response:
             with _shielding(live, "folding decoys"):
-                flow.response = await own_view.folded(live, watched.route, flow.response)
+                flow.response = await own_view.folded(live, watched.route, flow.request, flow.response)
+
+    def websocket_message(self, flow: http.HTTPFlow) -> None:
+        """mitmproxy would keep every message for as long as the socket is open. It relays the newest itself."""
+        if flow.websocket:
+            del flow.websocket.messages[:-1]
 
     def error(self, flow: http.HTTPFlow) -> None:
         watched = self._watched.pop(flow.id, None)
         if watched and watched.writing:
             watched.live.freshness.mark_stale()
             asyncio.get_running_loop().call_later(_ABANDONED_SECONDS, watched.live.connection.gate.user_ends)
+
+
+def _unknown(live: LiveSite, request: http.Request) -> Route | None:
+    """A plugin or a newer release may change bookmarks in a way that the site module has never heard of."""
+    writes = request.method in ("POST", "PUT", "PATCH", "DELETE") and live.settings.takes_decoys
+    return _UNKNOWN if writes and live.site.login(request, None) else None
+
+
+def _is_large(message: http.Message) -> bool:
+    length = message.headers.get("content-length", "")
+    return length.isdecimal() and int(length) > PARSE_LIMIT
 
 
 @contextmanager

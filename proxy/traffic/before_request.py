@@ -10,14 +10,14 @@ from proxy.decoys import removal
 from proxy.errors import MALFORMED, NoLoginError
 from proxy.live.site import LiveSite
 from proxy.sites.base import Mention, Route
-from proxy.sites.bodies import UnreadBodyError, decoded
+from proxy.sites.bodies import UnreadBodyError
 from proxy.traffic import observer
 
 
 async def clear_the_way(live: LiveSite, route: Route, flow: http.HTTPFlow) -> None:
     def mentions() -> list[Mention]:
-        request = decoded(flow.request) if route.reads_request else flow.request
-        return list(live.bookmark_site.mentions(route, request))
+        every = live.bookmark_site.mentions(route, observer.opened(flow.request, route))
+        return [mention for mention in every if page_key(mention.url) in live.store.decoy_pages]
 
     try:
         small = (
@@ -29,7 +29,7 @@ async def clear_the_way(live: LiveSite, route: Route, flow: http.HTTPFlow) -> No
         return
     except MALFORMED:
         return  # the site will refuse it too
-    if not any(page_key(mention.url) in live.store.decoy_pages for mention in named):
+    if not named:
         return
     # The request's own login, since after a restart this may be the first that we see.
     login = live.site.login(flow.request, None)

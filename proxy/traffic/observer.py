@@ -6,15 +6,16 @@ from functools import partial
 
 from mitmproxy import http
 
-from proxy.events import Event, Seen
+from proxy.events import Event, Seen, Unchanged
 from proxy.live.client import retry_after
 from proxy.live.inbox import Exchange
 from proxy.live.site import LiveSite
 from proxy.mirror.learning import learn
 from proxy.sites.base import Route
-from proxy.sites.bodies import PARSE_LIMIT, UnreadBodyError, decoded
+from proxy.sites.bodies import UnreadBodyError, decoded
 from proxy.sites.client import Login
 from proxy.store.database import StoreError
+from proxy.sync import lost_saves
 
 _TOPIC = "learning from your requests"
 _STORE_RETRY_SECONDS = 2
@@ -24,8 +25,18 @@ def wants_listing(live: LiveSite, route: Route) -> bool:
     return route.lists_others and not (live.settings.own and live.site.single_user)
 
 
+def is_import(request: http.Request, route: Route) -> bool:
+    """A site module reads an uploaded file piece by piece, so it may be larger than other bodies."""
+    return route.name == "import" and "multipart" in request.headers.get("content-type", "")
+
+
+def opened(request: http.Request, route: Route) -> http.Request:
+    as_it_is = is_import(request, route) and request.raw_content and "content-encoding" not in request.headers
+    return decoded(request) if route.reads_request and not as_it_is else request
+
+
 def report_unread(live: LiveSite, route: Route) -> None:
-    message = f"A body was damaged or over {PARSE_LIMIT >> 20} MB, so it passed through and was not read."
+    message = "A body was damaged or too large, so it passed through and was not read."
     if route.names_pages and live.store.decoy_pages:
         message += " If it was an import, decoys may have displaced some entries: purge, then import again."
     live.health.report("unread", message, passing=True)
@@ -96,8 +107,10 @@ async def read_inbox(live: LiveSite) -> None:
 
 def _events(live: LiveSite, exchange: Exchange) -> list[Event]:
     route, request, response = exchange.route, exchange.request, exchange.response
+    if route.name == "unknown":
+        return []
     listing = wants_listing(live, route)
-    request = decoded(request) if route.reads_request else request
+    request = opened(request, route)
     response = decoded(response) if route.reads_reply or listing else response
     return [
         event
@@ -112,8 +125,11 @@ def _events(live: LiveSite, exchange: Exchange) -> list[Event]:
 
 async def _learn_from(live: LiveSite, exchange: Exchange) -> None:
     events = await asyncio.to_thread(_events, live, exchange)
-    if exchange.route.writes and exchange.response.status_code >= 500:
-        live.freshness.mark_stale()  # it may have been stored all the same
+    status = exchange.response.status_code
+    # After a server's error it may have been stored all the same.
+    if exchange.route.writes and (status >= 500 or (not events and status < 400)):
+        live.freshness.mark_stale()
+    events = [event for event in events if not isinstance(event, Unchanged)]
     own = not all(isinstance(event, Seen) for event in events)
     if own and not live.site.single_user:
         if exchange.login is None:
@@ -121,6 +137,7 @@ async def _learn_from(live: LiveSite, exchange: Exchange) -> None:
             return
         if not await live.connection.is_our_account(exchange.login):
             return
+    await lost_saves.note(live, events)
     while events:
         try:
             placed = await live.store.write(partial(learn, events=events))

@@ -16,18 +16,20 @@ _FOLD_SECONDS = 2
 
 def may_fold(live: LiveSite, request: http.Request) -> bool:
     """Only in the owner's own view, and not when hiding from the operator, whose scripts could read the marks."""
-    if live.settings.audience != "public" or not live.store.decoy_pages:
-        return False
+    has_decoys = live.settings.audience == "public" and bool(live.store.decoy_pages)
+    return has_decoys and live.site.login(request, None) is not None
+
+
+async def _is_owner(live: LiveSite, request: http.Request) -> bool:
+    """On the first page after a login, we have yet to ask whose it is."""
     login = live.site.login(request, None)
-    if login is None or live.site.single_user:
-        return login is not None
-    held = live.connection.held_logins()
-    return any(
-        each.fingerprint == login.fingerprint and each.account == live.connection.account for each in held
-    )
+    held = (each for each in live.connection.held_logins() if login and each.fingerprint == login.fingerprint)
+    return live.site.single_user or any([await live.connection.is_our_account(each) for each in held])
 
 
-async def folded(live: LiveSite, route: Route, response: http.Response) -> http.Response:
+async def folded(
+    live: LiveSite, route: Route, request: http.Request, response: http.Response
+) -> http.Response:
     kind = response.headers.get("content-type", "")
     if response.status_code != 200 or response.raw_content is None or not ("html" in kind or "json" in kind):
         return response
@@ -43,5 +45,7 @@ async def folded(live: LiveSite, route: Route, response: http.Response) -> http.
         return copy
 
     async with asyncio.timeout(_FOLD_SECONDS):
+        if not await _is_owner(live, request):
+            return response
         await live.connection.inbox.join()  # a decoy that was just adopted is shown in full
         return await live.store.read(fold)

@@ -35,15 +35,28 @@ def _wait_for(name: str, action: str, verb: str, as_json: bool, body: object = N
     else:
         say(f"{verb} {outcome['done']} decoy(s). {'' if outcome['failed'] else outcome['message']}".strip())
         for entry in outcome["skipped"]:
-            say(f"Skipped {entry['url']}: {entry['detail']}")
+            say(f"Skipped {entry['url']} (id {entry['id']}): {entry['detail']}")
+        _offer_deletion(name, outcome["skipped"])
     if outcome["failed"]:
         raise TagveilError(outcome["message"])
 
 
-def _choice(chosen: list[str] | None, every: bool) -> dict[str, list[str] | None]:
+def _offer_deletion(name: str, entries: list[dict[str, Any]]) -> None:
+    if kept := [str(entry["id"]) for entry in entries if entry["state"] == "adopted"]:
+        say(f"To delete what is kept as yours: `tagveil decoys delete {name} {' '.join(kept)} --yes`.")
+
+
+def _choice(chosen: list[str] | None, every: bool) -> dict[str, object]:
     if bool(chosen) == every:
         raise TagveilError("Give either ids from `tagveil decoys list`, or --all.")
-    return {"decoys": chosen or None}
+    return {"all": True} if every else {"decoys": chosen}
+
+
+def _row(entry: dict[str, Any]) -> list[object]:
+    shown = entry | {"public": "anyone" if entry["public"] else "you", "tags": " ".join(entry["tags"])}
+    return [
+        shown[key] for key in ("id", "state", "source", "public", "title", "tags", "url", "notes", "detail")
+    ]
 
 
 @decoys.command("list")
@@ -54,9 +67,10 @@ def list_decoys(name: SiteName, as_json: JsonFlag = False) -> None:
         print_json(entries)
     elif entries:
         print_table(
-            ["Id", "State", "Source", "Title", "Tags", "URL"],
-            [(e["id"], e["state"], e["source"], e["title"], " ".join(e["tags"]), e["url"]) for e in entries],
+            ["Id", "State", "Source", "Seen by", "Title", "Tags", "URL", "Notes", "Remark"],
+            map(_row, entries),
         )
+        _offer_deletion(name, entries)
     else:
         say(f"{name} has no decoys.")
 
@@ -95,10 +109,11 @@ def send(name: SiteName, as_json: JsonFlag = False) -> None:
 def delete(
     name: SiteName,
     chosen: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids or URLs from `decoys list`.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Also one that was kept as yours.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Delete some decoys from the site."""
-    _wait_for(name, "/delete", "Deleted", as_json, {"decoys": chosen})
+    _wait_for(name, "/delete", "Deleted", as_json, {"decoys": chosen, "kept": yes})
 
 
 @decoys.command()

@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from tagveil.terminal import JsonFlag, SiteName, print_json, progress_bar, say
+from tagveil.terminal import JsonFlag, SiteName, print_json, progress_bar, say, warn
 
 app = typer.Typer()
 
@@ -38,6 +38,8 @@ def import_export(name: SiteName, file: Path, as_json: JsonFlag = False) -> None
     home = Home()
     with progress_bar("Reading") as progress:
         export = read_export(file, progress=progress)
+    for remark in export.remarks:
+        warn(remark)
     with progress_bar("Importing") as progress:
         changes = import_posts(home, name, export.posts, file.stat().st_mtime, progress)
     if home.running():

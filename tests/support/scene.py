@@ -4,9 +4,14 @@ import asyncio
 from dataclasses import dataclass
 from urllib.parse import unquote_plus
 
+from tests.support import users
 from tests.support.proxy_harness import ApiError
 from tests.support.shaarli_server import wait_until
 
+WAYS_IN = [
+    *(users.ShaarliForms, users.ShaarliApi, users.LinkdingForms, users.LinkdingApi),
+    *(users.PinboardToken, users.DeliciousPassword, users.RaindropToken, users.RaindropApp),
+]
 SPORTS = ["cycling", "marathon", "triathlon", "football", "tennis", "swimming"]
 
 
@@ -56,9 +61,9 @@ class Scene:
     def start_forging(self, **settings):
         self.proxy.set_site(**{"mode": "forge", "audience": "public", "rate": 0.45, **settings})
 
-    def forge(self):
+    def forge(self, saves=4):
         """Return the decoys, as the site holds them."""
-        self.save_many()
+        self.save_many(saves)
         self.start_forging()
         outcome = self.proxy.send()
         assert not outcome["failed"], outcome

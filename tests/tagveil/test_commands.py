@@ -8,6 +8,7 @@ import pytest
 from proxy.config.home import Home
 from tests.support.helpers import tagveil
 from tests.support.proxy_harness import Harness
+from tests.support.shaarli_server import free_port
 
 
 def refused(*arguments):
@@ -47,9 +48,8 @@ def test_a_missing_model(private_home):
 
 def test_without_the_proxy_sites_can_be_set_up_and_a_history_imported(tmp_path):
     home = tmp_path / "new"
-    added = tagveil(
-        "site", "add", "links", "--kind", "shaarli", "--url", "https://links.example.org", "--home", home
-    )
+    down = f"https://127.0.0.1:{free_port()}"
+    added = tagveil("site", "add", "links", "--kind", "shaarli", "--url", down, "--home", home)
     assert "certificate" in added.stderr
     export = tmp_path / "export.csv"
     export.write_text("url,tags\nhttps://example.org/a,jazz\nhttps://example.org/b,golf\n")

@@ -7,8 +7,10 @@ import subprocess
 
 import pytest
 
+from proxy.config.home import Home
 from proxy.config.settings import Settings
 from proxy.engine.alerts import Alerts
+from proxy.problems import Problems
 from tests.support.helpers import missing
 
 dbus_fast = pytest.importorskip("dbus_fast", reason="only Linux desktops use D-Bus")
@@ -68,6 +70,6 @@ async def test_a_warning_reaches_the_desktop_as_text(session_bus):
     bus = await MessageBus().connect()
     bus.export("/org/freedesktop/Notifications", Desktop("org.freedesktop.Notifications"))
     await bus.request_name("org.freedesktop.Notifications")
-    Alerts()("Your tags on <b> stand out", Settings())
+    Alerts(Home(), Problems())("Your tags on <b> stand out", Settings())
     assert await asyncio.wait_for(shown.get(), 30) == ("Tagveil", "Your tags on &lt;b&gt; stand out")
     bus.disconnect()

@@ -11,13 +11,8 @@ from proxy.sites import KINDS, site_class
 from proxy.sites.base import BookmarkSite
 from proxy.sync.importing import import_posts
 from tests.support import users
-from tests.support.scene import creates, text_of
+from tests.support.scene import WAYS_IN, creates, text_of
 from tests.support.shaarli_server import wait_until
-
-WAYS_IN = [
-    *(users.ShaarliForms, users.ShaarliApi, users.LinkdingForms, users.LinkdingApi),
-    *(users.PinboardToken, users.DeliciousPassword, users.RaindropToken, users.RaindropApp),
-]
 
 
 @pytest.fixture(params=WAYS_IN, ids=lambda each: each.__name__)
@@ -90,7 +85,7 @@ def test_a_page_saved_elsewhere_at_the_last_moment_is_never_posted_over(scene):
 
     scene.front.interfere = save_it_first
     scene.front.arrivals.clear()
-    scene.proxy.api("POST", "/sites/links/decoys/accept", {"ids": [suggestion["id"]]})
+    scene.proxy.api("POST", "/sites/links/decoys/accept", {"decoys": [suggestion["id"]]})
     wait_until(lambda: scene.proxy.decoys("cancelled"))
     assert not any(map(creates, scene.front.arrivals))
     scene.purge()
@@ -108,6 +103,7 @@ def test_nor_is_one_saved_while_the_lookups_answer_is_on_its_way(make_scene, way
     def save_it_next(arrival, forward):
         answer = forward()
         if not saved and (urls := parse_qs(urlsplit(arrival.path).query).get("url")):
+            urls = [url.removeprefix("x-") for url in urls]  # how linkding is kept from fetching it
             saved.extend(urls)
             scene.elsewhere.save(*urls, ["mine"], "Precious", public=False)
         return answer

@@ -14,7 +14,8 @@ from profiles.errors import TagveilError
 from profiles.posts import Post
 from proxy.errors import MALFORMED
 from proxy.events import Bookmark, Saved
-from proxy.mirror.learning import follow_blind_edits, learn
+from proxy.mirror import review
+from proxy.mirror.learning import learn
 from proxy.sites import KINDS
 from proxy.store import ledger
 from proxy.store.database import Database, Transaction
@@ -190,7 +191,7 @@ def test_no_message_hangs_a_module_or_gets_past_it(way_in, make_scene, proxy, ru
         with store.sql.begin_nested() as attempt:
             with suppress(UnicodeEncodeError):  # for a URL that is not UTF-8, it reads the history instead
                 learn(store, events)
-            follow_blind_edits(store, [])
+            review.settle(store, [], {})
             attempt.rollback()
 
     # One of each sort, so that the rare ones get their share.

@@ -1,0 +1,46 @@
+"""Reads a site's bookmarks for findings in the background, and warns of new public ones."""
+
+import asyncio
+import time
+
+from proxy.live.site import LiveSite
+from proxy.mirror import findings
+from proxy.store import signs
+
+_TOPIC = "reading your bookmarks for findings"
+_LULL_SECONDS = 0.05
+_LONGEST_WAIT = 2.0
+
+
+async def keep_scanning(live: LiveSite) -> None:
+    while True:
+        try:
+            await catch_up(live)
+        except Exception as error:
+            live.health.report(_TOPIC, error)
+            await asyncio.sleep(live.services.limits.retry_seconds)
+        else:
+            live.health.clear(_TOPIC)
+            await live.store.until_changed()
+
+
+async def catch_up(live: LiveSite) -> None:
+    more = live.settings.own
+    while more:
+        await _until_lull(live)
+        more = await live.findings.scan_some()
+        if live.services.serving and await live.store.read(signs.has_arrivals):
+            await _announce(live, await live.store.write(findings.take_arrivals))
+
+
+async def _until_lull(live: LiveSite) -> None:
+    """The scan competes with the user's requests for the interpreter."""
+    give_up_at = time.monotonic() + _LONGEST_WAIT
+    while (wait := min(live.schedule.user_active_at + _LULL_SECONDS, give_up_at) - time.monotonic()) > 0:
+        await asyncio.sleep(wait)
+
+
+async def _announce(live: LiveSite, arrivals: list[findings.Arrival]) -> None:
+    if count := len(arrivals):
+        what = "A new public bookmark" if count == 1 else f"{count:,} new public bookmarks"
+        live.services.alert(f"{what} on {live.name} may give you away. See `tagveil findings {live.name}`.")

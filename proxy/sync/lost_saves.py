@@ -1,0 +1,94 @@
+"""Puts back a save of the user's that a stalled write of ours has undone."""
+
+import time
+from collections.abc import Sequence
+
+from profiles.posts import Post
+from proxy.errors import SiteError
+from proxy.events import Bookmark, Deleted, Event, Saved, Seen, Unchanged
+from proxy.live.client import SiteClient
+from proxy.live.overlaps import Overlapped
+from proxy.live.site import LiveSite
+from proxy.mirror.sweeps import labels
+from proxy.sites.base import LosesWrites
+from proxy.store import bookmarks
+
+_TOPIC = "overlap"
+
+
+async def note(live: LiveSite, events: Sequence[Event]) -> None:
+    """Before the events are learnt, so that our copy still has what they replaced."""
+    for event in events if live.overlaps.writes else ():
+        if isinstance(event, Saved):
+            before = None if event.new else await _known(live, event.bookmark.id, event.bookmark.post.url)
+            live.overlaps.note_save(event.bookmark.post.url, before, event.bookmark.post)
+        elif isinstance(event, Deleted) and (before := await _known(live, event.id, event.url or "")):
+            live.overlaps.note_save(before.url, before, None)
+        elif not isinstance(event, Seen | Unchanged):
+            live.overlaps.note_other_change()
+
+
+async def _known(live: LiveSite, id: str | None, url: str) -> Post | None:
+    rows = await live.store.read(lambda tx: bookmarks.with_id(tx, id or "") or bookmarks.on_pages(tx, [url]))
+    return rows[0].bookmark.post if rows else None
+
+
+def next_check(live: LiveSite) -> float | None:
+    """In seconds: soon at first, and less often as the write gets older."""
+    ages = (time.monotonic() - write.since for write in live.overlaps.writes)
+    return min((min(1 + age / 4, 30) for age in ages), default=None)
+
+
+async def check(live: LiveSite, client: SiteClient) -> None:
+    """Only a write that did land can have undone anything. The caller holds the work lock."""
+    for write in list(live.overlaps.writes):
+        if write.landed(await live.bookmark_site.find(client, write.url)):
+            await _repair(live, client)
+        elif time.monotonic() - write.since < live.services.limits.unanswered_seconds:
+            continue
+        client.give_way()  # a save that is on its way has still to be noted
+        live.overlaps.resolve(write)
+
+
+def _shows(held: Bookmark | None, post: Post | None) -> bool:
+    if held is None or post is None:
+        return held is None and post is None
+    return labels(held.post) == labels(post) and post.title.split() in ([], held.post.title.split())
+
+
+async def _repair(live: LiveSite, client: SiteClient) -> None:
+    site, unsure = live.bookmark_site, live.overlaps.other_changes
+    assert isinstance(site, LosesWrites)
+
+    async def look(url: str, save: Overlapped) -> Bookmark | None:
+        found = await site.find(client, url)
+        return next((each for each in found if _shows(each, save.after)), found[0] if found else None)
+
+    for url, save in list(live.overlaps.saves.items()):
+        if _shows(held := await look(url, save), save.after):
+            continue
+        if (
+            save.after is None
+            or not url.startswith("http")
+            or not (held is None or _shows(held, save.before))
+        ):
+            unsure = True
+            continue
+        await site.put_back(client, save.after, held)
+        live.freshness.mark_stale()
+        if not _shows(await look(url, save), save.after):
+            raise SiteError(f"The site lost your save of {url}, and it could not be put back. Save it again.")
+        live.services.alert(
+            f"{live.name}: the site lost a save of yours to a stalled write of Tagveil's. It has been put back."
+        )
+    if unsure:
+        live.freshness.mark_stale()
+        warn(
+            live,
+            "A stalled write of Tagveil's overlapped changes of yours, and the site may have undone them.",
+        )
+
+
+def warn(live: LiveSite, what: str) -> None:
+    message = f"{what} Check what you changed at about {time.strftime('%H:%M on %d %B')}."
+    live.services.alert(f"{live.name}: {live.health.report(_TOPIC, message, passing=True)}")
