@@ -6,16 +6,25 @@ from typing import Literal
 
 from forgery.strategies import Strategy
 from profiles.categories import Vector
-from profiles.posts import Audience, Post
+from profiles.posts import Audience, Post, page_key
 
 # The controller sees this many of the newest posts, so its cost does not grow with the account.
 RECENT_POSTS = 1000
+
+# On a decoy. Few pages have more tags that truly fit them.
+MOST_TAGS = 5
 
 # A login is forgotten once the user has been away this long, and no decoy can go out without one.
 COOKIE_SECONDS = 3600.0
 TOKEN_SECONDS = 86400.0
 
 type Source = Literal["seen", "feed", "starter"]
+
+
+def host_of(url: str) -> str:
+    """Without `www.`; empty for what is no web address."""
+    key = page_key(url)
+    return "" if key == url.strip() else key.partition("/")[0].partition("?")[0]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +49,12 @@ class Account:
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    """A page that could become a decoy, with the tags that its source gives it."""
+    """A page that could become a decoy. Its tags all fit it, and its notes are a sentence that may be quoted."""
 
     post: Post
     source: Source
+    topics: tuple[str, ...] = ()  # the categories that it touches on, whichever tags it is given
+    fits: tuple[float, ...] = ()  # how close each tag is to the title in meaning, where that was measured
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,4 +75,4 @@ class Rest:
 class Backlog:
     tags: int
     posts: int
-    days: float  # at a pace that is plausible for this user, under the daily cap
+    days: float | None  # at a pace that is plausible for this user; None under a daily cap of 0

@@ -48,7 +48,6 @@ class Aim:
         self._apparent = account.real_counts + account.decoy_counts
         self.risk = risk_bits(self._apparent, account.population)
         self.owed = owed_tags(account, policy)
-        self.posted = float(account.decoy_counts.sum())
         self.allowed = np.array([name not in policy.exclude for name in CATEGORIES])
         rate = self.owed / (self._apparent.sum() + self.owed)
         self._plan = plan(self._apparent, account.population, rate, policy.strategy, policy.exclude)
@@ -74,23 +73,3 @@ class Aim:
         if self._policy.strategy == "optimised":
             fine &= risks_bits(self._apparent + added, self._account.population) < self.risk - LEAST_GAIN_BITS
         return fine
-
-    def efficiency(self, added: Table) -> Vector:
-        """For each decoy, how much of the strategy's promise all the decoys with it would then keep."""
-        account = self._account
-        decoys = account.decoy_counts + added
-        totals = decoys.sum(axis=1)
-        if self._policy.strategy != "optimised":
-            overlap: Vector = np.minimum(decoys / totals[:, None], self._plan.shares).sum(axis=1)
-            return overlap
-        before = risk_bits(account.real_counts, account.population)
-        amounts, which = np.unique(totals, return_inverse=True)
-        best = np.array([_least_risk(account.real_counts, n, account, self._policy) for n in amounts])
-        return (before - risks_bits(self._apparent + added, account.population)) / np.maximum(
-            before - best[which], LEAST_GAIN_BITS
-        )
-
-    def efficiency_so_far(self) -> float:
-        return (
-            float(np.clip(self.efficiency(np.zeros((1, len(CATEGORIES))))[0], 0, 1)) if self.posted else 1.0
-        )

@@ -1,97 +1,126 @@
 """Decides the next decoy, and when it goes out. The proxy and the lab both run this."""
 
 import copy
-import hashlib
-import math
 import random
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from forgery import timing
 from forgery.account import Account, Backlog, Decoy, Page, Policy, Rest
-from forgery.budget import Aim, owed_tags, useful_tags
-from forgery.compose.compose import Composer, Draft
-from forgery.compose.habits import Habits, words_of, write_notes
-from forgery.compose.pool import MOST_TAGS, NO_CATEGORY, Embed, Meanings, Pool, starter_pages
-from forgery.safety import objection
+from forgery.budget import Aim, owed_tags
+from forgery.compose.habits import Habits
+from forgery.compose.pool import Pool
+from forgery.lists import subjects
+from forgery.supply.screen import Embed, Screen, starter_pages
+from forgery.supply.share import draw
 from profiles.categories import Categorise, Vector
-from profiles.posts import Post
+from profiles.posts import Post, page_key
+from profiles.user import count_categories, count_tags
 
 PAID = Rest("paid", "The decoys are within one post of the rate.")
 NO_GAIN = Rest("no_gain", "No further decoy would lower the risk.")
 NO_LISTS = Rest("no_pages", "Decoys are paused: the bundled lists are missing or empty; reinstall Tagveil.")
 NO_PAGES = Rest(
     "no_pages",
-    "Decoys are paused: no unused page fits the categories that are needed. "
-    "Add feeds to `decoys.feeds`, or browse other people's recent bookmarks through the proxy.",
+    "Decoys are paused: no unused page fits the categories that are needed. They go on when the feeds have new "
+    "items. `tagveil status` says what each feed supplied, and `decoys.feeds` in config.toml sets the list.",
 )
+
+REHEARSED = 24
+SAMPLES = 3
 
 
 class Controller:
     """Keeps only caches: every answer is planned afresh from the account.
 
-    `secret` belongs to one installation and site. It decides which cover interests this account
-    leans to, so it must outlast restarts and stay private.
+    `secret` belongs to one installation and site. It decides which real post each decoy takes after.
     """
 
-    def __init__(self, *, categorise: Categorise, embed: Embed, secret: bytes) -> None:
+    def __init__(
+        self, *, categorise: Categorise, embed: Embed, secret: bytes, watch_words: Iterable[str] = ()
+    ) -> None:
         self._categorise = categorise
-        self._meanings = Meanings(embed)
+        self._screen = Screen(embed, watch_words)
         self._secret = secret
         self._offered: tuple[Page, ...] = ()
-        self._cache: tuple[tuple[Page, ...], Pool, Vector] | None = None
+        self._pool = lru_cache(1)(lambda pages: Pool(pages, categorise))
 
     def offer(self, pages: Iterable[Page]) -> None:
-        """Replace the pages from passing traffic and feeds. Of the former, the first 2,000 are used.
-
-        This is cheap: the pages are filtered and read when the next decoy is wanted.
-        """
+        """Replace the pages that decoys are made from. The caller answers for their sources."""
         self._offered = tuple(pages)
 
     def with_secret(self, secret: bytes) -> "Controller":
         """Another installation's controller, which shares the work done on these pages."""
-        pool, _ = self._pool()
         other = copy.copy(self)
         other._secret = secret
-        other._cache = (self._offered, pool, other._taste(pool))
         return other
 
     def next_decoy(self, account: Account, policy: Policy, rng: random.Random) -> Decoy | Rest:
         """The next decoy, or why there is none. This may run the model, so keep it off the event loop."""
+        # The model is settled in advance and saved up for. Taking whatever the debt allows just now
+        # would make decoys shorter than real posts.
+        return self._decoy(account, policy, draw(self._secret, f"{account.decoy_counts.sum():.0f}"), rng)
+
+    def _decoy(self, account: Account, policy: Policy, rank: float, rng: random.Random) -> Decoy | Rest:
         if not owed_tags(account, policy):
             return PAID
         aim = Aim(account, policy)
         if not aim.can_gain():
             return NO_GAIN
-        if not starter_pages():
+        if not (starter_pages() and subjects()):
             return NO_LISTS
-        pool, taste = self._pool()
-        habits = Habits(account, policy)
-        # The size is settled in advance and saved up for. Taking whatever the debt allows just now
-        # would make decoys shorter than real posts.
-        model = habits.model(self._draw(f"size {account.decoy_counts.sum():.0f}"), self._categorise, rng)
-        size = min(len(words_of(model.tags)), MOST_TAGS)
-        if (pool.categories(model.tag_keys[:size]) != NO_CATEGORY).sum() > aim.owed:
+        pool, habits = self._pool(self._offered), Habits(account, policy)
+        model = habits.model(rank, self._categorise)
+        if len(model.tags) > aim.owed:
             return PAID
-        dice = np.random.default_rng(rng.getrandbits(64))
-        while size:
-            for draft in Composer(pool, habits, aim, model, size, dice).drafts(taste, account.taken):
-                post = _write(draft, model, habits, rng)
-                # Spelling can change a tag's category, so the finished post is judged again.
-                counts = np.bincount(pool.categories(post.tag_keys), minlength=NO_CATEGORY + 1)
-                if aim.acceptable(counts[None, :NO_CATEGORY].astype(float))[0] and not objection(post):
-                    return Decoy(post, draft.page.source)
-            if size > aim.owed:
-                return PAID
-            size //= 2
+        fits = self._screen.meanings.fits(model.title, model.tags)
+        for row, words in pool.drafts(model, fits, habits, aim, np.random.default_rng(rng.getrandbits(64))):
+            if pool.keys[row] in account.taken:
+                continue
+            page = pool.pages[row]
+            tags = tuple(habits.spell(word, like, rng) for word, like in zip(words, model.tags, strict=False))
+            post = Post(
+                page.post.url, page.post.title, tags, page.post.notes if model.notes else "", model.public
+            )
+            # Spelling can change a tag's category, so the finished post is judged again.
+            if aim.acceptable(self._counts([post])[None])[0] and not self.objection(post, policy, [page]):
+                return Decoy(post, page.source)
         return NO_PAGES
 
-    def backlog(self, account: Account, policy: Policy, now: float) -> Backlog:
-        """What is still to be posted, and roughly how long that will take. Needs no model."""
-        tags = useful_tags(account, policy)
-        posts = math.ceil(tags / timing.tags_per_post(account, policy))
-        return Backlog(tags, posts, timing.days_to_post(posts, account, policy, now))
+    def objection(self, post: Post, policy: Policy, pages: Iterable[Page]) -> str | None:
+        """Why this decoy may not go out, whenever it was made from one of `pages`. This runs the model."""
+        if policy.exclude:
+            own = (page for page in (*pages, *starter_pages()) if page.post.url == post.url)
+            topics = {*self._categorise([*post.tags, post.title]).values()}.union(
+                *(page.topics for page in own)
+            )
+            if excluded := topics & set(policy.exclude):
+                return f"You have excluded {excluded.pop()}."
+        return self._screen.objection(post)
+
+    def rehearse(
+        self, account: Account, policy: Policy, now: float, rng: random.Random
+    ) -> tuple[Backlog, list[Decoy]]:
+        """The backlog, going by decoys that are drafted for the purpose and then dropped; and the first few."""
+        made: list[Decoy] = []
+        ahead = account
+        for number in range(REHEARSED):
+            # Steps of the golden ratio cover short and long posts evenly, however soon they stop.
+            decoy = self._decoy(ahead, policy, (0.5 + 0.618 * number) % 1, rng)
+            if isinstance(decoy, Rest):
+                break
+            made.append(decoy)
+            ahead = replace(
+                ahead,
+                decoy_counts=ahead.decoy_counts + self._counts([decoy.post]),
+                decoys=[*ahead.decoys, decoy.post],
+                taken=_Also(ahead.taken, page_key(decoy.post.url)),
+            )
+        size = (ahead.decoy_counts - account.decoy_counts).sum() / len(made) if made else None
+        return timing.backlog(account, policy, now, size), made[:SAMPLES]
 
     def next_time(self, account: Account, policy: Policy, now: float, rng: random.Random) -> float:
         """When the next decoy should go out.
@@ -101,30 +130,14 @@ class Controller:
         """
         return timing.next_time(account, policy, now, rng)
 
-    def _pool(self) -> tuple[Pool, Vector]:
-        offered = self._offered
-        if self._cache is None or self._cache[0] != offered:
-            pool = Pool(offered, self._categorise, self._meanings)
-            self._cache = (offered, pool, self._taste(pool))
-        return self._cache[1:]
-
-    def _taste(self, pool: Pool) -> Vector:
-        """How much this installation leans to each page: the sum of its leanings to the page's tags."""
-        leaning = np.array([self._draw(word) - 0.5 for word in pool.words])
-        taste: Vector = (leaning[pool.options] * pool.owns).sum(axis=1) * np.sqrt(12 / pool.owns.sum(axis=1))
-        return taste
-
-    def _draw(self, name: str) -> float:
-        """A number from 0 to 1 that is fixed for this installation, and that nobody else can predict."""
-        digest = hashlib.blake2b(self._secret + name.encode(), digest_size=6).digest()
-        return int.from_bytes(digest) / 2**48
+    def _counts(self, posts: Iterable[Post]) -> Vector:
+        return count_categories(count_tags(posts), self._categorise)
 
 
-def _write(draft: Draft, model: Post, habits: Habits, rng: random.Random) -> Post:
-    page = draft.page.post
-    styles = words_of(model.tags).values()
-    tags = tuple(habits.spell(word, like, rng) for word, like in zip(draft.words, styles, strict=False))
-    # Two words may be spelt alike, as `web_design` and `webdesign` are by some users.
-    tags = tuple({tag.lower(): tag for tag in tags}.values())
-    notes = write_notes(page, draft.words, len(model.notes), rng)
-    return Post(page.url, page.title, tags, notes, model.public)
+@dataclass(frozen=True, slots=True)
+class _Also:
+    taken: Container[str]
+    page: str
+
+    def __contains__(self, page: object) -> bool:
+        return page == self.page or page in self.taken

@@ -3,22 +3,17 @@
 import html
 import re
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
 from email.utils import parsedate_to_datetime
-from urllib.parse import urlsplit, urlunsplit
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from forgery.account import Page
-from forgery.lists import lines
 from profiles.errors import TagveilError
 from profiles.posts import Post
 
 LARGEST_FEED_BYTES = 5_000_000
 
 _LONGEST_TEXT = 4000
-_CAMPAIGN_FIELDS = ("utm_", "at_", "ns_", "xtor=")
 _ENTRIES = {"rss": "channel/item", "rdf_RDF": "item", "feed": "entry"}
 _LOOSE_AMPERSAND = re.compile(rb"(?s)(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\w+);)")
 _MARKUP = re.compile(
@@ -96,23 +91,3 @@ def _time(entry: Element) -> float | None:
         with suppress(ValueError, OverflowError):
             return read(entry.findtext(name, "").strip()[:100]).timestamp()
     return None
-
-
-def curated_feeds() -> tuple[str, ...]:
-    return tuple(lines("feeds.txt"))
-
-
-def read_feed(data: bytes) -> list[Page]:
-    """The feed's items, unfiltered."""
-    posts = (replace(post, url=_without_campaign(post.url)) for post, _ in read_entries(data))
-    return [Page(post, "feed") for post in posts if post.url and post.title]
-
-
-def _without_campaign(url: str) -> str:
-    """Drop what only says that the reader came from the feed."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return ""
-    query = "&".join(field for field in parts.query.split("&") if not field.startswith(_CAMPAIGN_FIELDS))
-    return urlunsplit(parts._replace(query=query, fragment=""))

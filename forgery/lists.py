@@ -1,5 +1,6 @@
 """Reads the bundled lists."""
 
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -39,3 +40,21 @@ def starter_list() -> dict[str, tuple[Post, ...]]:
 
 def starter_posts() -> list[Post]:
     return [post for posts in starter_list().values() for post in posts]
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    category: str  # empty for a subject that no decoy may have
+    tags: tuple[str, ...]
+    description: str
+
+
+@cache
+def subjects() -> tuple[Subject, ...]:
+    rows = (map(str.strip, line.split("|")) for line in lines("subjects.txt"))
+    return tuple(Subject(category, tuple(tags.split()), text) for category, tags, text in rows)
+
+
+def category_of(subject: str) -> str | None:
+    """A subject goes by its first tag."""
+    return next((each.category for each in subjects() if each.tags[:1] == (subject,)), None)

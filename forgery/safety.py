@@ -1,8 +1,7 @@
 """Keeps decoys from doing harm: a decoy is posted in the user's name, and others may read it.
 
-The allow-list does most of the work, since it names only places with one harmless subject. The
-blocklist catches the odd page there, and the words that strangers put in titles and tags. It reads
-English and a few words of other languages, and cannot judge meaning. Without either list nothing passes.
+These checks read the address and the words: English ones, and a few of other languages. The screen adds a check of
+meaning, and the supply keeps to harmless sources. Without the blocklist nothing passes.
 """
 
 import re
@@ -11,8 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
-from forgery.lists import lines, starter_posts
-from profiles.posts import Post, page_key
+from forgery.lists import lines
+from profiles.posts import Post
 
 LONGEST_URL = 300
 LONGEST_TITLE = 200
@@ -21,8 +20,10 @@ LONGEST_TAG = 40
 
 _NO_LISTS = "the safety lists are missing or empty; reinstall Tagveil"
 
-# No userinfo, port, query, fragment or escape: each can carry a token, or lead somewhere else.
-_PLAIN_URL = re.compile(r"https?://((?:[a-z0-9-]+\.)+[a-z]{2,})((?:/[A-Za-z0-9_.,~()+-]+)*/?)")
+# No userinfo, port, fragment or escape, and no query but an article's number: each can carry a token, or lead
+# somewhere else. The user's server may fetch the page, so nor may the host be a number or a name for home use.
+_PUBLIC_NAME = r"(?:[a-z0-9-]+\.)+(?!(?:local|localhost|localdomain|lan|home|internal|corp|arpa)\b)[a-z]{2,}"
+_PLAIN_URL = re.compile(rf"https?://({_PUBLIC_NAME})((?:/[A-Za-z0-9_.,~()+-]+)*/?)(?:\?(?:p|id)=\d{{1,9}})?")
 _TOKEN = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{20,}")
 _ACTION = re.compile(
     r"/(?:\.+|log-?(?:in|out)|sign-?(?:in|out|up)|account|cart|checkout|unsubscribe|redirect|out|go|search"
@@ -33,13 +34,13 @@ _ADDRESS = re.compile(r"://|www\.|@|[<>]|\]\(|\d{3}[ .-]?\d{3}[ .-]?\d{4}", re.I
 _TAG = re.compile(r"#?[^\W_][\w+&'., -]*")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _DIGITS_AS_LETTERS = str.maketrans("013457$", "oieasts")
-_PUNCTUATION = frozenset("\u2018\u2019\u201c\u201d\u2013\u2014\u00b7\u00bb\u00b0\u00a3\u20ac")
+_PUNCTUATION = frozenset(
+    "\u2018\u2019\u201c\u201d\u2013\u2014\u00b7\u00bb\u00b0\u00a3\u20ac\u00ab\u00df\u0153\u201e"
+)
 
 
 @dataclass(frozen=True, slots=True)
 class _Lists:
-    places: dict[str, list[str]]  # the allowed path prefixes of each host
-    pages: frozenset[str]
     words: dict[str, str]  # the topic of each blocked word
     stems: dict[str, str]
     stem_pattern: re.Pattern[str]
@@ -47,11 +48,6 @@ class _Lists:
 
 @cache
 def _lists() -> _Lists | None:
-    places: dict[str, list[str]] = {}
-    for line in lines("hosts.txt"):
-        for place in line.split():
-            host, _, path = place.partition("/")
-            places.setdefault(host, []).append(f"/{path}/" if path else "/")
     words: dict[str, str] = {}
     stems: dict[str, str] = {}
     for line in lines("blocked.txt"):
@@ -62,10 +58,9 @@ def _lists() -> _Lists | None:
             else:
                 for spelling in (entry, entry.replace("_", "")):
                     words[spelling] = words[spelling + "s"] = topic
-    if not (places and words and stems):
+    if not (words and stems):
         return None
-    pages = frozenset(page_key(post.url) for post in starter_posts())
-    return _Lists(places, pages, words, stems, re.compile("|".join(map(re.escape, stems))))
+    return _Lists(words, stems, re.compile("|".join(map(re.escape, stems))))
 
 
 def objection(post: Post) -> str | None:
@@ -92,32 +87,34 @@ def tag_objection(tag: str) -> str | None:
 def text_objection(text: str) -> str | None:
     if _ADDRESS.search(text):
         return "its text holds an address, a number to ring or markup"
-    return _blocked(text)
+    if not all(" " <= char <= "~" or char in _PUNCTUATION for char in _unaccented(text)):
+        return "its text has characters that the blocklist cannot read"
+    return blocked(text)
+
+
+def is_public_name(host: str) -> bool:
+    return bool(re.fullmatch(_PUBLIC_NAME, host))
 
 
 def _url_objection(url: str) -> str | None:
-    lists = _lists()
-    if lists is None:
-        return _NO_LISTS
     match = _PLAIN_URL.fullmatch(url) if len(url) <= LONGEST_URL else None
     if match is None:
-        return "its address is more than a plain host and path"
+        return "its address is more than a plain public host and path"
     host, path = match.groups()
-    if page_key(url) not in lists.pages:
-        if not (path + "/").startswith(tuple(lists.places.get(host.removeprefix("www."), ()))):
-            return f"this part of {host} is not on the allow-list"
-        if _TOKEN.search(path) or _ACTION.search(path):
-            return "its address may be personal, or may do something when opened"
-    return _blocked(path)
+    if _TOKEN.search(path) or _ACTION.search(path):
+        return "its address may be personal, or may do something when opened"
+    return blocked(host + path)
 
 
-def _blocked(text: str) -> str | None:
+def _unaccented(text: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+
+
+def blocked(text: str) -> str | None:
     lists = _lists()
     if lists is None:
         return _NO_LISTS
-    bare = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
-    if not all(" " <= char <= "~" or char in _PUNCTUATION for char in bare):
-        return "its text has characters that the blocklist cannot read"
+    bare = _unaccented(text)
     for spelling in dict.fromkeys((bare, _CAMEL.sub(" ", bare), bare.translate(_DIGITS_AS_LETTERS))):
         words = re.findall(r"[a-z]+", spelling.lower())
         pairs = [first + "_" + second for first, second in pairwise(words)]

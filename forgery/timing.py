@@ -10,8 +10,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from forgery.account import Account, Policy
-from forgery.budget import owed_tags
+from forgery.account import MOST_TAGS, Account, Backlog, Policy
+from forgery.budget import owed_tags, useful_tags
 from profiles.posts import Post
 
 HOUR = 3600.0
@@ -46,7 +46,7 @@ def next_time(account: Account, policy: Policy, now: float, rng: random.Random) 
     if len(decoys) >= pace and decoys[-pace] > now - DAY:
         return _at_usual_time(decoys[-pace] + DAY + soon, real, rng)
 
-    owed = owed_tags(account, policy) / tags_per_post(account, policy)
+    owed = owed_tags(account, policy) / tags_per_decoy(account, policy)
     after_decoy = decoys[-1] >= max([now - SITTING_GAP, *real[-1:]])
     if after_decoy and rng.random() < max(len(in_sitting) / len(gaps), (owed / BACKLOG) ** 2):
         return now + soon
@@ -59,6 +59,13 @@ def next_time(account: Account, policy: Policy, now: float, rng: random.Random) 
     if gap < SAME_WAKING_DAY:
         return now + gap
     return _at_usual_time(now + max(SITTING_GAP, gap - DAY / 2), real, rng)
+
+
+def backlog(account: Account, policy: Policy, now: float, decoy_tags: float | None = None) -> Backlog:
+    """What is still to be posted, in decoys of so many counted tags each, and roughly how long that will take."""
+    tags = useful_tags(account, policy)
+    posts = round(tags / (decoy_tags or tags_per_decoy(account, policy)))
+    return Backlog(tags, posts, days_to_post(posts, account, policy, now) if policy.daily_cap else None)
 
 
 def days_to_post(posts: int, account: Account, policy: Policy, now: float) -> float:
@@ -74,8 +81,12 @@ def days_to_post(posts: int, account: Account, policy: Policy, now: float) -> fl
     return posts / per_day
 
 
-def tags_per_post(account: Account, policy: Policy) -> float:
-    sizes = [len(post.tags) for post in account.real if post.tags and post.visible_to(policy.audience)]
+def tags_per_decoy(account: Account, policy: Policy) -> float:
+    """Going by this account's decoys and, until it has some, by the posts that they will take after."""
+    posts = account.decoys if len(account.decoys) >= LEAST_PACE else account.real
+    sizes = [
+        min(len(post.tags), MOST_TAGS) for post in posts if post.tags and post.visible_to(policy.audience)
+    ]
     return sum(sizes) / len(sizes) if sizes else 3.0
 
 

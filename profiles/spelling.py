@@ -22,12 +22,6 @@ def words_of(tag: str) -> list[str]:
 
 
 @lru_cache(maxsize=30_000)
-def phrase(tag: str) -> str:
-    """A tag without its spelling: its words, with an underscore between them."""
-    return "_".join(words_of(tag))
-
-
-@lru_cache(maxsize=30_000)
 def compact(tag: str) -> str:
     """The form that `web_design`, `Web Design` and `webdesign` share."""
     return "".join(words_of(tag))

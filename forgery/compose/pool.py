@@ -1,131 +1,119 @@
-"""The pages that decoys can be made from, and what is known about their tags."""
+"""The pages on offer as tables, and the search among them for one that could pass for a given bookmark."""
 
+import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from forgery.account import Page
-from forgery.compose.vocabulary import Vocabulary, shapes
-from forgery.lists import starter_posts, word_list
-from forgery.safety import LONGEST_NOTES, objection, tag_objection
+from forgery.account import MOST_TAGS, Page, host_of
+from forgery.budget import Aim, Table
+from forgery.compose.habits import Habits, stem
 from profiles.categories import CATEGORIES, INDEX, Categorise, Vector
-from profiles.posts import page_key
-from profiles.spelling import phrase
+from profiles.posts import Post, page_key
+from profiles.spelling import compact
 
-type Embed = Callable[[Sequence[str]], NDArray[np.float32]]
-
-MOST_SEEN = 2000
-MOST_TAGS = 20
 NO_CATEGORY = len(CATEGORIES)
-TOUCHY = ("Health", "Society")
+OPTIONS = 2 * MOST_TAGS
 
-# A feed item is given the starter tags that lie at least this close to its title (a cosine).
-TITLE_FIT = 0.33
-TITLE_TAGS = 8
-
-_MOST_CACHED = 30_000
-
-
-class Meanings:
-    """Embeddings, worked out only for the texts that come up, and once each."""
-
-    def __init__(self, embed: Embed) -> None:
-        self._embed = embed
-        self._known: dict[str, NDArray[np.float32]] = {}
-
-    def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        if len(self._known) > _MOST_CACHED:
-            self._known = {}
-        known = self._known
-        if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            vectors = self._embed([text.replace("_", " ") for text in new])
-            lengths = np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
-            known.update(zip(new, vectors / lengths, strict=True))
-        return np.array([known[text] for text in texts])
+# What a draft pays for each way in which it differs from the model, set on two real histories.
+# The page: depth, length, digits and hyphens of its path, and the length and words of its title.
+PAGE_COSTS = np.array([2.0, 1.5, 0.7, 0.7, 1.5, 1.5])
+HOST_COST = 2.5  # for how often its host recurs in the account
+NOTES_COST = 2.0
+NAMED_COST, FIT_COST = 2.0, 6.0  # a tag: whether the title holds it, and how close they are in meaning
+MISSING_COST = 9.0
+# And for a tag in a category that is not needed, or that the account has never used.
+WASTE_COST, NEW_TAG_COST = 7.0, 0.7
+NOISE = 0.5
 
 
 class Pool:
-    """The starter pages and the safe ones among those offered, each with the words that could be its tags."""
+    """Each table has a row for each page and, where it concerns tags, a column for each that fits it."""
 
-    def __init__(self, offered: Iterable[Page], categorise: Categorise, meanings: Meanings) -> None:
-        offered = list(offered)
-        seen = [page for page in offered if page.source == "seen"][:MOST_SEEN]
-        feed = [page for page in offered if page.source == "feed"]
-        self._categorise = categorise
-        pages: dict[str, Page] = {}
-        passing = _tame([*_safe(seen), *_tagged(_safe(feed), meanings)], categorise)
-        for page in (*passing, *starter_pages()):
-            if page.post.tags:
-                pages.setdefault(page_key(page.post.url), page)
-        self.keys = list(pages)
-        self.pages = list(pages.values())
-        own = (word for page in self.pages for word in page.post.tags)
-        self.words = list(dict.fromkeys(own))
-        self.index = {word: position for position, word in enumerate(self.words)}
-        self.word_categories = self.categories(self.words)
-        self.title_lengths = np.array([len(page.post.title) for page in self.pages])
-        self._sources = np.array([page.source for page in self.pages])
-        positions = [[self.index[word] for word in page.post.tags] for page in self.pages]
-        self.vocabulary = Vocabulary(self.words, positions, [page.post for page in seen], meanings)
-        self.options, self.fits = self.vocabulary.options()
-        self.owns = self.fits == np.inf
-        self.word_shapes = shapes(self.words)
+    def __init__(self, pages: Sequence[Page], categorise: Categorise) -> None:
+        distinct = {page_key(page.post.url): page for page in pages}
+        self.keys, self.pages = list(distinct), list(distinct.values())
+        posts = [page.post for page in self.pages]
+        self._hosts = [host_of(post.url) for post in posts]
+        self._shapes = np.array([_shape(post.url, post.title) for post in posts]).reshape(-1, len(PAGE_COSTS))
+        self._notes = np.log1p([len(post.notes) for post in posts])
+        named = categorise({tag for post in posts for tag in post.tags})
+        self._words = list(named)
+        self._categories = np.array(
+            [INDEX.get(name or "", NO_CATEGORY) for name in named.values()], dtype=np.intp
+        )
+        position = {word: at for at, word in enumerate(self._words)}
+        self._options = np.zeros((len(posts), OPTIONS), dtype=np.intp)
+        self._offered, self._named = np.zeros((2, len(posts), OPTIONS), dtype=bool)
+        self._fits = np.full((len(posts), OPTIONS), np.nan)
+        self._topics = np.zeros((len(posts), NO_CATEGORY), dtype=bool)
+        for row, page in enumerate(self.pages):
+            own = {stem(tag): at for at, tag in enumerate(page.post.tags[:OPTIONS])}  # a plural adds nothing
+            for at in own.values():
+                tag = page.post.tags[at]
+                self._options[row, at], self._offered[row, at] = position[tag], True
+                self._named[row, at] = names(page.post.title, tag)
+            self._fits[row, : len(page.fits)] = page.fits[:OPTIONS]
+            topics = filter(None, [*page.topics, *map(named.get, page.post.tags)])
+            self._topics[row, [INDEX[name] for name in topics]] = True
 
-    def marked(self, values: Mapping[str, int]) -> Vector:
-        """The given value for each of the pool's words, or 0."""
-        marks = np.zeros(len(self.words))
-        for word in values.keys() & self.index.keys():
-            marks[self.index[word]] = values[word]
-        return marks
+    def drafts(
+        self, model: Post, fits: Sequence[float], habits: Habits, aim: Aim, dice: np.random.Generator
+    ) -> Iterator[tuple[int, list[str]]]:
+        """The rows that keep to the rules, best first, each with a stand-in for each of the model's tags."""
+        if not self.pages:
+            return
+        waste = np.append(aim.waste(), 0.5)[self._categories]
+        new = np.array([stem(word) not in habits.spellings for word in self._words])
+        prices = np.where(self._offered, (WASTE_COST * waste**2 + NEW_TAG_COST * new)[self._options], np.inf)
+        prices += NOISE * dice.random(prices.shape)
+        categories, rows = self._categories[self._options], np.arange(len(self.pages))
+        cost = self._unlikeness(model, habits) + NOISE * dice.random(len(rows))
+        added = np.zeros((len(rows), NO_CATEGORY + 1))
+        picks = []
+        for tag, fit in zip(model.tags, fits, strict=True):
+            unlike = NAMED_COST * (self._named != names(model.title, tag))
+            scores = prices + unlike + FIT_COST * np.nan_to_num(np.abs(self._fits - fit))
+            best = scores.argmin(axis=1)
+            # A tag that would do more harm than its absence is left off.
+            found = scores[rows, best] < MISSING_COST
+            cost += np.where(found, scores[rows, best], MISSING_COST) / len(fits)
+            added[rows, categories[rows, best]] += found
+            prices[rows, best] = np.inf
+            picks.append(np.where(found, self._options[rows, best], -1))
+        fine: NDArray[np.bool_] = aim.acceptable(added[:, :NO_CATEGORY]) & ~self._topics[:, ~aim.allowed].any(
+            axis=1
+        )
+        for row in rows[fine][np.argsort(cost[fine])].tolist():
+            yield row, [self._words[pick[row]] for pick in picks if pick[row] >= 0]
 
-    def bonus(self, by_source: Mapping[str, float]) -> Vector:
-        return np.select([self._sources == source for source in by_source], list(by_source.values()))
-
-    def categories(self, tags: Sequence[str]) -> NDArray[np.intp]:
-        named = self._categorise(tags)
-        return np.array([INDEX.get(named[tag] or "", NO_CATEGORY) for tag in tags], dtype=np.intp)
-
-
-@cache
-def starter_pages() -> list[Page]:
-    """There are none if any of the lists is missing."""
-    return _safe(Page(post, "starter") for post in starter_posts())
-
-
-def _safe(pages: Iterable[Page]) -> list[Page]:
-    """Keep the harmless pages. One blocked tag condemns its page, but a merely odd one is just dropped."""
-    kept = []
-    for page in pages:
-        tags = [tag for tag in page.post.tags if re.fullmatch(r"#?[^\W\d_][\w .+-]+", tag)]
-        # A stranger's notes are their own words, and may be about themselves.
-        notes = page.post.notes[:LONGEST_NOTES] if page.source == "feed" else ""
-        post = replace(page.post, title=" ".join(page.post.title.split()), tags=tuple(tags), notes=notes)
-        if page.post.public and objection(post) is None:
-            words = [word for word in dict.fromkeys(map(phrase, tags)) if tag_objection(word) is None]
-            kept.append(Page(replace(post, tags=tuple(words[:MOST_TAGS])), page.source))
-    return kept
-
-
-def _tame(pages: Sequence[Page], categorise: Categorise) -> list[Page]:
-    """No blocklist names every illness, sect or politician, so in those categories only listed tags pass."""
-    listed = {word for page in starter_pages() for word in page.post.tags} | word_list("tame.txt")
-    unlisted = categorise({word for page in pages for word in page.post.tags} - listed)
-    return [page for page in pages if all(unlisted.get(word) not in TOUCHY for word in page.post.tags)]
+    def _unlikeness(self, model: Post, habits: Habits) -> Vector:
+        cost: Table = np.abs(self._shapes - _shape(model.url, model.title)) @ PAGE_COSTS
+        # The model's own use of its host is already counted, and the decoy's is about to be.
+        recurrence = np.log1p([habits.hosts[host] for host in self._hosts])
+        cost += HOST_COST * np.abs(recurrence - math.log(max(1, habits.hosts[host_of(model.url)])))
+        if model.notes:
+            cost += NOTES_COST * np.abs(self._notes - math.log1p(len(model.notes)))
+        return cost
 
 
-def _tagged(pages: Sequence[Page], meanings: Meanings) -> list[Page]:
-    """Add everyday tags to feed items, whose own are few, and in a publisher's style."""
-    words = list(dict.fromkeys(word for page in starter_pages() for word in page.post.tags))
-    if not pages:
-        return []
-    fits = meanings([page.post.title for page in pages]) @ meanings(words).T
-    tagged = []
-    for page, fit in zip(pages, fits, strict=True):
-        own = [word for word in page.post.tags if word in words]
-        near = [words[position] for position in np.argsort(-fit)[:TITLE_TAGS] if fit[position] >= TITLE_FIT]
-        tagged.append(Page(replace(page.post, tags=tuple(dict.fromkeys(own + near))[:MOST_TAGS]), "feed"))
-    return tagged
+@lru_cache(maxsize=30_000)
+def names(title: str, tag: str) -> bool:
+    return stem(tag) in compact(title)
+
+
+@lru_cache(maxsize=10_000)
+def _shape(url: str, title: str) -> tuple[float, ...]:
+    path = page_key(url).partition("/")[2]
+    counts = (
+        path.count("/") + bool(path),
+        len(path),
+        len(re.findall(r"\d", path)),
+        path.count("-"),
+        len(title),
+        title.count(" "),
+    )
+    return tuple(map(math.log1p, counts))

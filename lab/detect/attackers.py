@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from lab.detect.features import Table
@@ -16,25 +17,30 @@ _FORM = ("tag count", "spelling", "title", "notes", "visibility")
 _TIMING = ("gaps", "calendar")
 _ACCOUNT = (*_FORM, "recurrence", "popularity", "fit")
 _HISTORY = (*_ACCOUNT, *_TIMING, "history", "strategy")
+_PAGE = ("address", "title", "notes", "title fit", "tag count")
 ATTACKERS = {
+    "page": _PAGE,
+    "page-feeds": (*_PAGE, "feed list"),
     "form": _FORM,
     "timing": _TIMING,
     "account": _ACCOUNT,
     "history": _HISTORY,
-    "informed": (*_HISTORY, "sources"),
+    "informed": (*_HISTORY, "sources", "address", "title fit", "feed list"),
 }
 
 FOLDS = 3
+FEW_USERS = 5  # so many are left out one at a time
 RESAMPLES = 200
 
 
 def suspicion(features: Table, is_decoy: NDArray[np.bool_], users: NDArray[np.intp], seed: int) -> Vector:
     """Each post's chance of being a decoy, from a model that never saw its account."""
-    scores = np.zeros(len(users))
+    scores, count = np.zeros(len(users)), int(users.max()) + 1
+    folds = count if count <= FEW_USERS else FOLDS
     # Threads gain little on tables of this size, and lose much on a busy machine.
     with threadpool_limits(1):
-        for fold in range(FOLDS):
-            test = users % FOLDS == fold
+        for fold in range(folds):
+            test = users % folds == fold
             varied = [len(np.unique(column[~np.isnan(column)])) > 1 for column in features[~test].T]
             if any(varied) and is_decoy[~test].any():
                 model = HistGradientBoostingClassifier(
@@ -60,6 +66,14 @@ def auc_with_interval(
     draws = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), RESAMPLES)
     low, high = np.percentile([auc(draw[users].astype(float)) for draw in draws], [2.5, 97.5])
     return auc(np.ones(len(scores))), float(low), float(high)
+
+
+def auc_by_account(scores: Vector, is_decoy: NDArray[np.bool_], users: NDArray[np.intp]) -> dict[int, float]:
+    """For each account that has decoys. An attacker hunts in one account at a time."""
+    with_decoys = np.unique(users[is_decoy]).tolist()
+    return {
+        user: float(roc_auc_score(is_decoy[users == user], scores[users == user])) for user in with_decoys
+    }
 
 
 def linked_share(accounts: Sequence[Sequence[Post]], seed: int) -> float:

@@ -3,21 +3,22 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import combinations
 from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
-from forgery.compose.pool import Meanings
+from forgery.account import host_of
+from forgery.supply.screen import Meanings
 from forgery.timing import DAY, HOUR
 from lab.folksonomy import Folksonomy
 from lab.simulation.cast import History
 from lab.simulation.replay import Setting
 from profiles.categories import INDEX, shares
 from profiles.posts import Post
-from profiles.spelling import compact
+from profiles.spelling import compact, words_of
 
 type Table = NDArray[np.float64]
 
@@ -35,14 +36,17 @@ FAMILIES = {
     "history": "likeness to the posts from before forgery began",
     "strategy": "whether the tags fall in the categories that forgery would fill",
     "sources": "whether the page and tags are in the starter list or the passing traffic",
+    "address": "the address's depth, length, digits, hyphens and query, and how often its host recurs",
+    "title fit": "how close the tags are to the title in meaning, and how many of them it holds",
+    "feed list": "whether the host is among the feeds or in the starter list",
 }
 
 _SEPARATOR = re.compile(r"[ _.+-]")
 _MISSING = math.nan
 
 
-def families_in(data: Folksonomy) -> list[str]:
-    """The families that this data set can support."""
+def families_in(data: Folksonomy, *, pages: bool = False) -> list[str]:
+    """The families that this data set can support. `pages` says that its addresses are real."""
     posts = [post for posts in data.posts.values() for post in posts]
     has = {
         "title": any(post.title for post in posts),
@@ -50,6 +54,8 @@ def families_in(data: Folksonomy) -> list[str]:
         "visibility": not all(post.public for post in posts),
         "gaps": data.timed,
         "calendar": data.timed,
+        "sources": not pages,
+        **dict.fromkeys(("address", "title fit", "feed list"), pages),
     }
     return [family for family in FAMILIES if has.get(family, True)]
 
@@ -58,12 +64,18 @@ class Observer:
     """Sees the whole site, and knows the pages that decoys are made from."""
 
     def __init__(
-        self, data: Folksonomy, sources: Sequence[Post], setting: Setting, meanings: Meanings
+        self,
+        data: Folksonomy,
+        sources: Sequence[Post],
+        setting: Setting,
+        meanings: Meanings,
+        feed_hosts: Container[str] | None = None,
     ) -> None:
         self._data = data
         self._setting = setting
         self._meanings = meanings
-        self._families = families_in(data)
+        self._families = families_in(data, pages=feed_hosts is not None)
+        self._feed_hosts = feed_hosts
         self._users: Counter[str | tuple[str, str]] = Counter()
         for posts in data.posts.values():
             self._users.update(_tags_and_pairs(posts))
@@ -93,6 +105,12 @@ class Observer:
         if self._data.timed:
             times = np.array([post.saved_at for post in posts], dtype=float)
             tables |= {"gaps": _gaps(times), "calendar": _calendar(times)}
+        if self._feed_hosts is not None:
+            tables |= {
+                "address": _addresses(posts),
+                "title fit": np.array([self._title_fit(post) for post in posts]),
+                "feed list": _column([host_of(post.url) in self._feed_hosts for post in posts]),
+            }
         return {family: _with_context(tables[family]) for family in self._families}
 
     def _alone(self, history: History, posts: Sequence[Post]) -> list[list[float]]:
@@ -125,6 +143,10 @@ class Observer:
                 fmean(word in self._source_words for word in words),
             ]
         return [known[post] for post in posts]
+
+    def _title_fit(self, post: Post) -> list[float]:
+        held = [compact(tag) in compact(post.title) for tag in post.tags]
+        return [*_spread(self._meanings.fits(post.title, post.tags)), fmean(held), len(words_of(post.title))]
 
     def _strategy(self, history: History, posts: Sequence[Post], keys: Sequence[tuple[str, ...]]) -> Table:
         setting = self._setting
@@ -162,6 +184,17 @@ def _spelling(tags: Sequence[str]) -> list[float]:
         fmean(any(map(str.isdigit, tag)) for tag in tags),
         fmean(not (tag.isascii() and tag[0].isalnum()) for tag in tags),
     ]
+
+
+def _addresses(posts: Sequence[Post]) -> Table:
+    hosts = Counter(host_of(post.url) for post in posts)
+    rows = []
+    for post in posts:
+        path, _, query = post.url.partition("//")[2].partition("/")[2].partition("?")
+        depth = len([part for part in path.split("/") if part])
+        digits, recurs = sum(map(str.isdigit, path)), math.log(hosts[host_of(post.url)])
+        rows.append([depth, len(post.url), len(path), len(query), digits, path.count("-"), recurs])
+    return np.array(rows)
 
 
 def _recurrence(keys: Sequence[tuple[str, ...]]) -> Table:

@@ -10,7 +10,7 @@ from lab.report.figures import percent
 
 type Result = Mapping[str, Any]
 
-ATTACK_HEADINGS = ("Generator", "Attacker", "AUC (95% interval)", "Risk cut after filtering")
+ATTACK_HEADINGS = ("Generator", "Attacker", "AUC (range)", "Risk cut after filtering")
 GENERATOR_HEADINGS = (
     "Generator",
     "Decoys",
@@ -26,7 +26,9 @@ def attack_cells(result: Result) -> list[list[str]]:
         [
             row["generator"],
             row["attacker"],
-            f"{row['auc']:.2f} ({row['auc_low']:.2f} to {row['auc_high']:.2f})",
+            "nothing to find"
+            if row["auc"] is None
+            else f"{row['auc']:.2f} ({row['auc_low']:.2f} to {row['auc_high']:.2f})",
             percent(row["filtered_risk_reduction"], 0),
         ]
         for row in result["rows"]
@@ -46,6 +48,11 @@ def generator_cells(result: Result) -> list[list[str]]:
 
 
 def setting(result: Result) -> str:
+    if "feeds" in result:
+        return (
+            f"{result['users']} histories, {result['real_posts']:,} real posts, rate {result['rate']}, "
+            f"{result['feeds']:,} stand-in feeds."
+        )
     clock = f"{result['login']} login" if result["timed"] else "no times of day, so no clock"
     return (
         f"{result['data']}: {result['users']:,} {result['group']} users, {result['real_posts']:,} real posts, "
@@ -54,9 +61,19 @@ def setting(result: Result) -> str:
 
 
 def remarks(result: Result) -> list[str]:
-    features = {row["attacker"]: row["features"] for row in result["rows"]}
+    features = {row["attacker"]: row["features"] for row in result["rows"] if row["features"]}
     shares = [row["out_of_reach"] for row in result["generators"] if "out_of_reach" in row]
+    apart = [row for row in result["rows"] if row["attacker"] == "page"]
     return [
+        "The range runs from the lowest account to the highest."
+        if "feeds" in result
+        else "The range is a 95% interval.",
+        *(
+            f"{row['generator']} against page: "
+            + ", ".join(f"{name} {auc:.2f}" for name, auc in row["auc_by_account"].items())
+            + "."
+            for row in apart
+        ),
         *(
             f"{percent(share, 0)} of real posts are in an import or follow a lapsed login, where no decoy can be. "
             f"That alone gives a timing AUC of {0.5 + share / 2:.2f}."
@@ -69,7 +86,7 @@ def remarks(result: Result) -> list[str]:
 
 def build_page(result: Result) -> Page:
     page = Page("Can decoys be told from real posts?", setting(result))
-    attackers = list(dict.fromkeys(row["attacker"] for row in result["rows"]))
+    attackers = list(dict.fromkeys(row["attacker"] for row in result["rows"] if row["auc"] is not None))
     rows = {
         summary["generator"]: [row for row in result["rows"] if row["generator"] == summary["generator"]]
         for summary in result["generators"]

@@ -1,18 +1,21 @@
 """One generator's decoys, mixed into the real accounts: what they achieve, and what an attack leaves."""
 
 from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 
+from forgery import hiding
 from forgery.strategies import plan
 from forgery.timing import SHORTEST_GAP
-from lab.detect.attackers import auc_with_interval, linked_share, suspicion
+from lab.detect.attackers import auc_by_account, auc_with_interval, linked_share, suspicion
 from lab.detect.features import Observer
 from lab.simulation.cast import History
 from lab.simulation.replay import Setting
 from profiles.categories import Vector
 from profiles.posts import Post
-from profiles.risk import risk_bits
+from profiles.risk import risks_bits
 
 
 class Trial:
@@ -22,6 +25,7 @@ class Trial:
         self, histories: Sequence[History], decoys: Sequence[list[Post]], setting: Setting, observer: Observer
     ) -> None:
         self._setting = setting
+        self._names = [history.user for history in histories]
         self._accounts = [[*history.posts, *own] for history, own in zip(histories, decoys, strict=True)]
         tables, flags = [], []
         for history, posts in zip(histories, self._accounts, strict=True):
@@ -56,15 +60,30 @@ class Trial:
             "linked": linked_share(self._accounts, seed),
         }
 
+    def shares_of_closed_form(self) -> dict[str, float]:
+        rate, population = self._setting.policy.rate, self._setting.population
+        before, after = risks_bits(self._real, population), risks_bits(self._apparent, population)
+        ideal = np.array([plan(counts, population, rate).risk_bits for counts in self._real])
+        return dict(
+            zip(self._names, ((before - after) / np.maximum(before - ideal, 1e-9)).tolist(), strict=True)
+        )
+
     def out_of_reach(self, login: float) -> float:
         """The share of real posts at times that no decoy could have: in an import, or after a lapsed login."""
         before, _, after = np.expm1(self._features["gaps"][~self._is_decoy, :3].T).round()
         return float(np.mean((before > login) | (np.fmin(before, after) < SHORTEST_GAP)))
 
-    def attack(self, families: Sequence[str], seed: int) -> dict[str, float]:
+    def attack(self, families: Sequence[str], seed: int, *, by_account: bool) -> dict[str, Any]:
+        """`by_account` suits a few accounts: the AUC is the mean of theirs, between the lowest and highest."""
         features = np.hstack([self._features[family] for family in families])
         scores = suspicion(features, self._is_decoy, self._users, seed)
-        auc, low, high = auc_with_interval(scores, self._is_decoy, self._users, seed)
+        apart = {}
+        if by_account:
+            own = auc_by_account(scores, self._is_decoy, self._users)
+            auc, low, high = fmean(own.values()), min(own.values()), max(own.values())
+            apart["auc_by_account"] = {self._names[user]: figure for user, figure in own.items()}
+        else:
+            auc, low, high = auc_with_interval(scores, self._is_decoy, self._users, seed)
         left = self._mean_risk(self._filtered(scores, seed))
         return {
             "auc": auc,
@@ -72,6 +91,7 @@ class Trial:
             "auc_high": high,
             "filtered_risk_bits": left,
             "filtered_risk_reduction": 1 - left / self._mean_risk(self._real),
+            **apart,
         }
 
     def _filtered(self, scores: Vector, seed: int) -> Vector:
@@ -85,4 +105,23 @@ class Trial:
         return left
 
     def _mean_risk(self, counts: Vector) -> float:
-        return float(np.mean([risk_bits(own, self._setting.population) for own in counts]))
+        return float(risks_bits(counts, self._setting.population).mean())
+
+
+def hiding_row(histories: Sequence[History], setting: Setting) -> dict[str, Any]:
+    """The rate is spent on making bookmarks private. A later visitor sees only real ones."""
+    before, after = [], []
+    for history in histories:
+        counts = np.array([setting.counts([post]) for post in history.posts])
+        number = hiding.number_for(setting.policy.rate, len(counts))
+        (hidden,) = hiding.curve(counts, np.zeros(counts.shape[1]), setting.population, [number])
+        before.append(float(risks_bits(counts.sum(axis=0), setting.population)))
+        after.append(hidden.risk_bits)
+    return {
+        "generator": "hiding",
+        "attacker": "afterwards",
+        **dict.fromkeys(("auc", "auc_low", "auc_high")),
+        "filtered_risk_bits": fmean(after),
+        "filtered_risk_reduction": 1 - fmean(after) / fmean(before),
+        "features": [],
+    }

@@ -8,11 +8,12 @@ from itertools import batched, chain
 
 from joblib import Parallel, cpu_count, delayed
 
-from forgery.account import Page, Policy
-from forgery.compose.pool import Meanings
+from forgery.account import Policy
 from forgery.controller import Controller
+from forgery.supply.screen import Meanings, Screen, seen_page, starter_pages
 from lab.simulation.cast import History
-from lab.simulation.replay import Setting, replay
+from lab.simulation.replay import Setting, replay, replay_on_web
+from lab.simulation.web import Subscription, Web
 from profiles.categories import Categorise
 from profiles.categoriser.categoriser import Categoriser
 from profiles.population import population_profile
@@ -59,6 +60,14 @@ def chance(stage: Stage, name: str, history: History) -> random.Random:
     return random.Random(f"{stage.seed} {name} {history.user}")
 
 
+def replay_history(stage: Stage, name: str, history: History, web: Web) -> list[Post]:
+    """A real history's decoys. They share one process, and so the work of reading the pages."""
+    rng, (setting, meanings) = chance(stage, name, history), set_up(stage)
+    secret = rng.randbytes(16)
+    feeds = Subscription(web, Screen(meanings), secret) if name == "tagveil" else None
+    return replay_on_web(history, _controller(stage, name).with_secret(secret), setting, feeds, rng)
+
+
 def _replay(stage: Stage, name: str, histories: Sequence[History]) -> list[list[Post]]:
     decoys = []
     for history in histories:
@@ -72,8 +81,9 @@ def _replay(stage: Stage, name: str, histories: Sequence[History]) -> list[list[
 def _controller(stage: Stage, name: str) -> Controller:
     setting, meanings = set_up(stage)
     controller = Controller(categorise=setting.categorise, embed=meanings, secret=b"")
-    if name != "tagveil-bundled":
-        controller.offer(Page(post, "seen") for post in stage.traffic)
+    controller.offer(
+        starter_pages() if name == "tagveil-bundled" else filter(None, map(seen_page, stage.traffic))
+    )
     return controller
 
 

@@ -7,14 +7,14 @@ from functools import cache
 
 import numpy as np
 
-from forgery.account import TOKEN_SECONDS, Page, Policy
-from forgery.compose.pool import MOST_SEEN, Embed
+from forgery.account import TOKEN_SECONDS, Policy
 from forgery.controller import Controller
 from forgery.strategies import Strategy
+from forgery.supply.screen import Embed, seen_page, starter_pages
 from lab.folksonomy import Folksonomy
 from lab.infer.site import Record
 from lab.infer.timeline import Timeline
-from lab.simulation.cast import History
+from lab.simulation.cast import MOST_SEEN, History
 from lab.simulation.replay import Setting, replay
 from profiles.categories import Categorise
 from profiles.population import population_profile
@@ -25,14 +25,14 @@ from profiles.user import count_categories, count_tags
 LEAD_IN = 15
 POSTS_PER_AUTHOR = 50
 
-# An item gets an address that the allow-list admits, so that it can be a decoy. None is opened.
+# An item gets a plain address, so that it can be a decoy. None is opened.
 _ADDRESS = "https://web.dev/item/{}"
 
 
 class Forger:
     """Decoys come from other users' earlier posts, which are items of the site, or from the starter list.
 
-    A starter page joins the site as a new item, numbered after the data's own.
+    Starter pages stand in for feeds. Each joins the site as a new item, numbered after the data's own.
     """
 
     def __init__(
@@ -59,7 +59,7 @@ class Forger:
             "delicious", count_categories(count_tags(passing), self._categorise)
         )
         self._controller = Controller(categorise=self._categorise, embed=embed, secret=b"")
-        self._controller.offer(Page(post, "seen") for post in passing)
+        self._controller.offer([*filter(None, map(seen_page, passing)), *starter_pages()])
 
     def decoys(self, rate: float) -> Iterator[list[Post]]:
         """Each target's decoys in turn. An API token is assumed, which lets the most go out."""

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from forgery.compose.pool import MOST_SEEN
 from lab.folksonomy import Folksonomy
 from profiles.errors import TagveilError
 from profiles.posts import Post
@@ -15,11 +14,12 @@ type Group = Literal["traffic", "tuning", "held-out"]
 
 FEWEST_POSTS = 10
 MOST_POSTS = 200  # the newest, so that a few huge accounts do not decide the figures
+MOST_SEEN = 2000  # as many passing posts as the proxy keeps
 FEWEST_USERS = 6
 POSTS_PER_AUTHOR = 50
 EARLIER_SHARE = 0.25  # of a history, saved before forgery begins
 
-# Data sets number their items, so each is given an address that the allow-list admits. None is opened.
+# Data sets number their items, so each is given a plain address. None is opened.
 _STAND_IN = "https://web.dev/item/{}"
 _NO_TITLE = "Untitled"
 

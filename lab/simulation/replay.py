@@ -11,6 +11,7 @@ from forgery.account import RECENT_POSTS, Account, Policy, Rest
 from forgery.controller import Controller
 from forgery.timing import DAY
 from lab.simulation.cast import History
+from lab.simulation.web import Subscription
 from profiles.categories import CATEGORIES, Categorise, Vector
 from profiles.posts import Post, page_key
 from profiles.user import count_categories, count_tags
@@ -45,14 +46,23 @@ class _Replay:
         self._real_counts = self._real_counts + self._setting.counts([post])
         self._taken.add(page_key(post.url))
 
-    def send(self, now: float | None) -> bool:
+    def send(self, now: float | None) -> Rest | None:
         decoy = self._controller.next_decoy(self._account(), self._setting.policy, self._rng)
         if isinstance(decoy, Rest):
-            return False
+            return decoy
         self.decoys.append(replace(decoy.post, saved_at=now))
         self._decoy_counts = self._decoy_counts + self._setting.counts([decoy.post])
         self._taken.add(page_key(decoy.post.url))
-        return True
+        return None
+
+    def pay_from(self, feeds: Subscription | None, now: float) -> None:
+        """Send all that is owed."""
+        while True:
+            if feeds:
+                self._controller.offer(feeds.pages(self._account(), now))
+            rest = self.send(None)
+            if rest and not (rest.reason == "no_pages" and feeds and feeds.widen()):
+                return
 
     def run(self, visit: float, until: float) -> None:
         """Send what falls due between a visit and the next, for as long as the login lasts."""
@@ -61,7 +71,7 @@ class _Replay:
             # Sites keep whole seconds, and a fraction would give a decoy away.
             now = math.ceil(self._controller.next_time(self._account(), policy, now, self._rng))
             today = sum(time > now - DAY for time in self._sent_at)
-            if now >= min(until, visit + self._login) or today >= policy.daily_cap or not self.send(now):
+            if now >= min(until, visit + self._login) or today >= policy.daily_cap or self.send(now):
                 return
             self._sent_at.append(now)
 
@@ -87,9 +97,20 @@ def replay(
         if position < history.earlier:
             continue
         if post.saved_at is None:
-            while run.send(None):
-                pass
+            run.pay_from(None, 0.0)
         else:
             following = posts[position + 1].saved_at if position + 1 < len(posts) else None
             run.run(post.saved_at, post.saved_at + DAY if following is None else following)
+    return run.decoys
+
+
+def replay_on_web(
+    history: History, controller: Controller, setting: Setting, feeds: Subscription | None, rng: random.Random
+) -> list[Post]:
+    """What is owed goes out after each save, from the pages published by then, or else from those on offer."""
+    run = _Replay(controller, setting, math.inf, rng)
+    for position, post in enumerate(history.posts):
+        run.save(post)
+        if position >= history.earlier:
+            run.pay_from(feeds, post.saved_at or 0.0)
     return run.decoys

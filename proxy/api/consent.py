@@ -8,13 +8,28 @@ from proxy.api.status import Plan, forecast, settle
 from proxy.config.settings import Settings, SiteSettings
 from proxy.engine.engine import Running
 from proxy.mirror.risk import Standing, standing
+from proxy.sites.base import BookmarkSite, Folds
 from proxy.store import records
+
+_STAND_INS = (
+    "These samples are stand-ins from the bundled list, since no feed is fetched until you agree. The real decoys "
+    "will be recent articles. In suggest mode you see each one before it goes out."
+)
+
+
+class Sample(Message):
+    url: str
+    title: str
+    tags: list[str]
+    notes: str
 
 
 class Preview(Message):
     owed: Backlog
     plan: Plan | None
     notices: list[str]
+    samples: list[Sample]
+    samples_note: str | None
 
 
 async def preview(running: Running, settings: Settings) -> Preview:
@@ -22,25 +37,44 @@ async def preview(running: Running, settings: Settings) -> Preview:
     live, site = running.live, settings.site(running.live.name)
     await settle(live)
     now, synced = await live.store.read(lambda tx: (standing(tx, settings), records.fact(tx, "synced_at")))
-    backlog, plan = await running.planner.backlog(settings), forecast(now, settings, live.name)
+    plan = forecast(now, settings, live.name)
+    if not site.makes_decoys:
+        nothing = Backlog(0, 0, 0.0)
+        return Preview(
+            owed=nothing, plan=plan, notices=_effect(site, now, plan), samples=[], samples_note=None
+        )
+    ahead = await running.planner.rehearse(settings)
     notices = [
-        _amount(site, backlog, synced is not None),
+        _amount(site, ahead.owed, now.decoy.posts, synced is not None),
         *_effect(site, now, plan),
-        *_hazards(site, live.site.label),
+        *_hazards(site, live.bookmark_site),
     ]
+    samples = [Sample.model_validate(decoy.post) for decoy in ahead.samples]
+    note = (
+        _STAND_INS
+        if ahead.stand_ins
+        else "These are samples. The decoys that go out will be others like them."
+    )
     return Preview(
-        owed=backlog, plan=plan, notices=notices if site.makes_decoys else _effect(site, now, plan)
+        owed=ahead.owed, plan=plan, notices=notices, samples=samples, samples_note=note if samples else None
     )
 
 
-def _amount(site: SiteSettings, backlog: Backlog, synced: bool) -> str:
+def _amount(site: SiteSettings, backlog: Backlog, posted: int, synced: bool) -> str:
+    if backlog.days is None:
+        return "With a daily cap of 0, Tagveil will post no decoys."
     if site.mode == "suggest":
         return "Tagveil will propose decoys, and post only those that you accept."
-    days = math.ceil(backlog.days) if math.isfinite(backlog.days) else None
-    span = "" if days is None else " within a day" if days <= 1 else f" over about {days:,} days"
-    owed = f"about {backlog.posts:,} decoy bookmarks ({backlog.tags:,} tags){span}" if backlog.posts else None
+    span = "within a day" if backlog.days <= 1 else f"over about {math.ceil(backlog.days):,} days"
+    owed = (
+        f"about {backlog.posts:,} decoy bookmarks ({backlog.tags:,} tags) {span}, then "
+        if backlog.posts
+        else ""
+    )
     steady = f"{site.rate / (1 - site.rate) * 100:.0f} decoy tags for every 100 of yours"
-    text = f"Tagveil will post {f'{owed}, then ' if owed else ''}{steady}, at most {site.daily_cap} bookmarks a day."
+    text = f"Tagveil will post {owed}{steady}, at most {site.daily_cap} bookmarks a day."
+    if posted:
+        text += f" That is besides the {posted:,} already posted."
     if not synced:
         text += " It has not read your history yet. That counts too, so the backlog may be much larger."
     return text
@@ -60,11 +94,16 @@ def _effect(site: SiteSettings, now: Standing, plan: Plan | None) -> list[str]:
     return notices
 
 
-def _hazards(site: SiteSettings, label: str) -> list[str]:
+def _hazards(site: SiteSettings, kind: BookmarkSite) -> list[str]:
+    label = kind.label
+    unfolded = f"Tagveil cannot fold decoys away on {label}: you will see them among your own bookmarks."
+    fetched = f"Your {label} server may fetch each decoy's page, which shows its address to that page's site."
     return [
         "Decoys will be public: anyone who can see your bookmarks or follows your feed will see them as yours."
         if site.audience == "public"
         else "Decoys will be public as often as your own bookmarks are, and whoever runs the site sees them all.",
+        *([] if isinstance(kind, Folds) else [unfolded]),
+        *([fetched] if kind.fetches_pages else []),
         f"The terms of a hosted {label} may forbid decoys, and the site can tell that you use a proxy.",
         "Tagveil waits when it sees another device at work, but cannot hold one back. If one saves at the very "
         "moment of a decoy, the site may lose or overwrite that bookmark.",

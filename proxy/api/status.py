@@ -21,6 +21,7 @@ from proxy.api.messages import Message, SiteKeys
 from proxy.config.home import Ports
 from proxy.config.settings import Settings
 from proxy.config.site_tokens import variable_for
+from proxy.decoys.feeds import FeedReport
 from proxy.engine.engine import Engine, Running
 from proxy.errors import ChallengeError
 from proxy.live.site import LiveSite
@@ -150,6 +151,7 @@ class Status(Message):
     threshold_bits: float
     problems: list[str]
     sites: dict[str, SiteStatus]
+    feeds: list[FeedReport]
 
 
 async def status(engine: Engine) -> Status:
@@ -160,6 +162,7 @@ async def status(engine: Engine) -> Status:
         sites = await asyncio.gather(*map(site_status, running.values()))
     except StoreError as error:
         raise StoreError(" ".join(dict.fromkeys([str(error), *problems]))) from None
+    makes_decoys = any(site.makes_decoys for site in services.settings.sites.values())
     return Status(
         running=services.serving,
         command=services.home.command,
@@ -169,6 +172,7 @@ async def status(engine: Engine) -> Status:
         threshold_bits=services.settings.risk.threshold_bits,
         problems=list(map(services.home.as_typed, problems)),
         sites=dict(zip(running, sites, strict=True)),
+        feeds=await engine.feeds.report() if makes_decoys else [],
     )
 
 
@@ -190,6 +194,7 @@ async def site_status(running: Running) -> SiteStatus:
             f"Saves made on {live.site.label}'s own pages are going unobserved. Give Tagveil your API token with "
             f"`tagveil site token {live.name}`, or in {variable_for(live.name)}."
         )
+    paused = live.health.paused or (running.planner.shortage if site.makes_decoys else None)
     return SiteStatus(
         **site.model_dump(mode="json", exclude={"population", "audience"}),
         **dict(stored),
@@ -207,7 +212,7 @@ async def site_status(running: Running) -> SiteStatus:
         has_token=live.connection.has_token,
         revision=revision,
         activity=live.health.activity,
-        paused=live.health.paused and as_typed(live.health.paused),
+        paused=paused and as_typed(paused),
         next_decoy_at=live.schedule.due_at if connected else None,
         problems=list(map(as_typed, dict.fromkeys(problems))),
     )

@@ -1,97 +1,130 @@
-"""Fetches the feeds that supply decoy pages. It is asked only while a site suggests or forges."""
+"""Keeps up the supply of pages from feeds. It fetches only when asked, while a site suggests or forges."""
 
 import asyncio
-import ssl
-import time
-from collections.abc import Sequence
+import importlib
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import httpx
+from pydantic import ValidationError
 
-from forgery.account import Page
-from forgery.feeds import LARGEST_FEED_BYTES, curated_feeds, read_feed
-from profiles.errors import TagveilError
-from proxy.config.certificates import trust_bundle
+from forgery.account import Page, host_of
+from forgery.supply.directory import Feed
+from forgery.supply.share import KEPT_SECONDS, TURN_SECONDS, WIDEST, Leaning
+from proxy.decoys.feed_file import RETRY_SECONDS, FeedFile, Record
 from proxy.live.services import Services
 
-_REFRESH_SECONDS = 12 * 3600
-_WAIT_SECONDS = 10
+if TYPE_CHECKING:
+    from proxy.decoys.fetching import Round
+
+_NAMED = 3  # faults in one message
+
+
+@dataclass(frozen=True, slots=True)
+class FeedReport:
+    name: str
+    added: bool  # by the user
+    pages: int  # in stock, used or not
+    outcome: str
 
 
 class Feeds:
     def __init__(self, services: Services) -> None:
         self._services = services
+        self._path = services.home.data / "feeds.json"
         self._lock = asyncio.Lock()
-        self._pages: dict[str, Sequence[Page]] = {}
-        self._fetched_at = float("-inf")
+        self._file: FeedFile | None = None
+        self._looked: tuple[object, float] | None = None  # under which setting, and when
 
-    async def pages(self) -> list[Page]:
-        chosen = self._services.settings.decoys.feeds
-        urls = curated_feeds() if chosen is None else chosen
+    async def stock(self) -> list[Page]:
+        """The pages that are at hand."""
+        return [page for _, record in await self._records() for page in record.pages]
+
+    async def report(self) -> list[FeedReport]:
+        return [
+            FeedReport(name, each.added, len(each.pages), each.outcome())
+            for name, each in await self._records()
+        ]
+
+    async def refresh(self, leaning: Callable[[], Awaitable[Leaning]]) -> None:
+        """Fetch what is due. All of it, whatever is needed: a few would tell an onlooker what the user lacks."""
+        services = self._services
         async with self._lock:
-            if set(urls) != set(self._pages) or time.monotonic() - self._fetched_at > _REFRESH_SECONDS:
-                await self._refresh(urls)
-        return [page for pages in self._pages.values() for page in pages]
+            chosen, now = services.settings.decoys.feeds, services.clock()
+            if self._looked and self._looked[0] == chosen and 0 <= now - self._looked[1] < RETRY_SECONDS / 2:
+                return
+            file = await self._load()
+            if now > file.widened_at + TURN_SECONDS:
+                file.width = 1
+            faults = []
+            if chosen != ():
+                module = await asyncio.to_thread(
+                    importlib.import_module, "proxy.decoys.fetching"
+                )  # slow to load
+                work: Round = await asyncio.to_thread(module.Round, services, file)
+                async with work.downloads.client:
+                    await (
+                        work.fetch_added(map(Feed, chosen)) if chosen else work.fetch_share(await leaning())
+                    )
+                if work.changed:
+                    await asyncio.to_thread(file.save, self._path)
+                faults = work.directory_faults
+            self._looked = (chosen, now)
+            await self._tell(faults if chosen is None else [])
 
-    async def _refresh(self, urls: Sequence[str]) -> None:
-        """All of them, whatever is needed: fetching a few would tell an onlooker what the user lacks."""
-        self._pages, self._fetched_at = {url: self._pages.get(url, ()) for url in urls}, time.monotonic()
-        self._services.problems.clear("feeds")
-        if not urls:
-            return
-        async with await asyncio.to_thread(self._client) as client:
-            failures = [
-                failure
-                for failure in await asyncio.gather(*(self._fetch(client, url) for url in urls))
-                if failure
-            ]
-        if failures:
-            self._services.problems.report(
-                "feeds",
-                f"{len(failures)} of {len(urls)} feeds could not be read: {'; '.join(failures[:3])}. Decoys come "
-                "from the other sources meanwhile. `feeds` under [decoys] in config.toml sets the list.",
+    async def widen(self) -> bool:
+        """Take more of the directories' feeds at the next refresh, if that is possible and could help."""
+        file = await self._load()
+        if self._services.settings.decoys.feeds is not None or file.width >= WIDEST or not await self.stock():
+            return False
+        file.width, file.widened_at, self._looked = file.width + 1, self._services.clock(), None
+        return True
+
+    async def _load(self) -> FeedFile:
+        if self._file is None:
+            try:
+                file = await asyncio.to_thread(FeedFile.load, self._path)
+            except ValidationError:
+                file = FeedFile()
+                message = f"{self._path} was damaged, so the feeds will be fetched afresh."
+                self._services.problems.report("the feed file", message, passing=True)
+            self._file = self._file or file
+        return self._file
+
+    async def _records(self) -> list[tuple[str, Record]]:
+        """Those that the settings call for, by name. A private feed's path may hold a key, and is left out."""
+        chosen = self._services.settings.decoys.feeds
+        if chosen == ():
+            return []
+        records, oldest = (await self._load()).records, self._services.clock() - KEPT_SECONDS
+        if chosen is None:
+            return [(url, each) for url, each in records.items() if not each.added and each.tried_at > oldest]
+        numbered = enumerate(chosen, start=1)
+        return [
+            (f"feed {at} ({host_of(url).rpartition('@')[2]})", records[url])
+            for at, url in numbered
+            if url in records
+        ]
+
+    async def _tell(self, directory_faults: Sequence[str]) -> None:
+        """A directory's dead feed is no problem of the user's, so long as others supply pages."""
+        problems, records = self._services.problems, await self._records()
+        problems.clear("feeds", "directories")
+        if directory_faults:
+            problems.report(
+                "directories",
+                f"The directories of feeds could not be downloaded in full: {directory_faults[0]}. Tagveil will "
+                "try again, and draws on fewer feeds meanwhile.",
             )
-
-    def _client(self) -> httpx.AsyncClient:
-        settings = self._services.settings
-        trusted = ssl.create_default_context(cafile=trust_bundle(self._services.home, settings.ca_files()))
-        return httpx.AsyncClient(
-            proxy=settings.proxy.chain,
-            trust_env=False,
-            verify=trusted,
-            timeout=_WAIT_SECONDS,
-            # Uncompressed, so that the size limit holds; and no name that marks the user as one of ours.
-            headers={"Accept-Encoding": "identity", "User-Agent": "Mozilla/5.0"},
-        )
-
-    async def _fetch(self, client: httpx.AsyncClient, url: str) -> str | None:
-        host = httpx.URL(url).host  # a private feed's path may hold a key
-        try:
-            async with asyncio.timeout(_WAIT_SECONDS):
-                data = await _download(client, httpx.URL(url))
-            if not (pages := await asyncio.to_thread(read_feed, data)):
-                return f"{host} sent no feed with pages in it"
-            self._pages[url] = pages
-        except (httpx.HTTPError, TimeoutError):
-            return f"{host} did not answer"
-        except TagveilError as error:
-            return f"{host}: {str(error).rstrip('.')}"
-        return None
-
-
-async def _download(client: httpx.AsyncClient, url: httpx.URL) -> bytes:
-    for _ in range(4):
-        async with client.stream("GET", url) as response:
-            target = response.next_request
-            # Elsewhere could be an address on the user's own network.
-            if target and target.url.host.removeprefix("www.") == url.host.removeprefix("www."):
-                url = target.url
-                continue
-            if response.status_code != 200:
-                raise TagveilError(f"it answered HTTP {response.status_code}")
-            data = bytearray()
-            async for chunk in response.aiter_raw():
-                data += chunk
-                if len(data) > LARGEST_FEED_BYTES:
-                    raise TagveilError(f"it is over {LARGEST_FEED_BYTES // 10**6} MB")
-            return bytes(data)
-    raise TagveilError("it redirects in a loop")
+        empty = not await self.stock()
+        faults = [
+            f"{name}: {each.outcome()}"
+            for name, each in records
+            if (each.added or empty) and (each.fault or not each.pages)
+        ]
+        if faults:
+            problems.report(
+                "feeds",
+                f"{len(faults)} of {len(records)} feeds gave no pages: {'; '.join(faults[:_NAMED])}. Tagveil will "
+                "try again. `feeds` under [decoys] in config.toml sets the list.",
+            )

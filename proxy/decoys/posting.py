@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from forgery.account import Rest
-from forgery.safety import objection
 from forgery.timing import DAY
 from profiles.errors import TagveilError
 from proxy.decoys.planner import Planner
@@ -53,6 +52,7 @@ async def post_next(live: LiveSite, planner: Planner, *, attended: bool) -> ledg
             entry = await _choose(live, planner)
             if isinstance(entry, Rest):
                 return entry
+            objection = await planner.objection(entry.post)
             await live.store.read(partial(_check_cap, cap=settings.daily_cap))
             if not await writing.wait_for_other_devices(live, client, attended=attended):
                 return None
@@ -66,7 +66,7 @@ async def post_next(live: LiveSite, planner: Planner, *, attended: bool) -> ledg
 
             client.before_each_write(unchanged)
             async with live.decoy_lock:
-                result = await _post(live, client, entry)
+                result = await _post(live, client, entry, objection)
             await writing.after_write(live, client)
             live.connection.rate_limit.succeeded()
             logger.debug("%s: decoy %d is %s.", live.name, result.id, result.state)
@@ -104,20 +104,20 @@ def _reason_to_cancel(tx: Transaction, live: LiveSite, entry: ledger.Entry) -> s
     post, policy = entry.post, live.settings.policy
     if policy.audience == "public" and not post.public:
         return "It is private, and you now hide from visitors, who would not see it."
-    if excluded := set(tx.categorise(post.tags).values()) & set(policy.exclude):
-        return f"You have excluded {excluded.pop()}."
     if bookmarks.on_pages(tx, [post.url]):
         return "You already have this page."
-    return objection(post)
+    return None
 
 
-async def _post(live: LiveSite, client: SiteClient, entry: ledger.Entry) -> ledger.Entry:
+async def _post(
+    live: LiveSite, client: SiteClient, entry: ledger.Entry, objection: str | None
+) -> ledger.Entry:
     site = live.bookmark_site
 
     def record(tx: Transaction, new: ledger.Entry) -> ledger.Entry:
         return ledger.move(tx, entry, new) if entry.id else ledger.save(tx, new)
 
-    reason = await live.store.read(partial(_reason_to_cancel, live=live, entry=entry))
+    reason = await live.store.read(partial(_reason_to_cancel, live=live, entry=entry)) or objection
     if (
         entry.state == "unconfirmed"
         and (entry := await lookup.settle(live, client, entry)).state != "unconfirmed"

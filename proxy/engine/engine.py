@@ -1,19 +1,18 @@
 """Holds the configured sites together, and keeps them in step with config.toml."""
 
 import asyncio
-import importlib
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mitmproxy import http
 
-from forgery.account import Page
 from profiles.errors import TagveilError
 from proxy.config import file as config_file
 from proxy.config.home import Ports
 from proxy.config.settings import Settings
+from proxy.decoys.feeds import Feeds
 from proxy.decoys.planner import Planner
 from proxy.engine import scanning
 from proxy.engine.scheduler import Scheduler
@@ -24,9 +23,6 @@ from proxy.mirror import naming
 from proxy.problems import logger
 from proxy.sites.base import ascii_host
 from proxy.traffic import observer
-
-if TYPE_CHECKING:
-    from proxy.decoys.feeds import Feeds
 
 
 @dataclass
@@ -45,7 +41,7 @@ class Engine:
         self.tokens = Tokens()
         self._vet: Callable[[Settings], None] = lambda _: None
         self._model = services.settings.categoriser
-        self._feeds: Feeds | None = None
+        self.feeds = Feeds(services)
         self._config_text: bytes | None = None
         self._following = asyncio.Lock()
 
@@ -69,13 +65,8 @@ class Engine:
     def sketch(self, name: str, settings: Settings) -> Running:
         """A site that has not been started."""
         live = LiveSite(name, settings.site(name), self.services)
-        planner = Planner(live, self._feed_pages)
+        planner = Planner(live, self.feeds)
         return Running(live, planner, Scheduler(live, planner))
-
-    async def _feed_pages(self) -> list[Page]:
-        module = await asyncio.to_thread(importlib.import_module, "proxy.decoys.feeds")  # slow to load
-        self._feeds = self._feeds or module.Feeds(self.services)
-        return await self._feeds.pages()
 
     def site_for(self, request: http.Request) -> LiveSite | None:
         """Plain HTTP reaches the addon whatever its host, and two sites may share a host."""

@@ -8,6 +8,7 @@ from functools import partial
 
 from forgery.account import Rest
 from proxy.decoys import posting
+from proxy.decoys.feed_file import RETRY_SECONDS
 from proxy.decoys.planner import Planner
 from proxy.errors import (
     ChallengeError,
@@ -147,9 +148,9 @@ class Scheduler:
             return live.services.limits.lull_seconds
         if live.settings.mode == "suggest":
             async with live.work_lock:
-                self._note(await self._planner.suggest())
+                retry = self._rest(await self._planner.suggest())
             unsure = await live.store.read(partial(ledger.entries, states=ledger.UNSURE))
-            return live.services.limits.unanswered_seconds if any(each.chosen for each in unsure) else None
+            return live.services.limits.unanswered_seconds if any(each.chosen for each in unsure) else retry
         await live.connection.login()
         if not (await self._planner.backlog()).tags:
             live.schedule.plan(None)
@@ -162,13 +163,14 @@ class Scheduler:
         if result is not None:
             live.schedule.plan(None)
         if isinstance(result, Rest):
-            self._note(result)
-            return None
+            return self._rest(result)
         return 0
 
     def _pause(self, reason: str) -> None:
         self._live.health.show_pause(reason)
         self._live.schedule.plan(None)
 
-    def _note(self, rest: Rest | None) -> None:
+    def _rest(self, rest: Rest | None) -> float | None:
+        """Return when to look again: the feeds may soon have more pages."""
         self._live.health.show_pause(rest.message if rest and rest.reason != "paid" else None)
+        return RETRY_SECONDS if rest and rest.reason == "no_pages" else None

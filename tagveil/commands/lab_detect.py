@@ -1,6 +1,7 @@
 """`tagveil lab detect`."""
 
 from collections.abc import Collection
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -8,7 +9,6 @@ import typer
 from profiles.errors import TagveilError
 from tagveil.lab_output import (
     CsvOption,
-    DataArgument,
     HtmlOption,
     OutOption,
     Output,
@@ -22,7 +22,19 @@ app = typer.Typer()
 
 @app.command()
 def detect(
-    data: DataArgument,
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...", help="One table of user, item, tag and time; or, with --web, real histories."
+        ),
+    ],
+    web: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="TSV files of date, url and title, to stand in for feeds."),
+    ] = None,
+    summaries: Annotated[
+        bool, typer.Option(help="Give the links of --web stand-in summaries, as feeds have.")
+    ] = True,
     rate: Annotated[float, typer.Option(help="The forgery rate, such as 0.2.")] = 0.2,
     users: Annotated[int, typer.Option(min=6, help="The most users to replay.")] = 300,
     login: Annotated[
@@ -34,10 +46,16 @@ def detect(
         typer.Option(help="Use the tuning users while changing the controller."),
     ] = "held-out",
     generators: Annotated[
-        str, typer.Option(metavar="LIST", help="Some of: tagveil, tagveil-bundled, naive, borrowed, poisson.")
+        str,
+        typer.Option(
+            metavar="LIST", help="Some of: tagveil, tagveil-bundled, naive, borrowed, poisson, hiding."
+        ),
     ] = "all",
     attackers: Annotated[
-        str, typer.Option(metavar="LIST", help="Some of: form, timing, account, history, informed.")
+        str,
+        typer.Option(
+            metavar="LIST", help="Some of: page, page-feeds, form, timing, account, history, informed."
+        ),
     ] = "all",
     seed: SeedOption = 0,
     out: OutOption = None,
@@ -48,11 +66,15 @@ def detect(
     """Measure how well attackers can tell decoys from real posts."""
     if not 0 < rate < 1:
         raise TagveilError(f"--rate must be above 0 and below 1, such as 0.2 for 20%, and not {rate}.")
+    if web is None and len(files) > 1:
+        raise TagveilError("Several files are real histories, which need --web FOLDER to draw decoys from.")
     require_lab_extra()
     from lab.detect import experiment
     from lab.detect.attackers import ATTACKERS
+    from lab.detect.histories import load_histories
     from lab.detect.page import build_page
     from lab.folksonomy import load_folksonomy
+    from lab.simulation.web import Web
     from tagveil.tagging import load_categoriser
 
     options = experiment.Options(
@@ -64,10 +86,14 @@ def detect(
         generators=_chosen(generators, experiment.GENERATORS, "--generators"),
         attackers=_chosen(attackers, ATTACKERS, "--attackers"),
     )
-    output = Output("detect", inputs=[data], as_json=as_json, out=out, html=html, csv=csv)
-    folksonomy = load_folksonomy(data)
+    output = Output("detect", inputs=files, as_json=as_json, out=out, html=html, csv=csv)
+    data = load_histories(files) if web else load_folksonomy(files[0])
     with progress_bar("Replaying and attacking") as progress:
-        result = experiment.detect(folksonomy, load_categoriser, options, progress)
+        if web:
+            links = Web(web, summaries=summaries)
+            result = experiment.detect_on_web(data, links, load_categoriser, options, progress)
+        else:
+            result = experiment.detect(data, load_categoriser, options, progress)
     output.deliver(result, page=lambda: build_page(result), summary=lambda: _summary(result))
 
 

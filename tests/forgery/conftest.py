@@ -3,9 +3,8 @@ import shutil
 import pytest
 
 from forgery import lists, safety
-from forgery.compose import pool
-from forgery.compose.pool import Meanings
 from forgery.controller import Controller
+from forgery.supply.screen import Meanings, starter_pages
 from profiles.categoriser.categoriser import Categoriser
 
 
@@ -21,8 +20,10 @@ def meanings(categorise):
 
 @pytest.fixture(scope="session")
 def install(categorise, meanings):
-    """Makes controllers that have the bundled lists alone, and share the work done on them."""
-    return Controller(categorise=categorise, embed=meanings, secret=b"").with_secret
+    """Makes controllers that have the starter list alone, and share the work done on it."""
+    controller = Controller(categorise=categorise, embed=meanings, secret=b"")
+    controller.offer(starter_pages())
+    return controller.with_secret
 
 
 @pytest.fixture
@@ -33,7 +34,7 @@ def controller(install):
 @pytest.fixture
 def bundled_lists(tmp_path, monkeypatch):
     """A copy of the lists for a test to damage."""
-    caches = (lists.word_list, lists.starter_list, safety._lists, pool.starter_pages)
+    caches = (lists.word_list, lists.starter_list, safety._lists, lists.subjects, starter_pages)
     monkeypatch.setattr(lists, "DATA", shutil.copytree(lists.DATA, tmp_path / "data"))
     for cache in caches:
         cache.cache_clear()

@@ -5,18 +5,27 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from forgery import timing
 from forgery.account import Page
 from forgery.controller import Controller
 from forgery.lists import starter_list, starter_posts
 from forgery.safety import objection
 from forgery.strategies import plan
+from forgery.supply.screen import Screen
 from profiles.categories import CATEGORIES, INDEX, shares
 from profiles.population import news_profile
 from profiles.posts import Post, page_key
 from profiles.risk import risk_bits
 from tests.forgery.accounts import POLICY, POPULATION, account, pay, posts, sporty
+from tests.support.feed_web import SUBJECTS, SUMMARY, articles
 
 STARTER_KEYS = {page_key(post.url) for post in starter_posts()}
+
+
+@pytest.fixture
+def fed(controller, meanings):
+    controller.offer(Screen(meanings).feed_pages([post for name in SUBJECTS for post in articles(name)])[0])
+    return controller
 
 
 def mixed(seed):
@@ -87,7 +96,7 @@ def test_it_pauses_when_out_of_pages_and_goes_on_when_offered_more(controller, c
     assert (decoy.post.url, decoy.post.title, decoy.source) == (page.url, page.title, "seen")
 
 
-@pytest.mark.parametrize("name", ["hosts.txt", "blocked.txt", "starter.txt"])
+@pytest.mark.parametrize("name", ["subjects.txt", "blocked.txt", "starter.txt"])
 def test_without_the_lists_nothing_is_posted(bundled_lists, categorise, meanings, name):
     (bundled_lists / name).unlink()
     controller = Controller(categorise=categorise, embed=meanings, secret=b"")
@@ -97,11 +106,10 @@ def test_without_the_lists_nothing_is_posted(bundled_lists, categorise, meanings
 
 
 def test_decoys_are_written_as_the_user_writes(controller, categorise):
-    real = [replace(post, tags=tuple(map(str.title, post.tags))) for post in sporty(size=2, notes="x" * 80)]
+    real = [replace(post, tags=tuple(map(str.title, post.tags))) for post in sporty(size=2)]
     decoys, _ = pay(controller, categorise, real)
     assert {len(decoy.tags) for decoy in decoys} == {2}
     assert all(tag[0].isupper() for tag in tags_of(decoys))
-    assert all(50 <= len(decoy.notes) <= 100 and "xx" not in decoy.notes for decoy in decoys)
     assert abs(np.median([len(decoy.title) for decoy in decoys]) - len(real[0].title)) < 12
 
 
@@ -112,46 +120,54 @@ def test_visibility_follows_the_audience(controller, categorise, audience, shown
     assert {decoy.public for decoy in decoys} == shown
 
 
-def test_a_tag_that_the_user_puts_on_everything_goes_on_decoys_too(controller, categorise):
-    decoys, _ = pay(controller, categorise, sporty(size=2, extra=["toread"]))
-    assert tags_of(decoys)["toread"] >= 0.8 * len(decoys) > 0
-
-
-def test_a_private_tag_stays_off_public_decoys(controller, categorise):
-    real = [*sporty(20, size=2), *sporty(30, size=1, extra=["toread"], public=False)]
-    decoys, _ = pay(controller, categorise, real, replace(POLICY, rate=0.35))
-    assert "toread" in tags_of(decoy for decoy in decoys if not decoy.public)
-    public = tags_of(decoy for decoy in decoys if decoy.public)
-    assert public
-    assert "toread" not in public
-
-
-@pytest.mark.parametrize("tag", [".toread", "for:alice", "divorce", "rosacea"])
-def test_the_users_hidden_and_harmful_tags_stay_off_decoys(controller, categorise, tag):
-    decoys, _ = pay(controller, categorise, sporty(20, size=2, extra=[tag]))
+@pytest.mark.parametrize(
+    "tag", ["toread", "favourite", "alice", "project-x", "for:alice", "rosacea", "emacs"]
+)
+def test_the_users_own_tags_stay_off_pages_that_they_do_not_fit(fed, categorise, tag):
+    decoys, _ = pay(fed, categorise, sporty(10, size=2, extra=[tag]))
     assert decoys
-    assert not any(tag.strip(".") in own for own in tags_of(decoys))
+    assert tag not in tags_of(decoys)
 
 
-def test_cover_interests_last(controller, categorise):
-    tags = tags_of(pay(controller, categorise, mixed(0) * 3)[0])
-    assert sum(uses for uses in tags.values() if uses > 2) > tags.total() / 2
+@pytest.mark.parametrize(("notes", "quoted"), [("", ""), ("x" * 80, SUMMARY)])
+def test_notes_are_quoted_and_only_where_the_user_writes_them(fed, categorise, notes, quoted):
+    assert {decoy.notes for decoy in pay(fed, categorise, sporty(10, notes=notes))[0]} == {quoted}
 
 
-def test_each_installation_draws_differently(install, categorise):
-    first, again, other = (
-        [decoy.url for decoy in pay(install(secret), categorise, sporty())[0]]
-        for secret in (b"a", b"a", b"b")
+def test_an_excluded_topic_keeps_out_its_pages_whatever_their_tags(controller, categorise):
+    real, policy = posts([["python"]] * 40), replace(POLICY, exclude=("Sports",))
+    page = Page(Post("https://example.net/a", "Wimbledon in pictures", ("photography",)), "feed", ("Sports",))
+    controller.offer([page])
+    assert pay(controller, categorise, real)[0]
+    assert not pay(controller, categorise, real, policy)[0]
+    assert controller.objection(page.post, policy, [page]) == "You have excluded Sports."
+
+
+def test_decoys_take_after_the_shape_of_the_users_pages(controller, categorise):
+    short = Post("https://example.net/jazz", "Jazz piano albums", ("music",))
+    long = Post(
+        "https://example.org/2024/05/ten-new-jazz-albums",
+        "Ten new jazz albums for the piano",
+        ("music",),
     )
-    assert first == again
-    assert len(set(first) & set(other)) <= len(first) / 2
+    controller.offer([Page(short, "feed"), Page(long, "feed")])
+    for like in (short, long):
+        real = [Post(like.url.replace("example", "other"), like.title, ("golf",))] * 4
+        assert [decoy.url for decoy in pay(controller, categorise, real)[0]] == [like.url]
 
 
-def test_the_backlog_is_known_without_the_model(categorise):
-    controller = Controller(categorise=None, embed=None, secret=b"")
-    slow, fast = (
-        controller.backlog(account(categorise, sporty(80)), replace(POLICY, daily_cap=cap), 0)
-        for cap in (2, 50)
+def test_a_rehearsal_promises_about_as_many_as_go_out(controller, categorise):
+    real = sporty(60, extra=["toread", "later", "mine", "cool", "misc"])
+    backlog, samples = controller.rehearse(account(categorise, real), POLICY, 0, random.Random(0))
+    assert backlog.posts == pytest.approx(len(pay(controller, categorise, real)[0]), rel=0.25)
+    assert len({sample.post.url for sample in samples}) == 3
+
+
+def test_the_backlog_allows_for_the_daily_cap(categorise):
+    none, slow, fast = (
+        timing.backlog(account(categorise, sporty(80)), replace(POLICY, daily_cap=cap), 0)
+        for cap in (0, 2, 50)
     )
     assert (slow.tags, slow.posts, slow.days) == (60, 20, 10)
     assert fast.days < slow.days
+    assert none.days is None

@@ -1,6 +1,6 @@
 import pytest
 
-from forgery.lists import lines, starter_list, starter_posts
+from forgery.lists import starter_list, starter_posts
 from forgery.safety import objection
 from profiles.categories import CATEGORIES
 from profiles.posts import Post, page_key
@@ -17,7 +17,7 @@ def post(url=URL, title="Voyager", tags=("space",), notes=""):
     [
         post(),
         post(url="http://nasa.gov"),
-        post(url="https://www.bbc.co.uk/sport/tennis"),
+        post(url="https://example.org/?p=12"),
         post(title="Crème brûlée in Essex \u2013 a cook\u2019s skill", tags=("c++", "#jazz", "web2.0")),
     ],
 )
@@ -28,17 +28,13 @@ def test_harmless_pages_pass(fine):
 @pytest.mark.parametrize(
     "url",
     [
-        "https://example.org/",
-        "https://nasa.gov.example.org/",
-        "https://notnasa.gov/",
-        "https://blogs.nasa.gov/",
+        "http://nas/",
+        "http://printer.local/",
+        "http://192.168.1.1/",
         "https://nasa.gov@example.org/",
         "https://nasa.gov:8443/",
-        "https://www.bbc.co.uk/news/world",
-        "https://www.bbc.co.uk/sportsbook",
         "https://www.bbc.co.uk/sport/../news",
         "https://www.bbc.co.uk/sport/%2e%2e/news",
-        "https://en.wikipedia.org/wiki/Anything_else",
         "https://www.nasa.gov/?next=elsewhere",
         "https://www.nasa.gov/#part",
         "https://www.nasa.gov/logout",
@@ -51,7 +47,7 @@ def test_harmless_pages_pass(fine):
         "",
     ],
 )
-def test_only_plain_addresses_in_allowed_places_pass(url):
+def test_only_plain_public_addresses_pass(url):
     assert objection(post(url=url))
 
 
@@ -89,12 +85,11 @@ def test_tags_with_a_meaning_to_the_site_are_refused(tag):
     assert "not a plain word" in objection(post(tags=(tag,)))
 
 
-@pytest.mark.parametrize("name", ["hosts.txt", "blocked.txt"])
 @pytest.mark.parametrize("content", [None, b"", b"# only a comment\n", b"\xff\xfe"])
-def test_without_the_lists_nothing_passes(bundled_lists, name, content):
-    (bundled_lists / name).unlink()
+def test_without_the_lists_nothing_passes(bundled_lists, content):
+    (bundled_lists / "blocked.txt").unlink()
     if content is not None:
-        (bundled_lists / name).write_bytes(content)
+        (bundled_lists / "blocked.txt").write_bytes(content)
     assert "reinstall" in objection(post())
     assert "reinstall" in objection(starter_posts()[0])
 
@@ -112,8 +107,3 @@ def test_every_starter_page_passes():
 def test_every_starter_page_has_a_tag_of_its_own_category(categorise):
     listed = [(name, page) for name, pages in starter_list().items() for page in pages]
     assert [page.url for name, page in listed if name not in categorise(page.tags).values()] == []
-
-
-def test_every_remark_passes():
-    remarks = [remark.format(tag="space", title="Voyager") for remark in lines("remarks.txt")]
-    assert {objection(post(notes=remark)) for remark in remarks} == {None}

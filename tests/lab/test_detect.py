@@ -12,8 +12,8 @@ from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
 
 from forgery.account import Decoy, Policy
-from forgery.compose.pool import Meanings
 from forgery.lists import starter_list
+from forgery.supply.screen import Meanings
 from forgery.timing import DAY, HOUR
 from lab.detect import workers
 from lab.detect.attackers import auc_with_interval, linked_share, suspicion
@@ -64,9 +64,11 @@ def result():
 
 def test_every_attacker_meets_every_generator(result):
     attackers = ("form", "timing", "account", "history", "informed")
-    rows = result["rows"]
+    *rows, hiding = result["rows"]
+    assert (hiding["generator"], hiding["auc"]) == ("hiding", None)
+    assert 0 <= hiding["filtered_risk_reduction"] < 1
     assert [(row["generator"], row["attacker"]) for row in rows] == [
-        (g, a) for g in GENERATORS for a in attackers
+        (g, a) for g in GENERATORS if g != "hiding" for a in attackers
     ]
     assert all(0 <= row["auc_low"] <= row["auc"] <= row["auc_high"] <= 1 for row in rows)
     assert rows[0]["features"] == ["tag count", "spelling"]  # the data has no titles, notes or private posts
@@ -97,9 +99,12 @@ def test_the_report_has_the_figures_and_keeps_names_as_text(result):
 def test_workers_make_the_same_decoys_as_one_process(monkeypatch):
     cast = choose_cast(folksonomy(), "held-out", 6, random.Random(0))
     stage = workers.Stage(load, (), 0.2, HOUR, 0)
-    alone = list(workers.replay_all(stage, ["tagveil"], cast.histories))
+    alone = list(workers.replay_all(stage, ["tagveil-bundled"], cast.histories))
     monkeypatch.setattr(workers, "POSTS_PER_WORKER", 40)
-    assert list(workers.replay_all(replace(stage, load=Categoriser), ["tagveil"], cast.histories)) == alone
+    assert (
+        list(workers.replay_all(replace(stage, load=Categoriser), ["tagveil-bundled"], cast.histories))
+        == alone
+    )
     assert any(alone)
 
 

@@ -352,7 +352,7 @@ def test_only_accepted_suggestions_are_posted(scene):
 
 def test_a_decoy_is_checked_again_when_it_is_sent(scene, monkeypatch):
     wanted = suggestions(scene)[0]
-    monkeypatch.setattr("proxy.decoys.posting.objection", lambda post: "Its host is no longer allowed.")
+    monkeypatch.setattr("forgery.supply.screen.objection", lambda post: "Its host is no longer allowed.")
     scene.proxy.api("POST", "/sites/links/decoys/accept", {"decoys": [wanted["id"]]})
     wait_until(lambda: scene.state_of(wanted) == "cancelled")
     assert scene.decoys_on_site() == []

@@ -1,0 +1,1 @@
+"""Where the pages for decoys come from, and which of them are fit to use."""

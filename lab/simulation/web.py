@@ -1,0 +1,115 @@
+"""Dated links that stand in for feeds, and one installation's share of them as time goes by."""
+
+import bisect
+import math
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from forgery.account import Account, Page, host_of
+from forgery.lists import subjects
+from forgery.supply.directory import Feed, is_shunned
+from forgery.supply.screen import Screen
+from forgery.supply.share import KEPT_PAGES, KEPT_SECONDS, WIDEST, leaning_of, share
+from forgery.timing import DAY
+from lab.simulation.tables import columns_of, rows_of
+from profiles.categoriser.lexicon import entries_within, lexicon
+from profiles.errors import TagveilError
+from profiles.posts import Post
+from profiles.spelling import words_of
+
+FEWEST_LINKS = 10
+SHOWN = 20  # the items that a feed shows at one time
+REFRESH_SECONDS = 7 * DAY
+
+# The links have no summaries, so each gets a meaningless sentence. These lengths are 20 even quantiles of the
+# sentences that could be quoted from the 377 items of ten saved news feeds.
+_SENTENCES = (0, 0, 0, 0, 50, 77, 86, 93, 98, 105, 116, 130, 137, 142, 149, 158, 171, 193, 214, 316)
+
+
+class Web:
+    """A feed is the links of one host in one category, oldest first."""
+
+    def __init__(self, folder: Path, *, summaries: bool = True) -> None:
+        subject_of = {each.category: each.tags[0] for each in reversed(subjects()) if each.tags}
+        grouped: dict[tuple[str, str], dict[str, Post]] = defaultdict(dict)
+        for category, link in _links(folder, summaries):
+            if category in subject_of and not is_shunned(host := host_of(link.url)):
+                grouped[host, category].setdefault(link.url, link)
+        self.items = {
+            Feed(f"https://{host}/{category}", subject_of[category]): sorted(links.values(), key=_date)
+            for (host, category), links in grouped.items()
+            if len(links) >= FEWEST_LINKS
+        }
+        if not self.items:
+            raise TagveilError(
+                f"{folder} has no host with {FEWEST_LINKS} links on one subject. --web takes a folder of TSV "
+                "files with the columns date, url and title."
+            )
+        self.hosts = {host_of(feed.url) for feed in self.items}
+
+
+class Subscription:
+    """Takes, replaces and widens its share as the proxy does. A feed is dead until it has a usable item."""
+
+    def __init__(self, web: Web, screen: Screen, secret: bytes) -> None:
+        self._web, self._screen, self._secret = web, screen, secret
+        self._read: dict[Feed, tuple[int, float, list[Page]]] = {}  # how far, when, and with what yield
+        self._width, self._fetched_at = 1, -math.inf
+        self._pages: list[Page] = []
+
+    def pages(self, account: Account, now: float) -> list[Page]:
+        if now >= self._fetched_at + REFRESH_SECONDS:
+            self._fetched_at, leaning = now, leaning_of(account.real)
+            dead = {feed.url for feed, items in self._web.items.items() if _date(items[0]) > now}
+            while True:
+                feeds = share(self._web.items, self._secret, leaning, now, dead, self._width)
+                if not (empty := [feed.url for feed in feeds if not self._fetch(feed, now)]):
+                    break
+                dead.update(empty)
+            self._pages = [
+                page for _, at, pages in self._read.values() if at > now - KEPT_SECONDS for page in pages
+            ]
+        return self._pages
+
+    def widen(self) -> bool:
+        if self._width >= WIDEST:
+            return False
+        self._width, self._fetched_at = self._width + 1, -math.inf
+        return True
+
+    def _fetch(self, feed: Feed, now: float) -> list[Page]:
+        items = self._web.items[feed]
+        end = bisect.bisect_right(items, now, key=_date)
+        start, read_at, pages = self._read.get(feed, (0, now, []))
+        if read_at <= now - KEPT_SECONDS:
+            start, pages = 0, []
+        new = self._screen.feed_pages(items[max(start, end - SHOWN) : end], feed.subject)[0]
+        self._read[feed] = (end, now, pages := [*pages, *new][-KEPT_PAGES:])
+        return pages
+
+
+def _date(link: Post) -> float:
+    return link.saved_at or 0.0
+
+
+def _links(folder: Path, summaries: bool) -> Iterator[tuple[str | None, Post]]:
+    for path in sorted(folder.glob("*.tsv*")):
+        if not {"date", "url", "title"} <= set(columns_of(path)):
+            continue
+        for number, row in rows_of(path):
+            try:
+                date = datetime.fromisoformat(row["date"]).replace(tzinfo=UTC).timestamp()
+            except ValueError:
+                raise TagveilError(f"{path}, line {number}: write the date as 2024-12-31.") from None
+            length = summaries and _SENTENCES[zlib.crc32(row["url"].encode()) % len(_SENTENCES)]
+            summary = ("Lorem" + " ipsum" * (length // 6 - 1) + ".") if length else ""
+            link = Post(row["url"], row["title"], notes=summary, saved_at=date)
+            yield row.get("topic") or _commonest_category(link.title), link
+
+
+def _commonest_category(title: str) -> str | None:
+    votes = Counter(filter(None, (lexicon()[entry] for entry in entries_within(words_of(title)))))
+    return max(votes, key=votes.__getitem__, default=None)

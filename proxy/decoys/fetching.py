@@ -1,0 +1,109 @@
+"""One round of fetching: the directories if they are missing, the feeds that are due, and dead ones' successors."""
+
+import asyncio
+import ssl
+from collections import Counter
+from collections.abc import Iterable
+
+from forgery.account import Page, host_of
+from forgery.feeds import read_entries
+from forgery.supply import directory
+from forgery.supply.directory import Feed, Listing
+from forgery.supply.screen import Screen
+from forgery.supply.share import KEPT_PAGES, KEPT_SECONDS, Leaning, share
+from forgery.timing import DAY
+from profiles.errors import TagveilError
+from profiles.posts import Post
+from proxy.config.certificates import trust_bundle
+from proxy.decoys.downloads import Downloads, NoAnswerError
+from proxy.decoys.feed_file import ASIDE_SECONDS, FeedFile, Record
+from proxy.live.services import Services
+
+RECENT_SECONDS = 365 * DAY
+_PATIENCE = 3  # failures in a row, before a feed that has supplied pages is replaced
+_MOST_PASSES = 4  # each replaces the dead feeds of the one before
+
+
+class Round:
+    def __init__(self, services: Services, file: FeedFile) -> None:
+        settings = services.settings
+        trusted = ssl.create_default_context(cafile=trust_bundle(services.home, settings.ca_files()))
+        self.downloads = Downloads(settings.proxy.chain, trusted)
+        self.changed = False
+        self._file, self._now = file, services.clock()
+        self._screen = Screen(services.tagging.categoriser.embed)
+        self._reading = (
+            asyncio.Lock()
+        )  # the model serves one thread at a time, and the user's saves need it too
+
+    async def fetch_added(self, feeds: Iterable[Feed]) -> None:
+        await asyncio.gather(*(self._fetch(feed, feed.url) for feed in set(feeds)))
+
+    async def fetch_share(self, leaning: Leaning) -> None:
+        file, now, listings = self._file, self._now, directory.listings()
+        file.records = {url: each for url, each in file.records.items() if each.tried_at > now - KEPT_SECONDS}
+        await asyncio.gather(*(self._download(each) for each in listings if each.url not in file.listed))
+        file.listed = {each.url: file.listed[each.url] for each in listings if each.url in file.listed}
+        sources = {feed: url for url, feeds in file.listed.items() for feed in feeds}
+        own = directory.own_feeds()
+        for _ in range(_MOST_PASSES):
+            dead = {url for url, each in file.records.items() if each.aside_until > now}
+            if sources:
+                feeds = share([*sources, *own], file.secret.encode(), leaning, now, dead, file.width)
+            else:
+                feeds = [feed for feed in own if feed.url not in dead]
+            hopeless = await asyncio.gather(*(self._fetch(feed, sources.get(feed, "")) for feed in feeds))
+            records = [file.records[feed.url] for feed in feeds]
+            # With no connection, or behind a hotel's login page, every feed would look dead.
+            if not any(hopeless) or not any(each.read_at == now for each in records):
+                return
+            for record, replace in zip(records, hopeless, strict=True):
+                record.aside_until = now + ASIDE_SECONDS if replace else 0.0
+
+    async def _download(self, listing: Listing) -> None:
+        record = self._file.downloads.setdefault(listing.url, Record())
+        if record.is_due(self._now):
+            self.changed = True
+            try:
+                data = await self.downloads.get(listing.url, vouched=listing.url)
+                self._file.listed[listing.url] = await asyncio.to_thread(listing.feeds, data)
+                del self._file.downloads[listing.url]
+            except TagveilError as error:
+                record.fail(f"{host_of(listing.url)}: {error}", self._now)
+
+    @property
+    def directory_faults(self) -> list[str]:
+        records = (self._file.downloads.get(listing.url) for listing in directory.listings())
+        return [each.fault for each in records if each and each.fault]
+
+    async def _fetch(self, feed: Feed, vouched: str) -> bool:
+        """Read the feed if it is due. Return whether another should take its place."""
+        record = self._file.records.get(feed.url)
+        if record is None or record.added == bool(feed.subject):
+            record = Record(added=not feed.subject)
+        if not record.is_due(self._now):
+            return False
+        try:
+            entries = await asyncio.to_thread(
+                read_entries, await self.downloads.get(feed.url, vouched=vouched)
+            )
+        except TagveilError as error:
+            record.fail(str(error).partition(". ")[0], self._now)
+            hopeless = not (isinstance(error, NoAnswerError) and record.pages and record.failures < _PATIENCE)
+        else:
+            async with self._reading:
+                pages, refused = await asyncio.to_thread(
+                    self._screened, [post for post, _ in entries], feed, record
+                )
+            record.take(pages, refused, self._now)
+            hopeless = not record.pages
+        self._file.records[feed.url], record.aside_until, self.changed = record, 0.0, True
+        return hopeless
+
+    def _screened(self, items: list[Post], feed: Feed, record: Record) -> tuple[list[Page], Counter[str]]:
+        oldest = self._now - RECENT_SECONDS if feed.subject else -float("inf")
+        newest = sorted(items, key=lambda item: -(item.saved_at or self._now))[:KEPT_PAGES]
+        recent = [item for item in newest if (item.saved_at or self._now) > oldest]
+        record.pages = [page for page in record.pages if (page.post.saved_at or self._now) > oldest]
+        pages, refused = self._screen.feed_pages(recent, feed.subject)
+        return pages, refused + Counter({"over a year old": len(newest) - len(recent)})
