@@ -36,7 +36,7 @@ class Marks(StandIn):
         return 204, [], b""
 
 
-def test_one_module_and_one_registration_give_full_support(monkeypatch, proxy, running):
+def test_the_example_watches_forges_and_purges(monkeypatch, proxy, running):
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", PAGE.read_text(), re.DOTALL))
     [(kind, target)] = ast.literal_eval(f"{{{blocks['text']}}}").items()
     module = ModuleType(target.partition(":")[0])
