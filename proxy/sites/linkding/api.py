@@ -140,8 +140,8 @@ async def _checked(client: Client, url: str) -> list[Bookmark]:
 
 
 async def auto_tags(client: Client, url: str) -> list[str]:
-    """What the user's rules would add."""
-    return as_list((await get(client, "/api/bookmarks/check/", url=url)).get("auto_tags", []))
+    """What the user's rules would add. They ignore the scheme, and the server cannot fetch this one."""
+    return as_list((await get(client, "/api/bookmarks/check/", url=f"x-{url}")).get("auto_tags", []))
 
 
 def csrf_token(client: Client) -> str:

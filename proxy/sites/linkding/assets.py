@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import datetime
 
 from proxy.events import Bookmark
-from proxy.sites.base import claimed
 from proxy.sites.client import Client
 from proxy.sites.linkding.api import FILE
 from proxy.sites.parsing import ACCEPT_JSON, answer
@@ -21,11 +20,11 @@ class Assets:
         response = await client.send("GET", f"/api/bookmarks/{found.id}/assets/", headers=ACCEPT_JSON)
         assets = [] if response.status_code == 404 else answer(response)["results"]
         if any(asset["asset_type"] != "snapshot" for asset in assets):
-            return claimed(replace(found, marks=(*found.marks, FILE)))
+            return replace(found, marks=(*found.marks, FILE))
         asked = (datetime.fromisoformat(asset["date_created"]).timestamp() for asset in assets)
         if any(0 <= (found.modified_at or 0) - moment <= _SNAPSHOT_SECONDS for moment in asked):
             self._by_snapshots[found.id] = found.modified_at
-        return claimed(found) if found.marks else self.as_edited(found)
+        return self.as_edited(found)
 
     def as_edited(self, found: Bookmark) -> Bookmark:
         """A snapshot is the server's own work, and no edit."""

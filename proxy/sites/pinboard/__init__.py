@@ -15,7 +15,7 @@ from profiles.exports.entries import split_words
 from profiles.posts import Post, page_key
 from proxy.errors import SiteError, UnexpectedReplyError
 from proxy.events import Bookmark, Deleted, Event, Saved, Stale, Survey, TagRenamed, Unchanged
-from proxy.sites.base import BookmarkSite, DeclinedError, Mention, Route, claimed
+from proxy.sites.base import BookmarkSite, DeclinedError, Mention, Route
 from proxy.sites.bodies import form_fields
 from proxy.sites.client import Client, Login
 from proxy.sites.parsing import Routes, checked_token, digest, query_fields
@@ -178,7 +178,7 @@ class Pinboard(BookmarkSite):
         return False
 
     async def find(self, client: Client, url: str, known_id: str | None = None) -> Sequence[Bookmark]:
-        found = [claimed(each) if each.marks else each for each in await _get(client, url)]
+        found = await _get(client, url)
         if self._hosted:
             return found
         # Some servers answer with all their bookmarks, or one day's, whatever the URL.

@@ -9,7 +9,7 @@ from mitmproxy import http
 
 from profiles.posts import Post
 from proxy.events import Bookmark, BulkEdited, Deleted, Event, Saved, Stale, Survey, TagRenamed, Unchanged
-from proxy.sites.base import BookmarkSite, Mention, Route, claimed
+from proxy.sites.base import BookmarkSite, Mention, Route
 from proxy.sites.client import Client, Login
 from proxy.sites.parsing import WRITING, Routes, checked_token, query_fields, sent_fields
 from proxy.sites.raindrop.account import TRASH, Account, Item, call, in_trash, stamp
@@ -153,7 +153,7 @@ class Raindrop(BookmarkSite):
         return await self.account.survey(client)
 
     async def find(self, client: Client, url: str, known_id: str | None = None) -> Sequence[Bookmark]:
-        return [claimed(x) if x.marks else x for x in await self.account.find(client, url, known_id)]
+        return await self.account.find(client, url, known_id)
 
     async def create(self, client: Client, post: Post) -> Bookmark | None:
         return await self.account.create(client, post)

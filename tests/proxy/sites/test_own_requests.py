@@ -149,7 +149,7 @@ async def test_a_snapshot_that_linkding_takes_by_itself_is_no_edit(account):
     assert again.modified_at > found.modified_at
 
 
-async def test_linkding_fetches_a_page_only_to_post_it_and_its_rules_are_still_heeded(account):
+async def test_linkding_fetches_no_page_for_a_decoy_and_its_rules_are_still_heeded(account):
     a = await account("linkding", 0)
     assert await a.site.find(a.client, DECOY.url) == []
     await a.site.delete(a.client, made := await a.site.create(a.client, DECOY))
@@ -157,7 +157,7 @@ async def test_linkding_fetches_a_page_only_to_post_it_and_its_rules_are_still_h
     a.server.set_auto_tag("example.net", "secret-project")
     with pytest.raises(DeclinedError, match="auto-tagging"):
         await a.site.create(a.client, DECOY)
-    assert a.server.fetched == [DECOY.url] * 2
+    assert a.server.fetched == []
 
 
 @pytest.mark.parametrize("crowded", [False, True], ids=["by search", "among too many matches"])
