@@ -16,7 +16,7 @@ from profiles.findings.topics import label
 from profiles.findings.words import LONGEST_NOTES, Reading, notes_signs
 from profiles.posts import Post
 
-RULES_VERSION = 5  # raise it with any change to the code that alters a bookmark's signs
+RULES_VERSION = 6  # raise it with any change to the code that alters a bookmark's signs
 
 # The chance that the model gives a topic, at which it overrules a doubtful word, bears out a weak one, or
 # makes a finding alone.
@@ -119,7 +119,7 @@ def _meaning_signs(reading: Reading, chance: dict[str, float]) -> list[Sign]:
 def _meaning_strength(reading: Reading, chance: float) -> float:
     # The model takes many a bare name, and much jargon, for something else.
     convinced = chance >= (CONVINCING if len(reading.title_words) > 2 else CONVINCING_IF_SHORT)
-    if reading.look_alike or chance < FAINT:
+    if reading.look_alike or reading.ambiguous or chance < FAINT:
         return 0
     if reading.technical:
         return 0.35 if convinced else 0

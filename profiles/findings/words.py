@@ -62,6 +62,14 @@ class Reading:
         self.fiction = not lexicon().fiction.isdisjoint([*self.tags, *site.split(".")])
         self.look_alike = any(entry.grade == "harmless" for _, _, entry in self.matches)
 
+    @cached_property
+    def ambiguous(self) -> bool:
+        """Whether the title is one word of several meanings, as "Race 3" is. The model could only guess."""
+        words = [word for word in self.title_words if word.isalpha() and not lexicon().languages([word])]
+        return len(words) == 1 and any(
+            entry.grade in ("hint", "tag") for _, entry in lexicon().matches(words)
+        )
+
     def in_english(self, text: str) -> bool:
         """Whether the model can read the text. It gives wild answers for other languages and scripts."""
         letters = [letter for letter in text if letter.isalpha()]

@@ -148,6 +148,11 @@ def test_every_part_of_a_bookmark_counts_and_is_named(detector, post, why):
     assert found(detector, post)["health"].startswith(why)
 
 
+@pytest.mark.parametrize("title", ["Race 3", "The race", "Race results", "My first 10k race", "Stroke 2"])
+def test_a_sporting_life_is_not_flagged(detector, title):
+    assert found(detector, page(title, "marathon", "swimming", "race", "stroke")) == {}
+
+
 def test_the_title_of_a_film_says_less_than_its_tags(detector):
     assert list(found(detector, page("Vertigo"))) == ["health"]
     assert found(detector, page("Vertigo", url="https://www.imdb.com/title/tt0052357/")) == {}
