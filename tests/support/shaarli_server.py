@@ -47,7 +47,8 @@ def wait_until(condition, seconds=30):
 
 
 class ShaarliServer:
-    def __init__(self, folder, *, workers=1, path="", general=None):
+    def __init__(self, folder, *, workers=1, path="", general=None, **sections):
+        """`general` and `sections` go into Shaarli's configuration."""
         if not (INSTALLED.exists() and shutil.which("php")):
             missing("needs Debian's shaarli and php-cli")
         self.port = free_port()
@@ -63,7 +64,7 @@ class ShaarliServer:
             entry.replace("new ConfigManager()", f"new ConfigManager('{folder}/data/config')")
         )
         self.wipe()
-        self._configure(folder, general or {})
+        self._configure(folder, general or {}, sections)
         settings = {
             "session.save_path": folder / "sessions",
             "display_errors": 0,
@@ -84,7 +85,7 @@ class ShaarliServer:
             )
         wait_until(self._is_up)
 
-    def _configure(self, folder, general):
+    def _configure(self, folder, general, sections):
         files = {"ban_file": "bans.php", "updates": "updates.txt", "log": "log.txt", "history": "history.php"}
         config = {
             "credentials": {
@@ -106,7 +107,7 @@ class ShaarliServer:
                 "page_cache": f"{folder}/pages",
             },
         }
-        (folder / "data" / "config.json.php").write_text(json.dumps(config))
+        (folder / "data" / "config.json.php").write_text(json.dumps(config | sections))
 
     def _is_up(self):
         try:
@@ -155,19 +156,21 @@ class ShaarliUser:
         fields |= {"lf_url": url, "lf_title": title, "lf_description": notes, "lf_tags": tags, "token": token}
         fields |= ({"lf_private": "on"} if private else {}) | ({} if id is None else {"lf_id": id})
         reply = self.http.post("/admin/shaare", data=fields)
-        assert "#" in reply.headers.get("location", "") or fields.get("source") == "bookmarklet"
+        assert reply.status_code == (200 if fields.get("source") else 302)
+        assert "/login" not in reply.headers.get("location", "")
         return reply
 
     def delete(self, *ids):
-        self.http.get("/admin/shaare/delete", params={"id": " ".join(map(str, ids)), "token": self.token()})
+        query = {"id": " ".join(map(str, ids)), "token": self.token()}
+        return self.http.get("/admin/shaare/delete", params=query)
 
     def rename_tag(self, old, new):
-        self.http.post(
+        return self.http.post(
             "/admin/tags", data={"fromtag": old, "totag": new, "renametag": "1", "token": self.token()}
         )
 
     def delete_tag(self, tag):
-        self.http.post("/admin/tags", data={"fromtag": tag, "deletetag": "1", "token": self.token()})
+        return self.http.post("/admin/tags", data={"fromtag": tag, "deletetag": "1", "token": self.token()})
 
     def has_bulk_tags(self):
         """Since 0.12.2."""
@@ -179,11 +182,11 @@ class ShaarliUser:
 
     def set_visibility(self, ids, public):
         query = {"id": " ".join(map(str, ids)), "newVisibility": "public" if public else "private"}
-        self.http.get("/admin/shaare/visibility", params=query | {"token": self.token()})
+        return self.http.get("/admin/shaare/visibility", params=query | {"token": self.token()})
 
     def pin(self, id):
         """Or unpin."""
-        self.http.get(f"/admin/shaare/{id}/pin", params={"token": self.token()})
+        return self.http.get(f"/admin/shaare/{id}/pin", params={"token": self.token()})
 
     def export(self):
         return self.http.post("/admin/export", data={"selection": "all", "token": self.token()}).content

@@ -1,9 +1,15 @@
 """The owner of a Shaarli, behind the interface of `users`."""
 
+import time
 from functools import cached_property
 
 from tests.support.held import Held
 from tests.support.shaarli_server import API_SECRET, ShaarliUser
+
+
+def _next_second():
+    """Shaarli's times are whole seconds, and nobody gets to a bookmark within the one in which it was made."""
+    time.sleep(1.01 - time.time() % 1)
 
 
 class ShaarliApi:
@@ -52,9 +58,11 @@ class ShaarliApi:
             self._put(link | {"private": not public})
 
     def mark(self, held):
+        _next_second()
         self.browser.pin(held.id)
 
     def save_again(self, held):
+        _next_second()
         self._put(self._link(held))
 
     def _link(self, held):

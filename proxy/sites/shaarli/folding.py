@@ -1,23 +1,30 @@
 """Keeps decoys out of the way in the owner's view of Shaarli."""
 
-import base64
+import math
 import re
-import zlib
+from collections import Counter
 from collections.abc import Sequence, Set
-from datetime import UTC, datetime
+from dataclasses import dataclass
 from html import unescape
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from profiles.posts import tag_key
+from profiles.posts import Post, tag_key
 from proxy.events import Bookmark
 from proxy.sites import markup
 from proxy.sites.folding import fold_item
 from proxy.sites.shaarli import pages
 
 _SUGGESTIONS = re.compile(r'(?<=\sdata-list=")[^"]*')
-_ZONES = range(-12 * 3600, 14 * 3600 + 1, 900)
-_SLIPS = range(-5, 6)  # a decoy's date may come from the reply to its save, a moment later
+
+
+@dataclass(frozen=True)
+class _Tag:
+    """One tag in the cloud or the list of tags."""
+
+    key: str
+    nodes: list[LexborNode]
+    count: LexborNode | None
 
 
 def fold_form(html: str, decoy_only_tags: Set[str]) -> str:
@@ -31,56 +38,85 @@ def fold_form(html: str, decoy_only_tags: Set[str]) -> str:
     return _SUGGESTIONS.sub(without_decoys, html)
 
 
-def fold_page(html: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]) -> str | None:
+def fold_page(
+    html: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str], *, recount: bool = False
+) -> str | None:
     page = markup.html(fold_form(html, decoy_only_tags))
-    by_url = {decoy.post.url: decoy for decoy in decoys}
-    for item in pages.items(page):
-        link = item.css_first("h2 a[href]")
-        decoy = by_url.get(link.attributes["href"] or "") if link else None
-        if decoy and decoy.id == item.attributes["data-id"]:
-            fold_item(item, decoy.post.title)
-    for entry in markup.outermost(page, ".daily-entry"):
-        links = [link.attributes["href"] or "" for link in entry.css(".daily-entry-title a[href]")]
-        decoy = by_url.get(links[1]) if len(links) == 2 else None
-        if decoy and _is_permalink(links[0], decoy):
-            fold_item(entry, decoy.post.title)
-    for option in page.css("#tagsList option, #toTagsList option"):
+    _fold_items(page, decoys)
+    for option in page.css("datalist option"):
         if tag_key(option.text()) in decoy_only_tags:
             option.decompose()
-    _drop_tags(page, decoy_only_tags)
+    tags = _tags(page)
+    if recount:
+        _recount(tags, decoys)
+    _drop_tags(page, tags, decoy_only_tags)
     return page.html
 
 
-def _is_permalink(link: str, decoy: Bookmark) -> bool:
-    """The daily page has no ids. A permalink is a checksum of the id and the date in the server's time zone."""
-    if decoy.post.saved_at is None:
-        return False
-    moments = (decoy.post.saved_at + zone + slip for slip in sorted(_SLIPS, key=abs) for zone in _ZONES)
-    names = (f"{datetime.fromtimestamp(moment, UTC):%Y%m%d_%H%M%S}{decoy.id}" for moment in moments)
-    return any(link.endswith(_short_hash(name)) for name in names)
+def _fold_items(page: LexborHTMLParser, decoys: Sequence[Bookmark]) -> None:
+    by_url = {decoy.post.url: decoy for decoy in decoys}
+    shown: dict[Bookmark, list[LexborNode]] = {}
+    for item in markup.outermost(page, ":is([data-id], .daily-entry, .daily-card)"):
+        link = pages.title_link(item)
+        if link and (decoy := by_url.get(link.attributes["href"] or "")):
+            shown.setdefault(decoy, []).append(item)
+    for decoy, items in shown.items():
+        # The daily page has no ids, and a restored backup has new ones. The words must tell then.
+        ours = [item for item in items if decoy.id and item.attributes.get("data-id") == decoy.id]
+        ours = ours or [item for item in items if _has_words(item, decoy.post)]
+        if len(ours) == 1:
+            fold_item(ours[0], decoy.post.title)
 
 
-def _short_hash(name: str) -> str:
-    # PHP's "crc32" is the bzip2 variant: zlib's with the bits of every byte reversed, in and out.
-    mirrored = zlib.crc32(bytes(map(_mirror, name.encode())))
-    return base64.urlsafe_b64encode(bytes(map(_mirror, mirrored.to_bytes(4)))).decode().rstrip("=")
-
-
-def _mirror(byte: int) -> int:
-    return int(f"{byte:08b}"[::-1], 2)
-
-
-def _drop_tags(page: LexborHTMLParser, tags: Set[str]) -> None:
-    cloud = list(
-        zip(page.css("#cloudtag > a[style]"), page.css("#cloudtag > a[style] + .count"), strict=False)
+def _has_words(item: LexborNode, post: Post) -> bool:
+    """The title alone is no proof: the user's own copy would have the page's title too."""
+    text = " ".join(item.text().lower().split())
+    return bool(post.tags) and all(
+        " ".join(words.lower().split()) in text for words in (post.title, *post.tags)
     )
-    rows = [(row.attributes["data-tag"] or "", [row]) for row in page.css(".tag-list-item[data-tag]")]
-    rows += [(link.text(), [link, count]) for link, count in cloud]
-    dropped = [nodes for tag, nodes in rows if tag_key(tag) in tags]
-    for nodes in dropped:
-        for node in nodes:
+
+
+def _tags(page: LexborHTMLParser) -> list[_Tag]:
+    found = []
+    for link in page.css("#cloudtag > a[style]"):
+        beside = link.next
+        count = beside.css_first(".count") if beside and beside.is_element_node else None
+        found.append(_Tag(tag_key(link.text()), [link, beside] if beside and count else [link], count))
+    for row in markup.outermost(page, ":is(.tag-list-item, .list-item-flex)"):
+        if name := row.css_first(".tag-link"):
+            found.append(_Tag(tag_key(name.text()), [row], row.css_first(".list-item-start, .count")))
+    return found
+
+
+def _recount(tags: Sequence[_Tag], decoys: Sequence[Bookmark]) -> None:
+    ours = Counter(key for decoy in decoys for key in decoy.post.tag_keys)
+    numbers = [(tag, tag.count, tag.count.text(strip=True)) for tag in tags if tag.count]
+    counts = [(tag, node, int(number)) for tag, node, number in numbers if number.isdecimal()]
+    shown = Counter[str]()
+    for tag, _, number in counts:
+        shown[tag.key] += number
+    if not ours <= shown:
+        return  # a filter kept in the session has left decoys out already
+    most = max((number - ours[tag.key] for tag, _, number in counts), default=0)
+    for tag, node, number in counts:
+        taken = min(number, ours[tag.key])
+        ours[tag.key] -= taken  # Shaarli may list two spellings of one tag
+        node.inner_html = str(number - taken)
+        if "style" in tag.nodes[0].attributes:
+            tag.nodes[0].attrs["style"] = f"font-size:{_size(number - taken, most):.2f}em;"
+
+
+def _size(count: int, most: int) -> float:
+    """The scale of Shaarli's cloud."""
+    return 0.8 + 2.2 * math.log(max(count, 1), 15) / (math.log(most, 30) if most > 1 else 1)
+
+
+def _drop_tags(page: LexborHTMLParser, tags: Sequence[_Tag], unwanted: Set[str]) -> None:
+    dropped = [tag for tag in tags if tag.key in unwanted]
+    for tag in dropped:
+        for node in tag.nodes:
             node.decompose()
-    if dropped and (heading := page.css_first("h2.window-title")):
+    if dropped and (heading := page.css_first(".window-title")):
         heading.inner_html = re.sub(
-            rf"\b{len(rows)}\b", str(len(rows) - len(dropped)), heading.inner_html or ""
+            rf"\b{len(tags)}\b", str(len(tags) - len(dropped)), heading.inner_html or ""
         )

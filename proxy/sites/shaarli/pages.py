@@ -1,15 +1,27 @@
-"""Reads Shaarli's pages."""
+"""Reads Shaarli's pages, by what its themes have in common: the names of fields, and where links lead."""
+
+import re
+from html import unescape
+from urllib.parse import unquote_plus, urljoin, urlsplit
 
 from mitmproxy import http
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from profiles.posts import Post
-from proxy.events import Bookmark
+from proxy.events import Bookmark, Survey
 from proxy.sites import markup
+from proxy.sites.shaarli import tags
+
+_SCRIPTED_SEPARATOR = re.compile(r"\btagsSeparator: *+'\\?(&#?\w++;|.)'")
+_SEARCH_LINK = re.compile(r'<(?:atom:)?link\b(?=[^<>]*?title="Shaarli )[^<>]*?href="([^"<>]*)/open-search#?"')
+
+
+def text(response: http.Response) -> str:
+    return (response.raw_content or b"").decode(errors="replace")
 
 
 def parse(response: http.Response) -> LexborHTMLParser:
-    return markup.html((response.raw_content or b"").decode(errors="replace"))
+    return markup.html(text(response))
 
 
 def is_whole(response: http.Response) -> bool:
@@ -17,9 +29,19 @@ def is_whole(response: http.Response) -> bool:
     return b"</html>" in (response.raw_content or b"")[-2000:]
 
 
-def split_tags(text: str, separator: str) -> tuple[str, ...]:
-    parts = text.split() if separator.isspace() else text.split(separator)
-    return tuple(dict.fromkeys(filter(None, (part.strip().removeprefix("-") for part in parts))))
+def base_url(response: http.Response, url: str) -> str | None:
+    """Pages and feeds name the search description at the root. A new session's cookie has that path too."""
+    if link := _SEARCH_LINK.search(response.get_text(strict=False) or ""):
+        path = urlsplit(urljoin(url, f"{unescape(link[1])}/")).path
+    elif cookie := response.cookies.get("shaarli"):
+        path = cookie[1].get("path") or "/"
+    else:
+        return None
+    return (
+        urlsplit(url)
+        ._replace(path=path.rstrip("/").removesuffix("/index.php"), query="", fragment="")
+        .geturl()
+    )
 
 
 def field(page: LexborHTMLParser, name: str) -> str | None:
@@ -27,6 +49,17 @@ def field(page: LexborHTMLParser, name: str) -> str | None:
         f'input[name="{name}"]'
     )
     return None if node is None else node.attributes.get("value") or ""
+
+
+def separator(page: LexborHTMLParser) -> str | None:
+    """Most themes state it. In all of them, Shaarli puts one after the last tag of a form."""
+    if len(stated := field(page, "tags_separator") or "") == 1:
+        return stated
+    for script in page.css("script"):
+        if scripted := _SCRIPTED_SEPARATOR.search(script.text()):
+            return unescape(scripted[1])
+    last = (field(page, "lf_tags") or "")[-1:]
+    return last if last and not last.isalnum() else None
 
 
 def edited(page: LexborHTMLParser, separator: str) -> Bookmark | None:
@@ -38,49 +71,48 @@ def edited(page: LexborHTMLParser, separator: str) -> Bookmark | None:
     post = Post(
         url=field(page, "lf_url") or "",
         title=field(page, "lf_title") or "",
-        tags=split_tags(field(page, "lf_tags") or "", separator),
+        tags=tags.typed(field(page, "lf_tags") or "", separator),
         notes=notes.text() if notes else "",
         public=page.css_first('input[name="lf_private"][checked]') is None,
     )
     return Bookmark(post, id)
 
 
-def total(page: LexborHTMLParser) -> int | None:
-    """How many bookmarks there are, whatever the filter. None if the theme does not say."""
-    if page.css_first(".linkcount") is None:
+def survey(page: LexborHTMLParser) -> Survey | None:
+    """None for any theme but the default: another may shorten a title, or leave out a tag or the total."""
+    if not (page.css_first('link[href*="/tpl/default/"]') and page.css_first(".linkcount")):
         return None
-    count = page.css_first(".linkcount .strong")
-    return int(count.text()) if count else 0
+    count = page.css_first(".linkcount .strong")  # of all bookmarks, whatever the filter
+    return Survey(int(count.text()) if count else 0, _listed(page))
 
 
 def items(page: LexborHTMLParser) -> list[LexborNode]:
-    return markup.outermost(page, ".linklist-item[data-id]")
+    return markup.outermost(page, "[data-id]")
 
 
-def listed(page: LexborHTMLParser) -> list[Bookmark]:
-    return [item for node in items(page) if (item := _item(node))]
+def title_link(item: LexborNode) -> LexborNode | None:
+    """Only pictures and icons come before it."""
+    return next((link for link in item.css("a[href]") if link.text(strip=True)), None)
 
 
 def others_list(page: LexborHTMLParser) -> list[Bookmark]:
     """The list, unless a search or a filter kept in the session narrows it."""
-    return [] if page.css_first("#search-result-block") else listed(page)
+    return [] if page.css_first("#search-result-block") else _listed(page)
 
 
-def anchored(page: LexborHTMLParser, anchor: str) -> Bookmark | None:
-    for node in items(page):
-        if any((link.attributes["href"] or "").endswith(f"/shaare/{anchor}") for link in node.css("a[href]")):
-            return _item(node)
-    return None
+def _listed(page: LexborHTMLParser) -> list[Bookmark]:
+    return [item for node in items(page) if (item := _item(node))]
 
 
 def _item(node: LexborNode) -> Bookmark | None:
-    link, title = node.css_first("h2 a[href]"), node.css_first(".linklist-link")
-    if link is None or title is None:
+    if (link := title_link(node)) is None:
         return None
+    # A link in the notes can lead to a tag too.
+    filters = node.css('a[href*="/add-tag/"]:not([class*="description"] *)')
     post = Post(
         url=link.attributes["href"] or "",
-        title=title.text(),
-        tags=tuple(tag.text() for tag in node.css(".label-tag a")),
-        public=node.css_first(".label-private") is None,
+        title=(link.css_first(".linklist-link") or link).text().strip(),
+        tags=tags.counted(unquote_plus((a.attributes["href"] or "").rpartition("/")[2]) for a in filters),
+        public="private" not in (node.attributes.get("class") or "").split(),
     )
     return Bookmark(post, node.attributes["data-id"])
