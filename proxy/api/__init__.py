@@ -5,7 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from profiles.errors import TagveilError
-from proxy.api import browsers, decoys, findings, insight, pages, probing, sites
+from proxy.api import browsers, decoys, findings, hiding, insight, pages, probing, sites
 from proxy.api.guard import Guard
 from proxy.config.pairing import Keys
 from proxy.engine.engine import Engine
@@ -22,6 +22,7 @@ def create_app(engine: Engine) -> FastAPI:
         sites.router,
         decoys.router,
         findings.router,
+        hiding.router,
         insight.router,
         browsers.router,
         probing.router,

@@ -162,4 +162,4 @@ async def add_ledger(file: LedgerFile, site: NamedSite) -> Imported:
         added = await live.store.write(partial(import_ledger, url=live.site.url, file=file))
         await live.load()
     live.freshness.mark_stale()
-    return Imported(added=added, in_file=len(file.decoys))
+    return Imported(added=added, in_file=len(file.decoys) + len(file.hidden))

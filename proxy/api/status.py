@@ -24,6 +24,7 @@ from proxy.config.site_tokens import variable_for
 from proxy.decoys.feeds import FeedReport
 from proxy.engine.engine import Engine, Running
 from proxy.errors import ChallengeError
+from proxy.hiding.summary import Summary, summary
 from proxy.live.site import LiveSite
 from proxy.mirror.risk import Standing, standing, warning
 from proxy.store import counts, ledger, records, signs
@@ -130,6 +131,7 @@ class SiteStatus(Stored, SiteKeys):
     refusal: str | None
     origins: list[Origin]
     owed: Backlog | None
+    hiding: Summary
     connected: bool
     uses_login: bool
     takes_token: bool
@@ -187,6 +189,8 @@ async def site_status(running: Running) -> SiteStatus:
         problems.append(
             f"A purge has not finished, and decoys are still on the site. Run `tagveil decoys purge {live.name}`."
         )
+    if site.keep_private and running.hiding.refusal:
+        problems.append(f"keep_private does nothing here. {running.hiding.refusal}")
     if live.connection.challenged:
         problems.append(str(ChallengeError()))
     if live.site.poll_seconds and live.services.serving and site.mode != "off" and site.own and not connected:
@@ -205,6 +209,7 @@ async def site_status(running: Running) -> SiteStatus:
         refusal=live.site.refusal,
         origins=list(map(Origin.model_validate, live.site.bases)),
         owed=await running.planner.backlog() if site.makes_decoys else None,
+        hiding=await live.store.read(partial(summary, hiding=running.hiding)),
         connected=connected,
         uses_login=live.site.no_login is None,
         takes_token=live.site.takes_token,

@@ -17,6 +17,7 @@ from proxy.decoys.planner import Planner
 from proxy.engine import scanning
 from proxy.engine.scheduler import Scheduler
 from proxy.engine.tokens import Tokens
+from proxy.hiding.work import Hiding
 from proxy.live.services import Services
 from proxy.live.site import LiveSite
 from proxy.mirror import naming
@@ -30,6 +31,7 @@ class Running:
     live: LiveSite
     planner: Planner
     scheduler: Scheduler
+    hiding: Hiding
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
 
 
@@ -65,8 +67,8 @@ class Engine:
     def sketch(self, name: str, settings: Settings) -> Running:
         """A site that has not been started."""
         live = LiveSite(name, settings.site(name), self.services)
-        planner = Planner(live, self.feeds)
-        return Running(live, planner, Scheduler(live, planner))
+        planner, hiding = Planner(live, self.feeds), Hiding(live)
+        return Running(live, planner, Scheduler(live, planner, hiding), hiding)
 
     def site_for(self, request: http.Request) -> LiveSite | None:
         """Plain HTTP reaches the addon whatever its host, and two sites may share a host."""

@@ -2,10 +2,14 @@
 
 import asyncio
 import time
+from functools import partial
 
+from proxy.hiding import asking
 from proxy.live.site import LiveSite
 from proxy.mirror import findings
+from proxy.sites.hiding import hider_for
 from proxy.store import signs
+from proxy.store.database import Transaction
 
 _TOPIC = "reading your bookmarks for findings"
 _LULL_SECONDS = 0.05
@@ -30,7 +34,14 @@ async def catch_up(live: LiveSite) -> None:
         await _until_lull(live)
         more = await live.findings.scan_some()
         if live.services.serving and await live.store.read(signs.has_arrivals):
-            await _announce(live, await live.store.write(findings.take_arrivals))
+            await _announce(live, await live.store.write(partial(_take_arrivals, live=live)))
+            live.schedule.wake()
+
+
+def _take_arrivals(tx: Transaction, live: LiveSite) -> list[findings.Arrival]:
+    """Those to be kept private go into the journal in the same step, so that a crash loses none."""
+    kept = live.settings.keep_private if hider_for(live.site) else ()
+    return asking.for_arrivals(tx, findings.take_arrivals(tx), kept)
 
 
 async def _until_lull(live: LiveSite) -> None:

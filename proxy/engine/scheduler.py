@@ -18,6 +18,7 @@ from proxy.errors import (
     OutsideChangeError,
     RateLimitError,
 )
+from proxy.hiding.work import Hiding
 from proxy.live.site import LiveSite
 from proxy.store import ledger, records
 from proxy.store.database import StoreError, Transaction
@@ -45,8 +46,8 @@ def _soonest(waits: Iterable[float | None]) -> float | None:
 
 
 class Scheduler:
-    def __init__(self, live: LiveSite, planner: Planner) -> None:
-        self._live, self._planner = live, planner
+    def __init__(self, live: LiveSite, planner: Planner, hiding: Hiding) -> None:
+        self._live, self._planner, self._hiding = live, planner, hiding
         self._settings = live.settings
         self._failures = 0
         self._retry_at = self._polled_at = float("-inf")
@@ -122,6 +123,8 @@ class Scheduler:
             return None
         connected = live.connection.usable_logins()
         next_poll = await self._catch_up() if connected else None
+        if await self._hiding.tend():
+            return 0
         if not live.settings.makes_decoys:
             return next_poll
         return _soonest([next_poll, await self._decoys()])

@@ -4,7 +4,7 @@ import asyncio
 import json as json_module
 import random
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -100,7 +100,7 @@ class SiteClient:
         path: str,
         *,
         query: Mapping[str, str] | None = None,
-        form: Mapping[str, str] | None = None,
+        form: Mapping[str, str | Sequence[str]] | None = None,
         json: object = None,
         headers: Mapping[str, str] | None = None,
         write: bool = False,
@@ -171,7 +171,7 @@ class SiteClient:
         method: str,
         path: str,
         query: Mapping[str, str],
-        form: Mapping[str, str] | None,
+        form: Mapping[str, str | Sequence[str]] | None,
         json: object,
         headers: Mapping[str, str],
     ) -> http.Request:
@@ -181,7 +181,10 @@ class SiteClient:
         wanted: dict[str, str | None] = dict.fromkeys(("content-type", "content-length", "origin", "referer"))
         body = b""
         if form is not None:
-            body, wanted["content-type"] = urlencode(form).encode(), "application/x-www-form-urlencoded"
+            body, wanted["content-type"] = (
+                urlencode(form, doseq=True).encode(),
+                "application/x-www-form-urlencoded",
+            )
         elif json is not None:
             body, wanted["content-type"] = json_module.dumps(json).encode(), "application/json"
         example = login.examples.get(bool(body)) or next(iter(login.examples.values()), None)

@@ -1,4 +1,4 @@
-"""The ledger as a file, so that decoys can still be purged from a new machine."""
+"""The ledger as a file, with the journal, so that a new machine can still purge and unhide."""
 
 from dataclasses import replace
 from typing import Literal
@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from profiles.errors import TagveilError
 from proxy.mirror.ownership import same_words
-from proxy.store import bookmarks, ledger, records
+from proxy.store import bookmarks, journal, ledger, records
 from proxy.store.database import Transaction
 
 
@@ -18,11 +18,18 @@ class LedgerFile(BaseModel):
     url: str
     account: str | None
     decoys: list[ledger.Entry]
+    hidden: list[journal.Entry] = []
 
 
 def export_ledger(tx: Transaction, url: str) -> LedgerFile:
     kept = [entry for entry in ledger.entries(tx) if entry.state not in ledger.WAITING]
-    return LedgerFile(tagveil_ledger=1, url=url, account=records.fact(tx, "account"), decoys=kept)
+    return LedgerFile(
+        tagveil_ledger=1,
+        url=url,
+        account=records.fact(tx, "account"),
+        decoys=kept,
+        hidden=journal.portable(journal.entries(tx)),
+    )
 
 
 def import_ledger(tx: Transaction, url: str, file: LedgerFile) -> int:
@@ -33,7 +40,7 @@ def import_ledger(tx: Transaction, url: str, file: LedgerFile) -> int:
         )
     if records.fact(tx, "account") is None and file.account is not None:
         records.set_fact(tx, "account", file.account)
-    added = 0
+    added = journal.merge(tx, file.hidden)
     for entry in file.decoys:
         known = ledger.on_page(tx, entry.post.url)
         # A file must not be a way to have something posted.

@@ -68,6 +68,10 @@ def warning(name: str, now: Standing, settings: Settings) -> str | None:
         advice = f"A rate of {cure:.0%} would bring it under at best, so yours may once the decoys owed are posted."
     else:
         advice = f"Decoys at a rate of {cure:.0%} would bring it under, at best."
+    if site.takes_decoys and site.policy.audience == "public" and cure != 0:
+        advice = (
+            f"Try hiding first, which nobody can filter out: `tagveil hide {name} --to-threshold`. {advice}"
+        )
     return (
         f"Your tags on {name} stand out: the risk is {now.apparent_bits:.2f} bits, over your threshold of "
         f"{threshold:g}, mostly because of {categories}. {advice}"

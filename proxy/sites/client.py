@@ -1,7 +1,7 @@
 """What a site module is handed to talk to its site with, and the login that it talks under."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, Self
 
@@ -71,7 +71,7 @@ class Client(Protocol):
         path: str,
         *,
         query: Mapping[str, str] | None = None,
-        form: Mapping[str, str] | None = None,
+        form: Mapping[str, str | Sequence[str]] | None = None,
         json: object = None,
         headers: Mapping[str, str] | None = None,
         write: bool = False,

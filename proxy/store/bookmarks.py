@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from profiles.posts import Post, page_key
 from proxy.events import Bookmark
-from proxy.store import counts, signs
+from proxy.store import counts, journal, signs
 from proxy.store.database import Transaction, post_row, row_post, storable
 from proxy.store.schema import bookmarks
 
@@ -89,6 +89,7 @@ def _insert(tx: Transaction, items: Sequence[tuple[Bookmark, Mapping[str, Any]]]
         ]
         tx.sql.execute(bookmarks.insert(), rows)
         counts.change(tx, "real", added=(item.post for item, _ in batch))
+        journal.follow(tx, [item for item, _ in batch])
 
 
 def remove(tx: Transaction, rows: Sequence[Row]) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Boolean, Column, Float, Index, Integer, MetaData, Table, Text
 
-REVISION = "0002"
+REVISION = "0003"
 
 metadata = MetaData()
 
@@ -58,6 +58,24 @@ decoys = Table(
     Index("decoys_by_state", "site", "state"),
     Index("decoys_by_sending", "site", "sent_at"),
     sqlite_autoincrement=True,  # an id that the user has been shown must never name another decoy
+)
+
+journal = Table(
+    "journal",
+    metadata,
+    *_post_columns(),
+    Column("remote_id", Text),
+    Column("state", Text, nullable=False),
+    Column("cause", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+    Column("topics", JSON, nullable=False),
+    Column("place", Text),
+    Column("digest", Text),
+    Column("modified_at", Float),
+    Column("answered", Boolean, nullable=False),
+    Column("at", Float, nullable=False),
+    Index("journal_by_page", "site", "page"),
+    Index("journal_by_state", "site", "state"),
 )
 
 seen = Table(

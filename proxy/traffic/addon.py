@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from mitmproxy import http, tls
 
+from proxy.hiding import keeping
 from proxy.live.sender import OURS
 from proxy.live.site import LiveSite
 from proxy.sites.base import Route, ascii_host
@@ -67,6 +68,9 @@ class Addon:
         if route.names_pages and live.store.decoy_pages:
             with _shielding(live, "withdrawing a decoy"):
                 await before_request.clear_the_way(live, route, flow)
+        if live.settings.keep_private:
+            with _shielding(live, "keeping a bookmark private"):
+                await keeping.before_request(live, route, flow.request)
         if route.writes:
             watched.writing = True
             await live.connection.gate.user_begins()

@@ -130,22 +130,21 @@ def purge(name: SiteName, yes: YesFlag = False, as_json: JsonFlag = False) -> No
 
 @decoys.command("export")
 def export_ledger(name: SiteName, file: Path) -> None:
-    """Save the ledger, which is what lets decoys be purged."""
+    """Save the ledger and the journal, which let decoys be purged and hiding be undone."""
     from profiles.files import write_private
 
     ledger = _call("GET", name, "/ledger")
     # An older ledger is the only file that is safe to replace, and only if this one knows all that it does.
     if file.exists() and file.stat().st_size:
         try:
-            older = {entry["post"]["url"] for entry in _read_ledger(file)["decoys"]}
+            older = _urls(_read_ledger(file))
         except (TagveilError, KeyError, TypeError):
             raise TagveilError(f"{file} exists and is not a ledger. Choose another name.") from None
-        if not older <= {entry["post"]["url"] for entry in ledger["decoys"]}:
-            raise TagveilError(f"{file} lists decoys that {name}'s ledger does not. Choose another name.")
+        if not older <= _urls(ledger):
+            raise TagveilError(f"{file} has entries that {name}'s ledger does not. Choose another name.")
     write_private(file, json.dumps(ledger, indent=1).encode())
-    say(
-        f"Saved {len(ledger['decoys'])} entries to {file}. Keep it private: it tells decoys from real bookmarks."
-    )
+    entries = len(ledger["decoys"]) + len(ledger["hidden"])
+    say(f"Saved {entries} entries to {file}. Keep it private: it tells decoys from real bookmarks.")
 
 
 @decoys.command("import")
@@ -155,6 +154,10 @@ def import_ledger(name: SiteName, file: Path) -> None:
     say(
         f"Added {result['added']} of {result['in_file']} entries. Only one installation should forge for {name}."
     )
+
+
+def _urls(ledger: dict[str, Any]) -> set[str]:
+    return {entry["post"]["url"] for entry in (*ledger["decoys"], *ledger.get("hidden", ()))}
 
 
 def _read_ledger(file: Path) -> dict[str, Any]:

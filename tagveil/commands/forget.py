@@ -27,6 +27,15 @@ def erase(name: str, *, yes: bool, remove: bool) -> None:
             f"Warning: {on_site} decoys are still on {name}, and can no longer be purged once it is forgotten. "
             f"First run `tagveil decoys purge {name}`, or `tagveil decoys export {name} FILE`."
         )
+    if hidden := site["hiding"]["hidden"]:
+        warn(
+            f"The {hidden:,} bookmark(s) that Tagveil hid stay private, and `tagveil unhide` will no longer know "
+            f"them. To keep that record, first run `tagveil decoys export {name} FILE`."
+        )
+    if pending := site["hiding"]["pending"]:
+        warn(
+            f"Warning: {pending:,} bookmark(s) were still to be hidden or published, and will be left as they are."
+        )
     if not yes:
         confirm(f"Erase the local data of {name}?")
     if site_class(site["kind"]).takes_token:

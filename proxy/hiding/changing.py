@@ -1,0 +1,208 @@
+"""Carries out one batch of the journal: look, write down, change, look again."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from profiles.errors import TagveilError
+from profiles.posts import Post
+from proxy.errors import SiteError, UnexpectedReplyError
+from proxy.events import Bookmark
+from proxy.live.client import SiteClient
+from proxy.live.site import LiveSite
+from proxy.sites.hiding import Hider
+from proxy.store import bookmarks, journal, ledger
+from proxy.store.database import Transaction, storable
+from proxy.store.journal import Entry
+
+type Move = tuple[Entry, Entry]
+type Sighting = tuple[Entry, Bookmark | None]
+
+REFUSED = "The site did not change it when asked."
+_GONE = "It is no longer on the site at that address."
+
+
+def digest(post: Post) -> str:
+    """Of the words alone, since one site's export, forms and API differ in spacing and in the order of tags."""
+    parts = (re.findall(r"[^\s,]+", text) for text in (post.title, post.notes, " ".join(post.tag_keys)))
+    title, notes, tags = parts
+    return hashlib.sha256(storable(repr((title, notes, sorted(set(tags))))).encode()).hexdigest()[:32]
+
+
+async def carry_out(live: LiveSite, hider: Hider[Any], client: SiteClient, batch: Sequence[Entry]) -> None:
+    """The entries are all to be hidden, or all to be restored. The caller holds the work lock."""
+    public = batch[0].state in journal.TO_RESTORE
+    found = await hider.locate(client, [entry.bookmark for entry in batch])
+    decoys = await live.store.read(partial(_decoy_ids, found=found))
+    settled: list[Move] = []
+    due: list[tuple[Entry, Bookmark]] = []
+    for entry, held in _pair(batch, [each for each in found if each.id not in decoys], public):
+        if (after := _without_writing(entry, held)) is None:
+            assert held is not None
+            held = replace(held, place=entry.place) if public else held
+            if (obstacle := await hider.obstacle(client, held, public=public)) is None:
+                due.append((entry, held))
+                continue
+            after = replace(entry, state="hidden" if public else "skipped", detail=obstacle)
+        settled.append((entry, after))
+    client.give_way()
+    await live.store.write(partial(_settle, moves=settled))
+    if due:
+        await _write(live, hider, client, due, public)
+
+
+def _decoy_ids(tx: Transaction, found: Sequence[Bookmark]) -> set[str]:
+    """A site that takes one URL twice can hold a decoy beside the user's own copy."""
+    urls = {each.post.url for each in found}
+    return {
+        each.remote_id for each in ledger.entries(tx, ["posted"]) if each.post.url in urls and each.remote_id
+    }
+
+
+def _pair(batch: Sequence[Entry], found: Sequence[Bookmark], public: bool) -> list[Sighting]:
+    """Give each entry its own copy of the URL."""
+    left, pairs = list(found), []
+    for entry in sorted(batch, key=lambda each: each.digest is None):
+        copies = [each for each in left if each.post.url == entry.post.url]
+        if entry.digest:  # we have seen it on the site, and no other copy will do
+            copies = [each for each in copies if entry.may_be(each)]
+        held = max(
+            copies,
+            key=lambda each: (each.post.public != public, entry.may_be(each), each.post.saved_at or 0),
+            default=None,
+        )
+        if held:
+            left.remove(held)
+        pairs.append((entry, held))
+    return pairs
+
+
+def _without_writing(entry: Entry, held: Bookmark | None) -> Entry | None:
+    """What becomes of an entry whose bookmark needs no change, or must have none."""
+    if entry.state in journal.TO_HIDE:
+        if held is None:
+            return replace(entry, state="skipped", detail=_GONE)
+        if held.post.public:
+            return None
+        if entry.state == "waiting":
+            return replace(entry, state="skipped", detail="It was private already.")
+        return replace(entry, state="hidden", modified_at=held.modified_at)  # our write landed unanswered
+    if held is None:
+        return replace(entry, state="released", detail=_GONE)
+    if held.post.public:
+        return replace(entry, state="restored")
+    touched = None not in (entry.modified_at, held.modified_at) and entry.modified_at != held.modified_at
+    if touched or entry.digest not in (None, digest(held.post)):
+        detail = (
+            "It has been changed since it was hidden, so it stays private. You can publish it on the site."
+        )
+        return replace(entry, state="released", detail=detail)
+    return None
+
+
+async def _write(
+    live: LiveSite, hider: Hider[Any], client: SiteClient, due: Sequence[tuple[Entry, Bookmark]], public: bool
+) -> None:
+    before = {entry.id: (entry, held) for entry, held in due}
+    # A later `at` sends a bookmark that keeps failing to the back of the queue.
+    intents = [
+        (entry, replace(_intent(entry, held, public), at=live.services.clock())) for entry, held in due
+    ]
+    sending = await live.store.write(partial(journal.move, changes=intents))
+    if not sending:
+        return
+    targets, writes_before = [before[entry.id][1] for entry in sending], client.writes_sent
+
+    def watch_for_it() -> None:
+        """A write that lands late can undo the user's saves, on a site that loses writes."""
+        first = targets[0]
+        live.overlaps.unanswered(
+            first.post.url, lambda found: any((x.id, x.post.public) == (first.id, public) for x in found)
+        )
+
+    try:
+        await hider.change(client, targets, public=public)
+    except TagveilError:
+        if client.writes_sent == writes_before:  # so if it turns private now, that is not our doing
+            await live.store.write(partial(journal.move, changes=[(x, before[x.id][0]) for x in sending]))
+        else:
+            watch_for_it()
+        raise
+    status = client.last_reply.status_code if client.last_reply else 0
+    now = {(each.post.url, each.id): each for each in await hider.locate(client, targets)}
+    moves, harmed = [], []
+    for entry, target in zip(sending, targets, strict=True):
+        held = now.get((target.post.url, target.id))
+        if not client.overtaken and not (held and _same(held.post, target.post)):
+            harmed.append(target.post.url)
+        if held is None:
+            moves.append((entry, replace(entry, state="released", detail=_GONE)))
+        elif held.post.public == public:
+            state: journal.State = "restored" if public else "hidden"
+            moves.append((entry, replace(entry, state=state, modified_at=held.modified_at)))
+        elif status < 500:  # a server that is in trouble may yet do it
+            moves.append((entry, replace(entry, state="hidden" if public else "skipped", detail=REFUSED)))
+    await live.store.write(partial(_settle, moves=moves))
+    if client.overtaken or harmed:
+        live.freshness.mark_stale()
+    if harmed:
+        await live.store.write(drop_unsent)
+        raise AlteredError(harmed)
+    if len(moves) < len(sending):
+        watch_for_it()
+        raise UnexpectedReplyError(status)
+
+
+class AlteredError(SiteError):
+    def __init__(self, urls: Sequence[str]) -> None:
+        super().__init__(
+            f"More than the visibility of {len(urls):,} bookmark(s) changed on the site, so Tagveil has stopped. "
+            "A plugin, a rule or another device may have done it. Check them on the site."
+        )
+        self.urls = urls
+
+
+def _intent(entry: Entry, held: Bookmark, public: bool) -> Entry:
+    seen = replace(entry, post=held.post, remote_id=held.id, digest=digest(held.post), detail="")
+    return replace(seen, state="restoring") if public else replace(seen, state="hiding", place=held.place)
+
+
+def _same(post: Post, other: Post) -> bool:
+    return (digest(post), len(post.tags), post.saved_at) == (digest(other), len(other.tags), other.saved_at)
+
+
+def _settle(tx: Transaction, moves: Sequence[Move]) -> None:
+    """Bring the journal and our copy of the account up to date together."""
+    was = {old.id: old.state for old, _ in moves}
+    moved = journal.move(tx, moves)
+    hidden = [each for each in moved if each.state == "hidden" and was[each.id] == "hiding"]
+    changed = hidden + [each for each in moved if each.state == "restored"]
+    rows = bookmarks.on_pages(tx, [entry.post.url for entry in changed])
+    updates = []
+    for entry in changed:
+        public = entry.state == "restored"
+        copies = [
+            r for r in rows if (r.bookmark.post.url, r.bookmark.post.public) == (entry.post.url, not public)
+        ]
+        if row := max(copies, key=lambda row: entry.may_be(row.bookmark), default=None):
+            rows.remove(row)
+            post = replace(row.bookmark.post, public=public, saved_at=entry.post.saved_at)
+            updates.append((row, Bookmark(post, entry.remote_id)))
+    bookmarks.update(tx, updates)
+    arrivals = {each.state for each in moved if each.cause == "arrived" and was[each.id] in journal.TO_HIDE}
+    if "hidden" in arrivals:
+        tx.alerts.append(journal.caught_alert(tx.site, "arrived"))
+    if "skipped" in arrivals:
+        tx.alerts.append(
+            f"{tx.site}: A new bookmark could not be made private. See `tagveil hidden {tx.site}`."
+        )
+
+
+def drop_unsent(tx: Transaction) -> int:
+    waiting = [(each, replace(each, state="skipped")) for each in journal.entries(tx, ["waiting"])]
+    returning = [(each, replace(each, state="hidden")) for each in journal.entries(tx, ["returning"])]
+    detail = "Tagveil was stopped before it came to this one."
+    return len(journal.move(tx, [(old, replace(new, detail=detail)) for old, new in waiting + returning]))

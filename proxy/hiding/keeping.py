@@ -1,0 +1,144 @@
+"""`keep_private`: changes a new public save to private before it reaches the site."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from mitmproxy import http
+
+from profiles.findings.topics import Topic
+from profiles.posts import Post
+from proxy.errors import MALFORMED
+from proxy.hiding import choosing
+from proxy.live.site import LiveSite
+from proxy.sites.base import Route
+from proxy.sites.bodies import UnreadBodyError, decoded
+from proxy.sites.hiding import Hider, Save, hider_for
+from proxy.store import bookmarks, journal
+from proxy.store.database import Transaction
+
+JUDGE_SECONDS = 5.0  # enough to load the model, for a client that opens no form first
+_STORE_SECONDS = 2
+_DRAFT_SECONDS = 600
+_TOPIC = "checking a new bookmark"
+
+_warming: set[asyncio.Task[None]] = set()
+
+
+async def before_request(live: LiveSite, route: Route, request: http.Request) -> None:
+    """The caller has seen that some topics are kept private."""
+    if not live.settings.own or (hider := hider_for(live.site)) is None:
+        return
+    if route.name in hider.opening and not _warming:
+        _warming.add(task := asyncio.create_task(_warm(live)))
+        task.add_done_callback(_warming.discard)
+    if route.name not in hider.saving:
+        return
+    try:
+        plain = decoded(request) if route.reads_request else request
+        if any(save.editing and save.public is not False for save in hider.saves(route, plain)):
+            with suppress(TimeoutError):  # an app's edit can come hard on the heels of its save
+                await asyncio.wait_for(live.connection.inbox.join(), _STORE_SECONDS)
+        saves = hider.saves(route, plain)
+    except UnreadBodyError:
+        live.services.alert(f"{live.name}: A save was too large to check, and went through as it was.")
+        return
+    except MALFORMED:
+        return  # the site will refuse it too
+    if caught := await _judge_all(live, hider, saves):
+        hider.make_private(route, request, caught.keys())
+        await _write_down(live, list(caught.values()))
+
+
+async def _warm(live: LiveSite) -> None:
+    with suppress(Exception):  # the save that follows will fail in the same way, and say so
+        await live.findings.warm()
+
+
+async def _judge_all(live: LiveSite, hider: Hider[Any], saves: Sequence[Save]) -> dict[int, journal.Entry]:
+    """The saves to make private, by position."""
+    deadline, caught = asyncio.get_running_loop().time() + JUDGE_SECONDS, {}
+    for position, save in enumerate(saves):
+        if save.public is False:
+            continue
+        case = _Case(live, save, hider.moves)
+        cause: journal.Cause = "caught"
+        try:
+            async with asyncio.timeout_at(deadline):
+                if not (topics := await case.kept_topics()):
+                    continue
+        except Exception as error:
+            if not isinstance(error, TimeoutError):
+                live.health.report(_TOPIC, error, passing=True)
+            topics, cause = (), "unjudged"
+        now = live.services.clock()
+        caught[position] = journal.Entry(
+            case.post, "catching", cause, now, topics, place=save.place, answered=False
+        )
+    return caught
+
+
+class _Case:
+    """One save that is, or may be, public."""
+
+    def __init__(self, live: LiveSite, save: Save, moves: bool) -> None:
+        self._live, self._save, self._moves = live, save, moves
+        self.post = Post(**{"url": "", **save.fields})
+        self._was_hidden = False
+
+    async def kept_topics(self) -> tuple[Topic, ...]:
+        live, save = self._live, self._save
+        old, published = await live.store.read(self._history)
+        if old and save.editing:
+            self.post = replace(old, **save.fields)
+        if published or (old and save.public is None and not old.public):
+            return ()
+        # An edit that adds nothing is left alone, and so is the user's choice to publish what was private.
+        settled = old and (old.public or (save.editing and not self._is_draft(old)))
+        if old and settled and _words(old) == _words(self.post):
+            return ()
+        topics = await self._judge(self.post)
+        if old and settled and topics:
+            topics -= await self._judge(old)
+        return tuple(sorted(topics))
+
+    def _history(self, tx: Transaction) -> tuple[Post | None, bool]:
+        """The bookmark that this save may replace, and whether the user has chosen to publish it."""
+        rows = bookmarks.with_id(tx, self._save.editing) if self._save.editing else []
+        copies = [row.bookmark for row in rows] or choosing.copies_of(tx, [self.post.url])[self.post.url]
+        old = min((each.post for each in copies), key=lambda post: post.public, default=None)
+        url = self.post.url or (old.url if old else "")
+        self._was_hidden = any(each.state == "hidden" for each in journal.on_pages(tx, [url]))
+        return old, bool(choosing.published(tx, [url]))
+
+    def _is_draft(self, old: Post) -> bool:
+        """Filing what has just been saved is part of saving it, and no choice to publish."""
+        fresh = self._live.services.clock() - (old.saved_at or 0) < _DRAFT_SECONDS
+        return self._moves and fresh and not self._was_hidden
+
+    async def _judge(self, post: Post) -> set[Topic]:
+        found = await self._live.findings.judge(post)
+        return {topic for topic in found if topic in self._live.settings.keep_private}
+
+
+def _words(post: Post) -> tuple[object, ...]:
+    return post.url, post.title, set(post.tag_keys), bookmarks.without_words(post).notes
+
+
+async def _write_down(live: LiveSite, caught: Sequence[journal.Entry]) -> None:
+    """The user is told once the site has stored it. If the journal fails, it is private all the same."""
+
+    def write(tx: Transaction) -> None:
+        earlier = journal.on_pages(tx, [entry.post.url for entry in caught])
+        journal.discard(tx, (each for each in earlier if each.state == "catching"))
+        journal.add(tx, caught)
+
+    try:
+        async with asyncio.timeout(_STORE_SECONDS):
+            await asyncio.shield(live.store.write(write))
+    except Exception:
+        live.services.alert(
+            f"{live.name}: A new bookmark was saved as private. To publish it, edit it on the site."
+        )

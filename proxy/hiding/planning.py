@@ -1,0 +1,81 @@
+"""What hiding does to the risk that visitors see, alone and with decoys."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from forgery import hiding
+from profiles.categories import CATEGORIES, Vector
+from profiles.risk import ENOUGH_TAGS, risk_bits
+from proxy.config.settings import Settings
+from proxy.hiding.choosing import Copies
+from proxy.mirror.risk import standing
+from proxy.store import counts
+from proxy.store.database import Transaction
+
+
+@dataclass(frozen=True)
+class PublicView:
+    urls: list[str]
+    table: hiding.Table  # the category counts of each URL's public copies
+    decoys: Vector
+    population: Vector
+
+    @classmethod
+    def read(cls, tx: Transaction, settings: Settings, copies: Copies) -> Self:
+        columns = {tag: CATEGORIES.index(c) for tag, c, _ in counts.tags_in_use(tx, "real", "public") if c}
+        urls = [url for url, each in copies.items() if any(copy.post.public for copy in each)]
+        table = np.zeros((len(urls), len(CATEGORIES)))
+        for row, url in zip(table, urls, strict=True):
+            for copy in copies[url]:
+                for tag in copy.post.tags_seen_by("public", tx.hidden_prefix):
+                    if tag in columns:
+                        row[columns[tag]] += 1
+        decoys = counts.totals(tx, "decoy", "public").categories
+        return cls(urls, table, decoys, standing(tx, settings).population)
+
+    def without(self, urls: Collection[str]) -> Self:
+        kept = [number for number, url in enumerate(self.urls) if url not in urls]
+        return type(self)([self.urls[each] for each in kept], self.table[kept], self.decoys, self.population)
+
+    @property
+    def real(self) -> Vector:
+        return np.asarray(self.table.sum(axis=0))
+
+    @property
+    def too_few(self) -> bool:
+        return bool(self.real.sum() < ENOUGH_TAGS)
+
+    @property
+    def bits(self) -> float:
+        return risk_bits(self.real + self.decoys, self.population)
+
+    def cure(self, threshold: float) -> tuple[dict[str, str], str]:
+        """The fewest bookmarks to hide, each with why, and what the user should know of that plan."""
+        if self.too_few:
+            return {}, f"Visitors see fewer than {ENOUGH_TAGS} of your tags, too few for a risk figure."
+        if self.bits <= threshold:
+            return (
+                {},
+                f"What visitors see is at {self.bits:.2f} bits, within your threshold of {threshold:g}.",
+            )
+        plan = hiding.to_threshold(self.table, self.decoys, self.population, threshold)
+        if plan.risk_bits > threshold:
+            return {}, (
+                f"No choice of bookmarks was found that brings the risk under {threshold:g} bits and leaves "
+                f"{ENOUGH_TAGS} tags in view. Hiding {len(plan.hidden):,} of {len(self.urls):,} would reach "
+                f"{plan.risk_bits:.2f}. Decoys can add the interests that are missing."
+            )
+        excess = self.real / self.real.sum() / self.population
+        why = {
+            self.urls[row]: f"it adds to {CATEGORIES[int(np.argmax(excess * (self.table[row] > 0)))]}"
+            for row in plan.hidden
+        }
+        notice = "These are chosen for their categories, and need not be sensitive. New saves can raise the risk again."
+        if (filtered := risk_bits(plan.counts, self.population)) > threshold:
+            notice += (
+                f" It counts on your decoys: someone who filters them out would see {filtered:.2f} bits."
+            )
+        return why, notice

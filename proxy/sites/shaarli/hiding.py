@@ -1,0 +1,146 @@
+"""Making Shaarli's bookmarks private."""
+
+import asyncio
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from mitmproxy import http
+
+from profiles.exports.netscape import read_netscape
+from proxy.errors import UnexpectedReplyError
+from proxy.events import Bookmark
+from proxy.sites.base import Route
+from proxy.sites.client import Client
+from proxy.sites.hiding import Hider, Save, given, set_flag
+from proxy.sites.parsing import answer, as_list, query_fields, sent_fields
+from proxy.sites.shaarli import Shaarli, api, feed, permalinks
+
+_FEW = 5  # up to this many are looked up singly
+_BATCH = 250  # Shaarli rewrites its log for each one, and the user's own saves wait meanwhile
+_YES = ("on", "1", "true", "yes")
+# What the API takes out of any address that it is sent.
+_TRACKING = re.compile(
+    r"[?&](action_(object|ref|type)_map=|fb[_=]|PHPSESSID=|__scoop|utm_|xtor=|campaign_)|#(xtor=RSS-|tk\.rss_all)"
+)
+_USE_BROWSER = "Log in to Shaarli in a browser that uses Tagveil, and try again."
+
+
+class _Links(dict[str | None, dict[str, Any]]):
+    """The API's records, by id, as `locate` last read them."""
+
+
+def _joined(export: str, entries: Sequence[feed.Entry], urls: set[str]) -> tuple[list[Bookmark], set[str]]:
+    ids, in_feed = permalinks.ids(entries), defaultdict(list)
+    for entry in entries:
+        note = f"/shaare/{entry.hash}"
+        in_feed[note if entry.url.endswith(note) else entry.url, entry.saved_at].append(entry)
+    found, in_doubt = [], set()
+    for post in (each for each in read_netscape(export) if each.url in urls):
+        alike = in_feed[post.url, post.saved_at or 0]
+        if len(alike) == 1 and (entry := alike[0]).hash in ids:
+            found.append(Bookmark(replace(post, tags=entry.tags), ids[entry.hash], entry.modified_at))
+        else:
+            in_doubt.add(post.url)
+    return [each for each in found if each.post.url not in in_doubt], in_doubt
+
+
+class ShaarliHider(Hider[Shaarli]):
+    saving = ("save", "api save")
+    opening = ("form", "edit form", "batch form", "add page")
+    traces = (
+        "A visitor may see gaps in the bookmarks' ids, the number of your private links, and an “Edited” time "
+        "on one that you make public again. Anyone whom you gave a private link to a bookmark can still read it."
+    )
+
+    def batch(self, client: Client) -> int:
+        return _BATCH if client.login.kind == "cookie" else 1
+
+    async def locate(self, client: Client, wanted: Sequence[Bookmark]) -> list[Bookmark]:
+        if client.login.kind == "cookie":
+            return await self._locate_by_forms(client, {each.post.url for each in wanted})
+        return [found for each in wanted for found in await self._locate_by_api(client, each)]
+
+    async def _locate_by_forms(self, client: Client, urls: set[str]) -> list[Bookmark]:
+        found: list[Bookmark] = []
+        if len(urls) > _FEW or any(url.startswith("/") for url in urls):  # no form finds a note
+            found, urls = await self._locate_in_bulk(client, urls)
+        for url in urls:
+            found += [each for each in await self.site.forms.find(client, url, "") if each.post.url == url]
+        return found
+
+    async def _locate_in_bulk(self, client: Client, urls: set[str]) -> tuple[list[Bookmark], set[str]]:
+        """The export has each bookmark's visibility, and the feed its id. Also return the URLs still in doubt."""
+        export = await self.site.forms.export(client)
+        try:
+            entries = await feed.newest(client, export.count("<DT>") + _FEW)
+        except UnexpectedReplyError:  # a large feed can be too much for the server
+            return [], urls
+        return await asyncio.to_thread(_joined, export, entries, urls)
+
+    async def _locate_by_api(self, client: Client, wanted: Bookmark) -> list[Bookmark]:
+        url, links = wanted.post.url, []
+        if wanted.id:
+            response = await api.send(client, "GET", f"{api.LINKS}/{wanted.id}")
+            links = [] if response.status_code == 404 else [answer(response)]
+        if not any(api.bookmark(link).post.url == url for link in links):
+            parts = urlsplit(url)
+            term = parts.path[-6:] if "/shaare/" in parts.path else parts.netloc or parts.path
+            links = as_list(
+                answer(await api.send(client, "GET", api.LINKS, query={"searchterm": term, "limit": "all"}))
+            )
+        client.memo(_Links).update({str(link["id"]): link for link in links})
+        return [found for found in map(api.bookmark, links) if found.post.url == url]
+
+    async def obstacle(self, client: Client, found: Bookmark, *, public: bool) -> str | None:
+        by_api, separator = client.login.kind == "token", self.site.forms.separator or " "
+        tags = client.memo(_Links)[found.id]["tags"] if by_api else found.post.tags
+        # The forms join the tags and split them again. The API splits a lone one, in newer versions.
+        if any(separator in tag for tag in tags) and not (by_api and len(tags) > 1):
+            return (
+                f"Shaarli would split one of its tags at the “{separator}”. Rename that tag, and try again."
+            )
+        if by_api and _TRACKING.search(found.post.url):
+            return f"Shaarli's API would shorten its address. {_USE_BROWSER}"
+        return None
+
+    async def change(self, client: Client, found: Sequence[Bookmark], *, public: bool) -> None:
+        if client.login.kind == "cookie":
+            query = {
+                "id": " ".join(each.id or "" for each in found),
+                "newVisibility": "public" if public else "private",
+                "token": await self.site.forms.token(client),
+            }
+            await client.send("GET", "/admin/shaare/visibility", query=query, write=True)
+            return
+        [bookmark] = found
+        link = client.memo(_Links)[bookmark.id]
+        # A PUT wipes whatever it leaves out. A note would turn into a link if it were sent its own address.
+        whole = {name: link[name] for name in ("url", "title", "description", "tags")}
+        if link["url"].endswith(f"/shaare/{link['shorturl']}"):
+            whole["url"] = ""
+        await api.write(client, "PUT", f"{api.LINKS}/{bookmark.id}", whole | {"private": not public})
+
+    def saves(self, route: Route, request: http.Request) -> list[Save]:
+        sent, separator = query_fields(request) | sent_fields(request), self.site.forms.separator or " "
+        if route.name == "save":
+            fields = given(sent, url="lf_url", title="lf_title", notes="lf_description")
+            tags, private, id = [sent.get("lf_tags", "")], sent.get("lf_private"), sent.get("lf_id")
+        else:
+            sent = sent_fields(request)
+            fields = given(sent, url="url", title="title", notes="description")
+            in_form = [tag for name, tag in request.urlencoded_form.items(multi=True) if name[:4] == "tags"]
+            tags, private = in_form or sent.get("tags") or [], sent.get("private")
+            id = self.site.path_of(request).rpartition("/")[2] if request.method == "PUT" else None
+        text = tags if isinstance(tags, str) else separator.join(map(str, tags))
+        fields = {"url": "", "title": "", "notes": "", "tags": self.site.forms.tags_in(text)} | fields
+        return [Save(fields, str(private).lower() not in _YES, id)]
+
+    def make_private(self, route: Route, request: http.Request, positions: Collection[int]) -> None:
+        set_flag(request, "lf_private" if route.name == "save" else "private", True, "on")
+
+
+HIDER = ShaarliHider

@@ -1,0 +1,196 @@
+"""`tagveil hide`, `unhide` and `hidden`."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from profiles.errors import TagveilError
+from tagveil.terminal import JsonFlag, SiteName, YesFlag, confirm, print_json, print_table, say, warn
+
+app = typer.Typer()
+
+Topics = Annotated[
+    list[str] | None,
+    typer.Option("--topic", metavar="TOPIC", help="As `tagveil findings` names it. May be repeated."),
+]
+Tags = Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="May be repeated.")]
+Urls = Annotated[list[str] | None, typer.Option("--url", metavar="URL", help="May be repeated.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="List them, and change nothing.")]
+
+type Reply = dict[str, Any]
+
+_STATES = {"waiting": "to be hidden", "hiding": "to be hidden", "restored": "public again"}
+_STATES |= {"returning": "to be published", "restoring": "to be published", "released": "yours to change"}
+_CAUSES = {
+    "chosen": "you",
+    "arrived": "keep_private, afterwards",
+    "caught": "keep_private",
+    "unjudged": "not checked",
+}
+
+
+def _call(name: str, action: str, body: object = None) -> Any:
+    from tagveil.control import call, site_path
+
+    return call("GET" if body is None else "POST", site_path(name, f"/hiding/{action}"), body)
+
+
+def _choice(topics: list[str] | None, tags: list[str] | None, urls: list[str] | None) -> dict[str, list[str]]:
+    topics = [part for text in topics or () for part in text.split(",") if part.strip()] or topics
+    return {"topics": topics or [], "tags": tags or [], "urls": urls or []}
+
+
+def _count(number: int) -> str:
+    return f"{number:,} bookmark{'s' * (number != 1)}"
+
+
+def _review(preview: Reply, columns: Sequence[str], *, listing: bool, as_json: bool) -> None:
+    """With --json, standard output is for the result alone."""
+    rows = [[each[key] for key in columns] for each in preview["bookmarks"]]
+    if listing and as_json:
+        warn("\n".join("  ".join(row) for row in rows))
+    elif listing and rows:
+        print_table([key.upper() if key == "url" else key.title() for key in columns], rows)
+    for notice in preview["notices"]:
+        warn(notice)
+    if (risk := preview.get("risk")) and rows:
+        before, after = risk["before_bits"], risk["after_bits"]
+        warn(f"The risk that visitors see goes from {before:.2f} to {after:.2f} bits.")
+
+
+def _carry_out(name: str, action: str, preview: Reply, done_as: str) -> Reply:
+    from tagveil.control import showing_activity
+
+    if not (urls := [each["url"] for each in preview["bookmarks"]]):
+        return {done_as: [], "skipped": preview["skipped"], "left": 0, "message": "", "failed": False}
+    try:
+        with showing_activity(name):
+            outcome: Reply = _call(name, action, {"urls": urls})
+    except KeyboardInterrupt:
+        _call(name, "stop", {})
+        raise TagveilError(f"Stopped. `tagveil hidden {name}` shows how far it got.") from None
+    return outcome | {"skipped": preview["skipped"] + outcome["skipped"]}
+
+
+def _show(outcome: Reply, sentence: str, as_json: bool) -> None:
+    if as_json:
+        print_json(outcome)
+    else:
+        say(sentence)
+        for skip in outcome["skipped"]:
+            say(f"Skipped {skip['url']}: {skip['reason']}")
+    if outcome.get("failed"):
+        raise TagveilError(outcome["message"])
+
+
+def _offer(name: str, question: str, change: Reply, flags: str, *, ask: bool) -> None:
+    """`--yes` agrees to the hiding, and to no change of settings."""
+    from tagveil.control import call, site_path
+
+    if not ask or not sys.stdin.isatty():
+        warn(f"{question} Run `tagveil site set {name} {flags}`.")
+    elif typer.confirm(question, err=True):
+        call("PATCH", site_path(name), change)
+
+
+def _follow_up(name: str, preview: Reply, *, ask: bool) -> None:
+    from tagveil.control import site_status
+
+    if preview["offer_public_audience"]:
+        question = "Switch the audience to public, so that findings and risk follow what visitors see?"
+        _offer(name, question, {"audience": "public"}, "--audience public", ask=ask)
+    if new := preview["offer_keep_private"]:
+        topics = [*site_status(name)["keep_private"], *new]
+        question = f"Save new bookmarks about {' and '.join(new)} as private from now on?"
+        _offer(name, question, {"keep_private": topics}, f"--keep-private {','.join(topics)}", ask=ask)
+
+
+@app.command()
+def hide(
+    name: SiteName,
+    topics: Topics = None,
+    tags: Tags = None,
+    urls: Urls = None,
+    to_threshold: Annotated[
+        bool,
+        typer.Option("--to-threshold", help="The fewest that bring the public risk under the threshold."),
+    ] = False,
+    dry_run: DryRun = False,
+    yes: YesFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Make bookmarks private on the site, after showing you which."""
+    from tagveil.control import showing_activity
+
+    if not (topics or tags or urls or to_threshold):
+        raise TagveilError("Say what to hide, with --topic, --tag, --url or --to-threshold.")
+    with showing_activity(name):
+        preview = _call(name, "preview", _choice(topics, tags, urls) | {"to_threshold": to_threshold})
+    chosen = preview["bookmarks"]
+    asking = bool(chosen) and not (yes or dry_run)
+    _review(preview, ("title", "why", "url"), listing=asking or (dry_run and not as_json), as_json=as_json)
+    if dry_run:
+        result = {"hidden": chosen, "dry_run": True} | {
+            key: preview[key] for key in ("skipped", "notices", "risk")
+        }
+        _show(result, f"This would hide {_count(len(chosen))}. Nothing was changed.", as_json)
+        return
+    if asking:
+        confirm(f"Make {_count(sum(each['copies'] for each in chosen))} private on {name}?")
+    outcome = _carry_out(name, "hide", preview, "hidden")
+    done = f"Hid {_count(len(outcome['hidden']))}."
+    undo = f" `tagveil unhide {name}` undoes it." if outcome["hidden"] else ""
+    _show(outcome, done + undo if chosen else "There is nothing to hide, so nothing was changed.", as_json)
+    _follow_up(name, preview, ask=not yes)
+
+
+@app.command()
+def unhide(
+    name: SiteName,
+    topics: Topics = None,
+    tags: Tags = None,
+    urls: Urls = None,
+    every: Annotated[
+        bool, typer.Option("--all", help="All that were public until Tagveil hid them.")
+    ] = False,
+    dry_run: DryRun = False,
+    yes: YesFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Make bookmarks that Tagveil hid public again."""
+    if bool(topics or tags or urls) == every:
+        raise TagveilError("Say what to make public again: give --topic, --tag or --url, or else --all.")
+    preview = _call(name, "unhide/preview", _choice(topics, tags, urls) | {"all": every})
+    chosen = preview["bookmarks"]
+    asking = bool(chosen) and not (yes or dry_run)
+    _review(preview, ("title", "url"), listing=asking or (dry_run and not as_json), as_json=as_json)
+    if dry_run:
+        result = {"restored": chosen, "skipped": preview["skipped"], "dry_run": True}
+        _show(result, f"This would make {_count(len(chosen))} public. Nothing was changed.", as_json)
+        return
+    if asking:
+        confirm(f"Make {_count(len(chosen))} public on {name}?")
+    outcome = _carry_out(name, "unhide", preview, "restored")
+    done = f"Made {_count(len(outcome['restored']))} public."
+    _show(outcome, done if chosen else "There is nothing to undo, so nothing was changed.", as_json)
+
+
+@app.command()
+def hidden(name: SiteName, as_json: JsonFlag = False) -> None:
+    """List what Tagveil has made private, newest first."""
+    entries = _call(name, "journal")
+    if as_json:
+        print_json(entries)
+    elif entries:
+        print_table(
+            ["State", "By", "Title", "URL", "Note"],
+            [
+                (_STATES.get(e["state"], e["state"]), _CAUSES[e["cause"]], e["title"], e["url"], e["detail"])
+                for e in entries
+            ],
+        )
+        warn(f"To publish one, run `tagveil unhide {name} --url URL`.")
+    else:
+        say(f"Tagveil has hidden nothing on {name}.")

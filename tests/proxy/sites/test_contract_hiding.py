@@ -1,0 +1,111 @@
+"""Hiding, undoing and keep_private, on every way in. Shaarli is the real server; the rest are stand-ins."""
+
+import pytest
+
+from proxy.config.settings import SiteSettings
+from proxy.sites import KINDS
+from proxy.sites.hiding import hider_for
+from tests.proxy.sites.test_contract import WAYS_IN
+from tests.support.hiding import DIAGNOSIS, Hiding, private_urls
+from tests.support.shaarli_server import wait_until
+
+FIRST, SECOND, THIRD = (f"https://example.org/{number}" for number in range(3))
+CLINIC = "https://example.org/clinic"
+
+
+@pytest.fixture(params=WAYS_IN, ids=lambda each: each.__name__)
+def scene(request, make_scene):
+    return make_scene(request.param)
+
+
+@pytest.fixture
+def hiding(scene):
+    return Hiding(scene.proxy)
+
+
+def test_every_site_that_can_hide_is_under_contract():
+    modules = {kind: SiteSettings(kind=kind, url="https://example.org").module() for kind in KINDS}
+    assert {kind for kind, site in modules.items() if hider_for(site)} == {each.kind for each in WAYS_IN}
+
+
+def test_only_visibility_changes_and_only_what_we_hid_comes_back(scene, hiding):
+    proxy = scene.proxy
+    scene.elsewhere.save(CLINIC, ["hiv", "c++"], f"{DIAGNOSIS} & <co>")
+    scene.elsewhere.save("https://example.org/diary", ["hiv"], "My HIV diary", public=False)
+    scene.save_many()
+    proxy.set_site(audience="public")
+    before, tags = sorted(scene.elsewhere.bookmarks(), key=str), scene.status()["real_tags"]
+
+    outcome = hiding.hide(topics=["health"], urls=[FIRST])
+    assert {each["url"] for each in outcome["hidden"]} == {CLINIC, FIRST}, outcome
+    hidden = [each._replace(public=False) if each.url in (CLINIC, FIRST) else each for each in before]
+    assert sorted(scene.elsewhere.bookmarks(), key=str) == hidden
+    status = scene.status()
+    assert (status["hiding"]["hidden"], status["problems"]) == (2, [])
+    assert status["real_tags"] < tags
+    assert proxy.api("GET", "/sites/links/findings")["findings"] == []
+    assert proxy.sync()["changed"] == 0, "our copy already had it"
+
+    assert [each["url"] for each in hiding.unhide(topics=["health"])["restored"]] == [CLINIC]
+    assert [each["url"] for each in hiding.unhide(all=True)["restored"]] == [FIRST]
+    assert sorted(scene.elsewhere.bookmarks(), key=str) == before
+    assert scene.status()["real_tags"] == tags
+
+
+def test_what_the_user_has_made_private_or_changed_stays_private(scene, hiding):
+    scene.save_many()
+    reviewed = [each["url"] for each in hiding.preview(urls=[FIRST, SECOND, THIRD])["bookmarks"]]
+    scene.elsewhere.bulk_visibility(scene.held(FIRST), public=False)
+    outcome = hiding.call("hide", urls=reviewed)
+    assert [each["url"] for each in outcome["skipped"]] == [FIRST], outcome
+
+    [second] = scene.held(SECOND)
+    scene.elsewhere.save(SECOND, second.tags, "Now with my name in it", public=False, id=second.id)
+    for public in (True, False):
+        scene.user.bulk_visibility(scene.held(THIRD), public=public)
+        scene.status()
+    outcome = hiding.call("unhide", urls=reviewed)
+    assert (outcome["restored"], len(outcome["skipped"])) == ([], 3), outcome
+    assert private_urls(scene) == {FIRST, SECOND, THIRD}
+
+
+def test_keep_private_catches_a_sensitive_save_and_publishing_holds(scene, hiding):
+    proxy, user = scene.proxy, scene.user
+    scene.save_many(1)
+    proxy.alerts.clear()
+    user.save("https://example.org/before", ["hiv"], DIAGNOSIS)
+    assert private_urls(scene) == set(), "it is off until asked for"
+    wait_until(lambda: any("may give you away" in each for each in proxy.alerts))
+    proxy.set_site(keep_private=["health"])
+    proxy.alerts.clear()
+
+    user.save(CLINIC, ["hiv"], DIAGNOSIS)
+    assert [(each.title, each.tags, each.public) for each in scene.held(CLINIC)] == [
+        (DIAGNOSIS, ["hiv"], False)
+    ]
+    user.save(SECOND, ["cycling"], "Mountain stages of the Tour")
+    user.save(THIRD, ["bankruptcy", "debt"], "How to file for bankruptcy")
+    assert private_urls(scene) == {CLINIC}
+    [caught] = hiding.caught()
+    assert (caught["url"], caught["cause"], caught["topics"]) == (CLINIC, "caught", ["health"])
+    [alert] = wait_until(lambda: [each for each in proxy.alerts if "private" in each])
+    assert not any(word in alert.lower() for word in ("hiv", "health", "clinic"))
+
+    assert hiding.call("unhide/preview", all=True)["bookmarks"] == [], "it has never been public"
+    assert hiding.call("publish", id=caught["id"])["restored"]
+    [held] = scene.held(CLINIC)
+    user.save(CLINIC, ["hiv", "aids"], f"{DIAGNOSIS}: what next", id=held.id)
+    proxy.sync()
+    assert (private_urls(scene), hiding.caught(), scene.status()["hiding"]["pending"]) == (set(), [], 0)
+
+
+def test_a_save_from_another_device_is_made_private_at_the_next_check(scene, hiding):
+    scene.elsewhere.save("https://example.org/old", ["hiv"], DIAGNOSIS)
+    scene.proxy.set_site(keep_private=["health"])
+    scene.save_many(1)
+    scene.elsewhere.save(CLINIC, ["hiv"], DIAGNOSIS)
+    scene.elsewhere.save(SECOND, ["cycling"], "Mountain stages of the Tour")
+    scene.proxy.sync()
+    [caught] = wait_until(hiding.caught)
+    assert (caught["url"], caught["cause"]) == (CLINIC, "arrived")
+    assert private_urls(scene) == {CLINIC}, "the history that was there first is the user's to review"
