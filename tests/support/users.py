@@ -175,7 +175,7 @@ class PinboardToken:
         self.call("/posts/add", **{name: value for name, value in fields.items() if value is not None})
 
     def _replace(self, held, **changes):
-        [post] = ElementTree.fromstring(self.call("/posts/get", url=held.url).content)
+        [post] = (each for each in ElementTree.fromstring(self.export()) if each.get("href") == held.url)
         self._add(post.attrib, **changes)
 
     def bulk_tag(self, helds, tag):

@@ -62,6 +62,11 @@ class Tags:
 
     async def left_by(self, client: Client, decoy: Bookmark) -> list[str]:
         """The ids of the tags that a decoy made and only this one still has."""
+        with suppress(UnexpectedReplyError):  # an unused tag is no reason to leave a decoy
+            return await self._left_by(client, decoy)
+        return []
+
+    async def _left_by(self, client: Client, decoy: Bookmark) -> list[str]:
         made_at, orphans = await self.refresh(client), []
         for id, name in self._names.items():
             if tag_key(name) not in decoy.post.tag_keys:
