@@ -10,7 +10,8 @@ from tests.support.shaarli_server import ShaarliServer, ShaarliUser
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
-    """Keep every test away from the developer's own Tagveil home."""
+    """Keep every test away from the developer's own Tagveil home and keyring."""
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("TAGVEIL_HOME", str(home))
     return home

@@ -107,10 +107,11 @@ class Connection:
                 ours = self.account in (None, name) or await self._site.holds(
                     client, await self._store.read(_samples)
                 )
-        except LoggedOutError:
-            raise TagveilError(
-                f"The site does not accept that token. {self._site.token_help}".strip()
-            ) from None
+        except LoggedOutError as error:
+            advice = (
+                self._site.token_help if type(error) is LoggedOutError else error
+            )  # a site may know better
+            raise TagveilError(f"The site does not accept that token. {advice}".strip()) from None
         if not ours:
             raise TagveilError(
                 f"That token is for another account. To watch that one, run `tagveil forget {self._name}`."

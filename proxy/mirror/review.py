@@ -43,7 +43,7 @@ def verdicts(
     ):
         return judged
     pairs = [
-        (entry.post, verdict.bookmark)
+        (Bookmark(entry.post, modified_at=entry.modified_at), verdict.bookmark)
         for entry, verdict in judged
         if verdict.bookmark and verdict.kind != "another"
     ]
@@ -53,7 +53,7 @@ def verdicts(
             len(same := [each for each in pages.get(page_key(known.url), ()) if each.post.url == known.url])
             == 1
         ):
-            pairs.append((known, same[0]))
+            pairs.append((row.bookmark, same[0]))
     evidence = Evidence(pairs, listing, records.fact(tx, "swept") or ())
     return [(entry, ownership.judge(entry, found, evidence)) for entry, found in sightings]
 

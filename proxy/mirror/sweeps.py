@@ -48,11 +48,11 @@ def note_bulk_edit(tx: Transaction, edit: BulkEdited) -> None:
 
 
 class Evidence:
-    """`pairs` are bookmarks as we knew them and as they are. `listing` is None if it could not be read."""
+    """`pairs` are bookmarks as we knew them, and as they are. `listing` is None if it could not be read."""
 
     def __init__(
         self,
-        pairs: Iterable[tuple[Post, Bookmark]],
+        pairs: Iterable[tuple[Bookmark, Bookmark]],
         listing: Iterable[Bookmark] | None,
         noted: Iterable[str] = (),
     ) -> None:
@@ -60,13 +60,11 @@ class Evidence:
         self._witnesses: defaultdict[str, list[Bookmark]] = defaultdict(list)
         edited = []
         for old, new in pairs:
-            for change in differences(old, new.post):
+            for change in (changes := differences(old.post, new.post)):
                 self._witnesses[change].append(new)
-            # One that has not been changed since it was made says nothing of a sweep.
-            if (
-                new.modified_at
-                and new.modified_at > (new.post.saved_at or old.saved_at or 0) + _WHILE_SAVING_SECONDS
-            ):
+            # One that has not been saved since it was made says nothing of a sweep.
+            made_at = (new.post.saved_at or old.post.saved_at or 0) + _WHILE_SAVING_SECONDS
+            if new.modified_at and (changes or new.modified_at > (old.modified_at or made_at)):
                 edited.append(new.modified_at)
         self._edited_at = sorted(edited)
         self._tags = None if listing is None else {tag for each in listing for tag in labels(each.post).tags}

@@ -6,7 +6,7 @@ Everything else runs on the event loop, and must be quick or a coroutine.
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar, Self
 from urllib.parse import urlsplit
 
@@ -75,11 +75,6 @@ class Mention:
     url: str
     restoring: Post | None = None  # the entry, when it comes from an imported file
     editing: str | None = None  # the id, when the request edits a bookmark that exists
-
-
-def claimed(found: Bookmark) -> Bookmark:
-    """For `find`, when the user has left a mark that a post has no field for. It then matches no decoy."""
-    return replace(found, post=replace(found.post, notes=f"{found.post.notes}\n(claimed)"))
 
 
 class Site(ABC):

@@ -152,3 +152,34 @@ def test_other_hosts_leave_no_trace(proxy, shaarli, tmp_path):
     assert b"127.0.0.2" not in everything
     assert b"elsewhere" not in everything
     assert proxy.output.read_text() == log_before
+
+
+def test_nor_is_a_given_secret_or_the_webhooks_address(proxy_process, shaarli, tmp_path):
+    with FrontServer(shaarli.port) as front, FrontServer() as phone:
+        proxy_process.configure("risk", webhook=f"{phone.url}/planted-webhook")
+        proxy = proxy_process.start("--verbose")
+        proxy.add_site(kind="shaarli", url=front.url, poll_minutes=0.005)
+        said = [proxy.api("PUT", "/sites/links/token", {"token": API_SECRET})]
+        wait_until(lambda: proxy.status()["synced_at"])
+        users.ShaarliApi(shaarli.url).save("https://example.org/clinic", ["hiv"], "Newly diagnosed with HIV")
+        [warning] = wait_until(lambda: phone.arrivals)
+        assert (warning.method, warning.path, b"may give you away" in warning.body) == (
+            "POST",
+            "/planted-webhook",
+            True,
+        )
+        assert not any(word in warning.body.lower() for word in (b"hiv", b"health", b"clinic"))
+        phone.interfere, front.interfere = echo(500), echo(401)
+        said.append(wait_until(lambda: proxy.api("GET", "/status")["problems"]))
+        assert "webhook answered HTTP 500" in said[-1][0]
+        said += [proxy.api("GET", "/status"), tagveil("status").stdout]
+        proxy.stop()
+    proxy.home.config.unlink()  # where the user has put the address
+    everything = written(proxy, tmp_path) + str(said).encode()
+    assert b"does not accept the API token" in everything
+    assert [
+        each
+        for each in ("planted-webhook", "eyJ0eXAi", *spellings(API_SECRET))
+        if each.encode() in everything
+    ] == []
+    assert b"hiv" not in proxy.output.read_bytes().lower()

@@ -72,6 +72,8 @@ class Account(RuleBasedStateMachine):
         self.elsewhere = self.user_class(server.url)
         self.stranger = self.user_class(server.url, "bob") if kind == "linkding" else None
         self.real, self.strangers = {}, set()  # what each of them has saved: the title and tags of each URL
+        self.ours, self.marked = set(), set()  # every page that has been a decoy, and those that they pinned
+        self.backup, self.swept = None, False
         self.user, self.unseen_changes, self.restarted_at = None, False, tally["steps"]
         self.log_in()
         for _ in range(3):
@@ -83,11 +85,20 @@ class Account(RuleBasedStateMachine):
             (each for each in self.elsewhere.bookmarks() if each.url not in self.real), key=lambda x: x.url
         )
 
+    def held(self):
+        """For a change to what is there. It could hide the traces of a sweep, so Tagveil gets to see those first."""
+        if self.swept:
+            self.sync()
+        return self.elsewhere.bookmarks()
+
     def by(self, through_proxy):
         if through_proxy:
             self.log_in()
             return self.user
         settled(self.proxy)
+        live = self.proxy.engine.site("links").live
+        # A deletion from here, of a save that a stalled write overlapped, would pass for that write's doing.
+        self.proxy.loop.call_soon_threadsafe(live.overlaps.saves.clear)
         self.unseen_changes = True
         return self.elsewhere
 
@@ -129,26 +140,28 @@ class Account(RuleBasedStateMachine):
 
     @rule(pick=PICK, tags=TAGS, through_proxy=st.booleans())
     def edit_or_adopt(self, pick, tags, through_proxy):
-        if held := self.elsewhere.bookmarks():
+        if held := self.held():
             chosen = held[pick % len(held)]
             self.tally["adoptions"] += chosen.url not in self.real
             self.write(through_proxy, chosen.url, tags, chosen.id)
 
     @rule(pick=PICK, through_proxy=st.booleans())
     def delete(self, pick, through_proxy):
-        if held := self.elsewhere.bookmarks():
+        if held := self.held():
             chosen = held[pick % len(held)]
             self.by(through_proxy).delete(chosen)
             self.real.pop(chosen.url, None)
+            self.marked.discard(chosen.url)
 
     @rule(pick=PICK, tags=TAGS)
     def save_a_decoys_page(self, pick, tags):
-        if decoys := self.decoys():
+        if self.held() and (decoys := self.decoys()):
             self.tally["withdrawals"] += 1
             self.write(True, decoys[pick % len(decoys)].url, tags)
 
     @rule(pick=PICK, tags=TAGS)
     def import_a_file(self, pick, tags):
+        self.held()
         urls = [
             f"https://example.org/{next(self.numbers)}",
             *(each.url for each in self.decoys()[pick % 3 :][:1]),
@@ -165,6 +178,64 @@ class Account(RuleBasedStateMachine):
         else:
             user.user.import_file(content)
         self.real |= dict.fromkeys(urls, ("Old", sorted(tags)))
+
+    @contextmanager
+    def sweeping(self, name):
+        if self.unseen_changes:
+            self.sync()
+        yield self.elsewhere.bookmarks()
+        self.swept = self.unseen_changes = True
+        self.tally[name] += 1
+        self.real = {
+            each.url: (each.title, each.tags) for each in self.elsewhere.bookmarks() if each.url in self.real
+        }
+
+    @rule(pick=PICK, new=st.sampled_from([None, "renamed", "golf"]), through_proxy=st.booleans())
+    def rename_or_delete_a_tag(self, pick, new, through_proxy):
+        with self.sweeping("renames") as held:
+            uses = Counter(tag for each in held for tag in each.tags)
+            # Renaming a bookmark's only tag, which no other has, leaves the same traces as editing it.
+            tags = sorted({tag for each in held for tag in each.tags if uses[tag] > 1 or len(each.tags) > 1})
+            if tags and (old := tags[pick % len(tags)]) != new:
+                user = self.by(through_proxy)
+                taken = self.stranger and new == "golf"  # linkding renames no tag to one that it has
+                user.rename_tag(
+                    old, f"tag{next(self.numbers)}" if taken or new == "renamed" else new
+                ) if new else user.delete_tag(old)
+
+    @rule(public=st.none() | st.booleans())
+    def edit_in_bulk(self, public):
+        with self.sweeping("bulk edits") as held:
+            changed = [each for each in held if each.public != public][:6]
+            if len(changed) > 1 and public is None:
+                self.by(False).bulk_tag(changed, f"tag{next(self.numbers)}")
+            elif len(changed) > 1:
+                self.by(False).bulk_visibility(changed, public)
+
+    @rule(pick=PICK, through_proxy=st.booleans())
+    def pin_a_decoy(self, pick, through_proxy):
+        if self.held() and (decoys := self.decoys()):
+            chosen = decoys[pick % len(decoys)]
+            self.by(through_proxy).mark(chosen)
+            self.real[chosen.url] = (chosen.title, chosen.tags)
+            self.marked.add(chosen.url)
+            self.tally["pins"] += 1
+
+    @rule()
+    def back_up_or_restore(self):
+        if self.backup is None:
+            self.sync()  # an export has no pins
+            self.backup = self.elsewhere.backup(), set(self.real) - self.unnoticed()
+            return
+        with self.sweeping("restores"):
+            (backup, real), self.backup = self.backup, None
+            self.by(False).restore(backup)
+            kept = {each["url"] for each in self.proxy.decoys("adopted")}
+            self.real, self.marked = dict.fromkeys(real | kept), set()
+
+    def unnoticed(self):
+        """The pins that only a lookup will show."""
+        return self.marked - {each["url"] for each in self.proxy.decoys("adopted")} if self.marked else set()
 
     @precondition(lambda self: self.user)
     @rule()
@@ -206,8 +277,18 @@ class Account(RuleBasedStateMachine):
 
     @rule(fault=FAULT)
     def purge(self, fault):
+        outcome = None
         with self.faulty(fault):
-            self.tally["purged"] += self.proxy.purge()["done"]
+            outcome = self.proxy.purge()
+            self.tally["purged"] += outcome["done"]
+        if outcome and not outcome["failed"] and not outcome["message"]:
+            self.check_purge(outcome)
+
+    def check_purge(self, outcome):
+        """Every page of ours that is still on the site is one that the user chose to keep, and is named."""
+        self.tally["purges checked"] += 1
+        assert self.decoys() == []
+        assert self.ours & set(self.real) <= {each["url"] for each in outcome["skipped"] if each["detail"]}
 
     @precondition(lambda self: self.tally["steps"] > self.restarted_at + 5)  # or Hypothesis does little else
     @rule()
@@ -222,7 +303,7 @@ class Account(RuleBasedStateMachine):
         self.user = None
         self.log_in()
         self.proxy.sync()
-        self.unseen_changes = False
+        self.swept = self.unseen_changes = False
 
     @invariant()
     def nothing_is_lost_doubled_or_orphaned(self):
@@ -236,10 +317,15 @@ class Account(RuleBasedStateMachine):
             for each in self.proxy.decoys()
             if each["state"] in ("posted", "sending", "unconfirmed")
         }
-        assert {each.url for each in decoys} <= claimed
+        self.ours |= {each.url for each in decoys}
+        assert self.swept or {each.url for each in decoys} <= claimed  # a backup may have brought some back
         if self.stranger:
             assert {each.url for each in self.stranger.bookmarks()} == self.strangers
-        if not self.unseen_changes and self.proxy.engine.site("links").live.freshness.stale_since is None:
+        if (
+            not self.unseen_changes
+            and not self.unnoticed()
+            and self.proxy.engine.site("links").live.freshness.stale_since is None
+        ):
             self.tally["counts checked"] += 1
             for key, tags in (
                 ("real_tags", [tags for _, tags in self.real.values()]),
@@ -252,8 +338,9 @@ class Account(RuleBasedStateMachine):
         with self.stack:
             self.front.behave()
             self.sync()
-            assert not self.proxy.purge()["failed"]
-            assert self.decoys() == []
+            outcome = self.proxy.purge()
+            assert not outcome["failed"], outcome
+            self.check_purge(outcome)
             self.nothing_is_lost_doubled_or_orphaned()
 
 

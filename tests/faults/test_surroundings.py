@@ -30,6 +30,29 @@ def test_a_locked_database(scene):
     wait_until(lambda: not problems(scene))
 
 
+def test_a_decoy_is_withdrawn_without_waiting_for_a_locked_database(scene):
+    decoy = scene.forge()[0]
+    scene.proxy.set_site(mode="watch")
+    with closing(sqlite3.connect(scene.proxy.home.database, autocommit=True, timeout=30)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        scene.save_many(1, start=8)  # which now waits to be learnt
+        assert "lf_id" not in scene.user.http.get("/admin/shaare", params={"post": decoy["url"]}).text
+        assert "withdrawn in time" not in problems(scene)
+    wait_until(lambda: scene.proxy.sync() and scene.state_of(decoy) in ("withdrawn", "deleted"))
+
+
+def test_a_database_that_disappears_stops_the_posting(scene):
+    scene.save_many(8)
+    scene.proxy.set_site(mode="forge", audience="public", rate=0.3)
+    for path in scene.proxy.home.data.glob("tagveil.db*"):
+        path.unlink()
+    with pytest.raises(ApiError, match="deleted or replaced"):
+        scene.proxy.status()
+    assert "deleted or replaced" in scene.proxy.send()["message"]
+    wait_until(lambda: any("deleted or replaced" in alert for alert in scene.proxy.alerts))
+    assert scene.decoys_on_site() == []
+
+
 def test_a_full_disk(scene):
     scene.save_many(8)
     scene.proxy.set_site(mode="forge", audience="public", rate=0.3)

@@ -350,6 +350,58 @@ def test_only_accepted_suggestions_are_posted(scene):
         scene.proxy.send()
 
 
+def test_no_more_is_accepted_than_was_named(scene):
+    first = suggestions(scene)[0]
+    assert {"url", "title", "tags", "notes", "public"} <= first.keys()
+    for body in (
+        {"ids": [first["id"]]},
+        {},
+        {"decoys": []},
+        {"decoys": None},
+        {"decoys": [first["id"]], "all": True},
+    ):
+        with pytest.raises(ApiError):
+            scene.proxy.api("POST", "/sites/links/decoys/accept", body)
+    scene.proxy.set_site(rate=0.4)  # which replaces the suggestions
+    wait_until(lambda: scene.proxy.decoys("suggested"))
+    with pytest.raises(ApiError, match="not a suggested decoy"):
+        scene.proxy.api("POST", "/sites/links/decoys/accept", {"decoys": [first["id"]]})
+    assert scene.proxy.status()["decoys"].keys() == {"suggested"}
+
+
+def test_a_private_suggestion_is_not_posted_once_the_audience_is_public(scene):
+    for number in range(8):
+        scene.user.save(f"https://example.org/{number}", "golf tennis", private=True)
+    scene.proxy.set_site(**FORGE | {"mode": "suggest"})
+    wanted = wait_until(lambda: scene.proxy.decoys("suggested"))[0]
+    scene.user.http.get("/admin/logout")
+    scene.proxy.api("POST", "/sites/links/decoys/accept", {"decoys": [wanted["id"]]})
+    scene.proxy.set_site(audience="public")
+    scene.user.log_in()
+    wait_until(lambda: scene.state_of(wanted) == "cancelled")
+    assert (wanted["public"], scene.decoys_on_site()) == (False, [])
+
+
+def test_no_decoy_is_due_after_a_logout(scene):
+    scene.save_many(8)
+    scene.proxy.set_site(**FORGE)
+    wait_until(lambda: scene.proxy.status()["next_decoy_at"])
+    scene.user.http.get("/admin/logout")
+    assert scene.proxy.status()["next_decoy_at"] is None
+
+
+def test_a_new_address_drops_the_old_verdict_and_keeps_the_ledger(scene, start_shaarli):
+    decoys, proxy = scene.forge(), scene.proxy
+    status = proxy.set_site(mode="watch", url=start_shaarli().url)["site"]
+    assert (status["bookmarks"], status["actual_risk_bits"], status["synced_at"]) == (0, None, None)
+    assert (status["verdict"]["level"], "posted at the old one" in proxy.alerts[-1]) == ("unknown", True)
+    proxy.configure("sites", links=None)
+    assert f"{len(decoys)} on links" in wait_until(lambda: proxy.api("GET", "/status")["problems"])[0]
+    proxy.add_site(kind="shaarli", url=scene.user.url)
+    scene.user.http.get("/")
+    assert proxy.purge()["done"] == len(decoys)
+
+
 def test_a_decoy_is_checked_again_when_it_is_sent(scene, monkeypatch):
     wanted = suggestions(scene)[0]
     monkeypatch.setattr("forgery.supply.screen.objection", lambda post: "Its host is no longer allowed.")
@@ -404,18 +456,18 @@ def test_a_decoy_is_sent_as_the_users_browser_sends_a_bookmark(scene):
     scene.proxy.set_site(**FORGE, daily_cap=1)
     scene.front.arrivals.clear()
     scene.proxy.send()
-    ours = scene.front.arrivals
+    ours = scene.front.arrivals[:6]
     assert [(each.method, each.path.partition("?")[0]) for each in ours] == [
         ("GET", "/"),
         ("GET", "/admin/add-shaare"),
         ("GET", "/admin/shaare"),
-        ("GET", "/admin/metadata"),
-        ("POST", "/admin/shaare"),
-        ("GET", "/"),
+        ("POST", "/admin/shaare"),  # with no /admin/metadata first, which makes the server fetch the page
+        ("GET", "/admin/shaare"),
+        ("GET", "/feed/atom"),
     ]
     assert len({each.connection for each in ours}) == 1
-    assert ours[4].headers.keys() == real.headers.keys()
-    assert all(ours[4].headers[name] == real.headers[name] for name in ("User-Agent", "Cookie", "Host"))
+    assert ours[3].headers.keys() == real.headers.keys()
+    assert all(ours[3].headers[name] == real.headers[name] for name in ("User-Agent", "Cookie", "Host"))
 
 
 def test_our_failure_leaves_the_users_request_alone(scene, monkeypatch):

@@ -4,6 +4,7 @@
 import asyncio
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
@@ -73,3 +74,12 @@ async def test_a_warning_reaches_the_desktop_as_text(session_bus):
     Alerts(Home(), Problems())("Your tags on <b> stand out", Settings())
     assert await asyncio.wait_for(shown.get(), 30) == ("Tagveil", "Your tags on &lt;b&gt; stand out")
     bus.disconnect()
+
+
+async def test_on_macos_the_text_is_an_argument_to_osascript(tmp_path, monkeypatch):
+    (tmp_path / "osascript").write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" > {tmp_path}/arguments\n')
+    (tmp_path / "osascript").chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr("proxy.engine.alerts.sys", SimpleNamespace(platform="darwin"))
+    await Alerts(Home(), Problems())._show('-e " & quit')
+    assert (tmp_path / "arguments").read_text().splitlines()[-2:] == ["--", '-e " & quit']

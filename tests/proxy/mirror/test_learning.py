@@ -1,0 +1,47 @@
+import pytest
+
+from proxy.events import BulkEdited, Deleted, Marked, Saved, Stale, TagRenamed
+from proxy.mirror.learning import learn
+from proxy.store import ledger
+from tests.support.posts import entry_for, page, real, states
+
+
+@pytest.mark.parametrize(
+    ("event", "state"),
+    [
+        (Saved(page("a")), "adopted"),
+        (Saved(page("a", id="dealt again")), "adopted"),
+        (Marked("a", "a pin"), "adopted"),
+        (Saved(page("b", id="a"), new=True), "deleted"),  # its id has been reused
+        (Deleted("a"), "deleted"),
+        (TagRenamed("jazz", "read later"), "posted"),
+        (BulkEdited(("a",), public=False), "posted"),
+    ],
+)
+def test_what_becomes_of_a_decoy(tx, event, state):
+    ledger.save(tx, entry_for(page("a")))
+    learn(tx, [event])
+    assert states(tx) == {"a": state}
+    assert (len(tx.alerts), len(real(tx))) == (1, 1) if state == "adopted" else not tx.alerts
+
+
+def test_the_ledger_follows_a_rename_and_remembers_what_was(tx):
+    ledger.save(tx, entry_for(page("a")))
+    learn(tx, [TagRenamed("jazz", "blues"), TagRenamed("piano", None)])
+    [entry] = ledger.entries(tx)
+    assert (entry.post.tags, entry.modified_at) == (("blues",), None)
+    assert [tags for tags, _ in entry.earlier] == [("jazz", "piano"), ("blues", "piano")]
+
+
+def test_an_edit_replaces_and_what_cannot_be_placed_asks_for_a_sync(tx):
+    assert learn(tx, [Saved(page("a"), new=True), Saved(page("a", "golf"))])
+    assert real(tx) == [("a", "golf")]
+    assert not any(
+        learn(tx, [event]) for event in (Deleted("x"), BulkEdited(("x",)), BulkEdited(None), Stale())
+    )
+
+
+def test_the_id_of_a_discarded_suggestion_is_never_given_again(tx):
+    first = ledger.save(tx, entry_for(page("a"), "suggested"))
+    ledger.discard(tx, first)
+    assert ledger.save(tx, entry_for(page("b"), "suggested")).id > first.id
