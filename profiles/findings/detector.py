@@ -12,17 +12,18 @@ from profiles.findings.lexicon import FOLDER, lexicon, words_in
 from profiles.findings.meaning import LONGEST_TEXT, SUBJECTS, chances
 from profiles.findings.places import place_signs
 from profiles.findings.signs import Sign
-from profiles.findings.topics import label
+from profiles.findings.topics import Topic, label
 from profiles.findings.words import LONGEST_NOTES, Reading, notes_signs
 from profiles.posts import Post
 
-RULES_VERSION = 6  # raise it with any change to the code that alters a bookmark's signs
+RULES_VERSION = 7  # raise it with any change to the code that alters a bookmark's signs
 
 # The chance that the model gives a topic, at which it overrules a doubtful word, bears out a weak one, or
 # makes a finding alone.
 UNLIKELY = 0.02
 FAINT, SUPPORTING = 0.1, 0.35
 CONVINCING, CONVINCING_IF_SHORT = 0.7, 0.85
+AGAINST_TAGS = 3  # a power
 # The chance of any sensitive or grim subject at which a page is no decoy.
 DOUBT, DOUBT_WITH_WORD = 0.05, 0.02
 LEAST_WORDS = 4  # with fewer, a page could be about anything
@@ -104,7 +105,7 @@ def _text_for_model(reading: Reading) -> str:
     """The title or, for want of one, the wordiest part of the address."""
     parts = [passage.words for passage in reading.passages if passage.where == "address"]
     wordiest = max(([word for word in words if word.isalpha()] for words in parts), key=len)
-    return (reading.title.strip() or " ".join(wordiest))[:LONGEST_TEXT]
+    return (reading.own_title or " ".join(wordiest))[:LONGEST_TEXT]
 
 
 def _meaning_signs(reading: Reading, chance: dict[str, float]) -> list[Sign]:
@@ -112,13 +113,18 @@ def _meaning_signs(reading: Reading, chance: dict[str, float]) -> list[Sign]:
     return [
         Sign(topic, strength, f"its {where} reads as being about {label(topic).lower()}")
         for topic in SUBJECTS
-        if (strength := _meaning_strength(reading, chance[topic]))
+        if (strength := _meaning_strength(reading, topic, chance[topic]))
     ]
 
 
-def _meaning_strength(reading: Reading, chance: float) -> float:
+def _meaning_strength(reading: Reading, topic: Topic, chance: float) -> float:
+    # Tags say what the user took the page to be about, so the model must be surer to go against them.
+    if reading.tags and not any(
+        passage.tag and entry.topic == topic for passage, _, entry in reading.matches
+    ):
+        chance **= AGAINST_TAGS
     # The model takes many a bare name, and much jargon, for something else.
-    convinced = chance >= (CONVINCING if len(reading.title_words) > 2 else CONVINCING_IF_SHORT)
+    convinced = chance >= (CONVINCING if len(reading.own_title.split()) > 2 else CONVINCING_IF_SHORT)
     if reading.look_alike or reading.ambiguous or chance < FAINT:
         return 0
     if reading.technical:

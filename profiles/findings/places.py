@@ -36,7 +36,8 @@ def place_signs(reading: Reading) -> list[Sign]:
         for name in _places_in(words_in(run)):
             whys.setdefault(name, f"its title has “{name}”")
     said = [passage.words for passage in reading.passages if passage.where != "address"]
-    local = any(word in lexicon().local for words in said for word in words)
+    news = any(entry.grade == "grim" or entry.topic == "politics" for _, _, entry in reading.matches)
+    local = not news and any(word in lexicon().local for words in said for word in words)
     # "sanluisobispo" as a tag and "San Luis Obispo" in a title are one place.
     signs = {
         name.replace(" ", ""): Sign("place", LOCAL if local else NAMED, why, name)

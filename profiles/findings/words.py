@@ -21,6 +21,7 @@ SURE, LIKELY, IN_ADDRESS, HINT = 0.9, 0.6, 0.4, 0.25
 _STRENGTH = {"sure": SURE, "likely": LIKELY, "tag": HINT, "hint": HINT}
 _IN_NOTES = {"sure": 0.7, "likely": 0.45, "tag": 0.2, "hint": 0.15}
 _NOTES_WORDS = 50  # in longer notes a word counts for less, since more is said in passing
+_TITLE_BREAK = re.compile(r" [-|\u2013\u2014] ")
 _CONTACT = re.compile(r"(?:for|via|from|to|with|cc):\s*@?(\w.*)|@(\w[\w.@-]+)")
 
 
@@ -61,6 +62,17 @@ class Reading:
         self.technical = any(entry.grade == "technical" for _, _, entry in self.matches)
         self.fiction = not lexicon().fiction.isdisjoint([*self.tags, *site.split(".")])
         self.look_alike = any(entry.grade == "harmless" for _, _, entry in self.matches)
+
+    @cached_property
+    def own_title(self) -> str:
+        """The title without the site's name at its end, as in "Dune - Wikipedia, the free encyclopedia"."""
+        title, *ending = _TITLE_BREAK.split(self.title.strip(), maxsplit=1)
+        name = max(self.address.host.split("."), key=len)
+        return (
+            title
+            if name and name in "".join(words_in("".join(ending)))[: len(name) + 3]
+            else self.title.strip()
+        )
 
     @cached_property
     def ambiguous(self) -> bool:

@@ -165,6 +165,11 @@ def test_the_model_finds_what_no_word_does(detector):
     assert found(detector, post) == {"sexuality": "its title reads as being about sexuality"}
 
 
+def test_the_name_of_a_site_does_not_make_a_bare_name_a_sentence(detector):
+    post = page("Xenocide - Wikipedia, the free encyclopedia", "book", url="https://en.wikipedia.org/wiki/1")
+    assert found(detector, post) == {}
+
+
 def test_the_model_overrules_a_word_with_another_meaning(detector):
     post = page("Voice loops as coordination aids in Space Shuttle mission control")
     assert topics_of(post, detector.signs_in_words(post), NOTHING_DISMISSED)
