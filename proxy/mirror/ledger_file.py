@@ -46,7 +46,7 @@ def import_ledger(tx: Transaction, url: str, file: LedgerFile) -> int:
         # A file must not be a way to have something posted.
         if entry.state in ledger.WAITING or any(each.sent_at or each.state == entry.state for each in known):
             continue
-        ledger.save(tx, replace(entry, id=0))
+        ledger.save(tx, replace(entry, id=0, chosen=False))
         added += 1
         if entry.state == "posted":  # a sync on the new machine took it for a real bookmark
             rows = bookmarks.on_pages(tx, [entry.post.url])

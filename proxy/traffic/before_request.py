@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from mitmproxy import http
 
+from profiles.errors import TagveilError
 from profiles.posts import page_key
 from proxy.decoys import removal
 from proxy.errors import MALFORMED, NoLoginError
@@ -24,7 +25,7 @@ async def clear_the_way(live: LiveSite, route: Route, flow: http.HTTPFlow) -> No
             len(flow.request.raw_content or b"") < 10_000 and "content-encoding" not in flow.request.headers
         )
         named = mentions() if small else await asyncio.to_thread(mentions)
-    except UnreadBodyError:
+    except (UnreadBodyError, TagveilError):
         observer.report_unread(live, route)
         return
     except MALFORMED:

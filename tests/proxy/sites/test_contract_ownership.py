@@ -200,7 +200,7 @@ def test_a_private_bookmark_imported_over_a_decoy(scene):
 
     def export(decoy, padding=0):
         entry = f'<DT><A HREF="{decoy.url}" ADD_DATE="9" PRIVATE="1" TAGS="mine">Secret</A>\n'
-        filler = f"<!-- {'x' * 2**20} -->\n" * padding
+        filler = f'<DT><A HREF="https://example.org/0" TAGS="golf">Race</A>{" " * 2**20}\n' * padding
         return {
             "import_file": ("all.html", f"<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n{filler}{entry}</DL>")
         }
