@@ -27,8 +27,10 @@ def with_pins(listing: Sequence[Bookmark]) -> list[Bookmark]:
 
     Pins on the very newest bookmarks change no order, and do not show.
     """
-    dates = pairwise(each.post.saved_at or 0 for each in listing)
-    rises = [place for place, (date, following) in enumerate(dates, 1) if date < following]
+    dates = pairwise(each.post.saved_at for each in listing)
+    rises = [
+        place for place, (date, following) in enumerate(dates, 1) if date and following and date < following
+    ]
     count = rises[0] if len(rises) == 1 else 0
     return [*map(pinned, listing[:count]), *listing[count:]]
 
