@@ -79,9 +79,10 @@ def _has_words(item: LexborNode, post: Post) -> bool:
 def _tags(page: LexborHTMLParser) -> list[_Tag]:
     found = []
     for link in page.css("#cloudtag > a[style]"):
-        beside = link.next
-        count = beside.css_first(".count") if beside and beside.is_element_node else None
-        found.append(_Tag(tag_key(link.text()), [link, beside] if beside and count else [link], count))
+        touching = (node for node in (link.next, link.prev) if node and node.is_element_node)
+        beside = next((node for node in touching if node.css_first(".count")), None)
+        count = beside.css_first(".count") if beside else None
+        found.append(_Tag(tag_key(link.text()), [link, beside] if beside else [link], count))
     for row in markup.outermost(page, ":is(.tag-list-item, .list-item-flex)"):
         if name := row.css_first(".tag-link"):
             found.append(_Tag(tag_key(name.text()), [row], row.css_first(".list-item-start, .count")))

@@ -82,10 +82,15 @@ class Forms:
         return page
 
     async def survey(self, client: Client) -> Survey:
-        if survey := pages.survey(await self._list(client)):
+        page = await self._list(client)
+        if survey := pages.survey(page):
             return survey
-        newest = await feed.newest(client, 20)
-        return Survey(stamp=digest(repr(newest)))
+        # The feed does not say what is private, and a theme may leave out a tag. Give what they agree on.
+        entries = await feed.newest(client, 20)
+        in_feed = {(entry.url, entry.tags) for entry in entries}
+        listed = pages.listed(page) if pages.marks_private(page) else []
+        agreed = [each for each in listed if (each.post.url, each.post.tags) in in_feed]
+        return Survey(newest=agreed, stamp=digest(entries))
 
     async def find(self, client: Client, url: str, known_id: str | None) -> list[Bookmark]:
         if known_id is None and self.opens_add_page:

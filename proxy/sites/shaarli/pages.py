@@ -78,12 +78,21 @@ def edited(page: LexborHTMLParser, separator: str) -> Bookmark | None:
     return Bookmark(post, id)
 
 
+def _has_theme(page: LexborHTMLParser, name: str) -> bool:
+    return page.css_first(f'link[href*="/tpl/{name}/"]') is not None
+
+
+def marks_private(page: LexborHTMLParser) -> bool:
+    """Whether the theme is known to pass on the class that Shaarli gives a private bookmark."""
+    return any(_has_theme(page, name) for name in ("stack", "material", "vintage"))
+
+
 def survey(page: LexborHTMLParser) -> Survey | None:
     """None for any theme but the default: another may shorten a title, or leave out a tag or the total."""
-    if not (page.css_first('link[href*="/tpl/default/"]') and page.css_first(".linkcount")):
+    if not (_has_theme(page, "default") and page.css_first(".linkcount")):
         return None
     count = page.css_first(".linkcount .strong")  # of all bookmarks, whatever the filter
-    return Survey(int(count.text()) if count else 0, _listed(page))
+    return Survey(int(count.text()) if count else 0, listed(page))
 
 
 def items(page: LexborHTMLParser) -> list[LexborNode]:
@@ -97,10 +106,10 @@ def title_link(item: LexborNode) -> LexborNode | None:
 
 def others_list(page: LexborHTMLParser) -> list[Bookmark]:
     """The list, unless a search or a filter kept in the session narrows it."""
-    return [] if page.css_first("#search-result-block") else _listed(page)
+    return [] if page.css_first("#search-result-block") else listed(page)
 
 
-def _listed(page: LexborHTMLParser) -> list[Bookmark]:
+def listed(page: LexborHTMLParser) -> list[Bookmark]:
     return [item for node in items(page) if (item := _item(node))]
 
 

@@ -178,15 +178,25 @@ def test_a_theme_with_its_own_list_and_no_field_for_the_separator(start_shaarli,
     rewriting(
         front,
         (rb'<input type="hidden" name="tags_separator"[^>]*>|tagsSeparator: \S+', in_its_place),
-        (rb"/tpl/default/", b"/tpl/other/"),
-        (rb'(?s)<span class="label label-tag".*?</span>', b""),
+        (rb"/tpl/\w+/", b"/tpl/other/"),
     )
     direct, post = Direct(front.url, "cookie"), replace(DECOY, tags=("old maps", "charts"))
     before = direct.survey()
     assert direct.post(post).post.tags == tuple(shaarli.bookmarks()[0]["tags"]) == post.tags
     after = direct.survey()
-    assert (after.total, after.newest) == (None, ())
+    assert (after.total, after.newest) == (None, [])
     assert before.stamp != after.stamp == direct.survey().stamp
+
+
+def test_a_known_themes_list_is_believed_only_where_the_feed_agrees(shaarli, running):
+    front, owner = running(FrontServer(shaarli.port)), ShaarliUser(shaarli.url).log_in()
+    owner.save("https://example.org/a", "jazz r&d", notes="#hashtag", private=True)
+    owner.save("https://example.org/b", "jazz golf")
+    rewriting(
+        front, (rb"/tpl/default/", b"/tpl/stack/"), (b"label-tag|label-private|/add-tag/golf", b"other")
+    )
+    [shown] = Direct(front.url, "cookie").survey().newest
+    assert (shown.post.tags, shown.post.public) == (("jazz", "r&d"), False)
 
 
 @pytest.mark.parametrize("by_script", [True, False])
