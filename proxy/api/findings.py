@@ -15,6 +15,7 @@ from proxy.api.status import first_verdict_of, settle
 from proxy.engine import scanning
 from proxy.live.site import LiveSite
 from proxy.mirror import findings
+from proxy.mirror.risk import standing
 from proxy.store import bookmarks, signs
 from proxy.store.database import Transaction
 
@@ -72,10 +73,11 @@ def _described(finding: Finding) -> TopicFound:
 
 
 def _found(tx: Transaction, live: LiveSite) -> Findings:
+    settings = live.services.settings
     audience, ignored = live.settings.policy.audience, findings.dismissed(tx)
     ranked, unscanned = live.findings.ranked(tx, audience), signs.count_due(tx, audience)
     return Findings(
-        verdict=first_verdict_of(tx, live.services.settings, ranked, unscanned),
+        verdict=first_verdict_of(tx, standing(tx, settings), settings, ranked, unscanned),
         unscanned=unscanned,
         findings=list(map(_described, ranked)),
         dismissed=NotSensitive(

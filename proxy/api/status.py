@@ -56,10 +56,9 @@ async def settle(live: LiveSite) -> None:
 
 
 def first_verdict_of(
-    tx: Transaction, settings: Settings, findings: Sequence[Finding], unscanned: int
+    tx: Transaction, now: Standing, settings: Settings, findings: Sequence[Finding], unscanned: int
 ) -> Verdict:
-    now = standing(tx, settings)
-    if not counts.totals(tx, "real", "operator").posts and records.fact(tx, "synced_at") is None:
+    if records.fact(tx, "synced_at") is None and not counts.totals(tx, "real", "operator").posts:
         return Verdict("unknown", "No bookmarks read yet", "Tagveil has not read any of your bookmarks yet.")
     bits = None if now.collecting else now.apparent_bits
     return first_verdict(findings, bits, settings.risk.threshold_bits, scanned=not unscanned)
@@ -230,7 +229,7 @@ def _stored(tx: Transaction, live: LiveSite) -> Stored:
     real_tags = int(now.real.categories.sum())
     all_tags = real_tags + now.real.uncategorised
     return Stored(
-        verdict=first_verdict_of(tx, settings, found, unscanned),
+        verdict=first_verdict_of(tx, now, settings, found, unscanned),
         findings=FindingCounts(
             count=len({flagged.post.url for each in found for flagged in each.bookmarks}),
             unscanned=unscanned,

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from proxy.config.settings import Settings
 from proxy.live.services import Services
 from proxy.mirror import risk
 from proxy.store import ledger
@@ -17,6 +18,7 @@ class SiteStore:
         self.decoy_pages: set[str] = set()  # at least those on the site, so that requests need no query
         self.revision = time.time_ns() // 10**6  # so that a restart does not repeat one
         self._changed = asyncio.Event()
+        self._reviewed_under: Settings | None = None
         self._unfinished: set[asyncio.Task[object]] = set()
 
     def expect_decoy(self, page: str) -> None:
@@ -41,14 +43,12 @@ class SiteStore:
 
         def noting(tx: Transaction) -> tuple[T, bool, list[str], str | None]:
             before, result = tx.rows_changed, job(tx)
-            return (
-                result,
-                tx.rows_changed != before,
-                tx.alerts,
-                risk.take_note(tx, settings) if watched else None,
-            )
+            changed = tx.rows_changed != before
+            due = watched and (changed or settings is not self._reviewed_under)
+            return result, changed, tx.alerts, risk.take_note(tx, settings) if due else None
 
         result, changed, alerts, warning = await services.in_order(partial(self._run, noting, True))
+        self._reviewed_under = settings
         if changed:
             self._note_change()
         for message in dict.fromkeys(alerts):
@@ -71,6 +71,7 @@ class SiteStore:
 
     async def review_risk(self) -> None:
         """After a change that did not go through `write`."""
+        self._reviewed_under = None
         await self.write(lambda _: None)
         self._note_change()
 

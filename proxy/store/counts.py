@@ -35,6 +35,13 @@ def _adder(table: sa.Table) -> sa.Insert:
 
 
 _ADD_TAGS, _ADD_CATEGORIES = _adder(tag_counts), _adder(category_counts)
+# Built once, since building a query costs more than running this one.
+_TOTALS = {
+    audience: sa.select(category_counts.c.name, sa.func.sum(category_counts.c[audience]))
+    .where(category_counts.c.site.in_(sa.bindparam("sites")), category_counts.c.kind == sa.bindparam("kind"))
+    .group_by(category_counts.c.name)
+    for audience in ("operator", "public")
+}
 
 
 def change(tx: Transaction, kind: Kind, added: Iterable[Post] = (), removed: Iterable[Post] = ()) -> None:
@@ -77,12 +84,8 @@ def categories_of(tx: Transaction, keys: Collection[str]) -> dict[str, str | Non
 
 def totals(tx: Transaction, kind: Kind, audience: Audience, sites: Collection[str] = ()) -> Totals:
     """For the transaction's site, or summed over `sites`."""
-    table = category_counts.c
-    query = sa.select(table.name, sa.func.sum(table[audience])).group_by(table.name)
-    found = {
-        row[0]: row[1]
-        for row in tx.sql.execute(query.where(table.site.in_(sites or [tx.site]), table.kind == kind))
-    }
+    rows = tx.sql.execute(_TOTALS[audience], {"sites": list(sites) or [tx.site], "kind": kind})
+    found = {name: count for name, count in rows}  # noqa: C416 (dict() would take it for a mapping)
     return Totals(to_vector(found), found.get(_NO_CATEGORY, 0), found.get(_POSTS, 0))
 
 

@@ -26,10 +26,13 @@ type Fact = Literal[
 ]
 
 _MOST_POINTS = 500
+_FACT = sa.select(facts.c.value).where(
+    facts.c.site == sa.bindparam("site"), facts.c.name == sa.bindparam("name")
+)
 
 
 def fact(tx: Transaction, name: Fact) -> Any:
-    return tx.sql.scalar(sa.select(facts.c.value).where(facts.c.site == tx.site, facts.c.name == name))
+    return tx.sql.scalar(_FACT, {"site": tx.site, "name": name})
 
 
 def set_fact(tx: Transaction, name: Fact, value: object) -> None:

@@ -6,7 +6,6 @@ from urllib.parse import unquote_plus
 
 from tests.support import users
 from tests.support.proxy_harness import ApiError
-from tests.support.shaarli_server import wait_until
 
 WAYS_IN = [
     *(users.ShaarliForms, users.ShaarliApi, users.LinkdingForms, users.LinkdingApi),
@@ -15,18 +14,21 @@ WAYS_IN = [
 SPORTS = ["cycling", "marathon", "triathlon", "football", "tennis", "swimming"]
 
 
-def settled(proxy):
-    """The site's status once the proxy has caught up with it."""
+def caught_up(proxy):
     live = proxy.engine.sites["links"].live
-    proxy.status()
-    asyncio.run_coroutine_threadsafe(live.connection.inbox.join(), proxy.loop).result(
-        60
-    )  # `status` waits only briefly
-    wait_until(
-        lambda: (
-            live.freshness.stale_since is None or live.health.paused or not live.connection.usable_logins()
-        )
-    )
+
+    async def wait():
+        await live.connection.inbox.join()
+        while live.freshness.stale_since and not live.health.paused and live.connection.usable_logins():
+            await asyncio.sleep(0.01)
+
+    asyncio.run_coroutine_threadsafe(asyncio.wait_for(wait(), 60), proxy.loop).result()
+
+
+def settled(proxy):
+    """The site's status once the proxy has caught up with it, for which `status` waits only briefly."""
+    proxy.api("GET", "/sites/links/activity")  # any call applies an edit to config.toml
+    caught_up(proxy)
     return proxy.status()
 
 
