@@ -19,6 +19,7 @@ MAX_ENTRIES = 500_000
 _NOT_FOLDERS = frozenset({"unlabeled", "unsorted", "unorganized"})
 # linkding exports a flag as a tag, and Diigo marks a bookmark that has none.
 _NOT_TAGS = frozenset({"linkding:bookmarks.archived", "linkding:archived", "no_tag"})
+_SHAARLI = b"<H1>Shaarli export of "
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,7 @@ class Export:
     skip_reasons: dict[str, int]
     merged: int  # entries that repeated an earlier one's URL
     remarks: list[str]  # sentences on anything else that the user should know about the reading
+    hidden_prefix: str | None = None  # of the tags that the file's site keeps from visitors
 
     @property
     def skipped(self) -> int:
@@ -106,6 +108,7 @@ class Source:
             skip_reasons=dict(skipped),
             merged=sum(len(posts) - 1 for posts in copies.values()),
             remarks=[*self.remarks, *self._doubts()],
+            hidden_prefix="." if any(_SHAARLI in part.data[:2000] for part, _ in self.parts) else None,
         )
 
     def _doubts(self) -> Iterator[str]:

@@ -57,12 +57,13 @@ def report(
         check_destination(html, [file])
     with progress_bar("Reading") as progress:
         export = read_export(file, progress=progress, folder_tags=folder_tags)
-    tag_counts = count_tags(export.posts, audience)
+    tag_counts = count_tags(export.posts, audience, export.hidden_prefix)
     categoriser = load_categoriser()
     with progress_bar("Categorising tags") as progress:
         categories = categoriser(tag_counts, progress=progress)
     with progress_bar("Checking bookmarks") as progress:
-        findings = find(export.posts, Detector(categoriser.embed, watch_words), audience, None, progress)
+        detector = Detector(categoriser.embed, watch_words)
+        findings = find(export.posts, detector, audience, export.hidden_prefix, progress)
     analysis = Analysis(export, tag_counts, categories, findings, categoriser.word_costs, choices)
 
     if as_json:

@@ -199,3 +199,17 @@ def test_the_ending_tells_a_low_risk_from_a_high_one(tmp_path, private_home):
 def test_everyday_words_are_not_listed_as_rare(tmp_path):
     path = save(tmp_path, netscape(post(at, "tennis", "favourite", "project-zorblat") for at in range(3)))
     assert [row["tag"] for row in figures(path)["rare_tags"]] == ["project-zorblat"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "audience", "seen"),
+    [
+        ("Shaarli export of all bookmarks on Mon, 01 Jan 24 10:00:00 +0000", "public", False),
+        ("Shaarli export of all bookmarks on Mon, 01 Jan 24 10:00:00 +0000", "operator", True),
+        ("Bookmarks", "public", True),
+    ],
+)
+def test_shaarli_keeps_dot_tags_from_visitors(tmp_path, heading, audience, seen):
+    text = netscape([post(0, "python", ".hiv")]).replace("<H1>Bookmarks", f"<H1>{heading}")
+    result = figures(save(tmp_path, text), "--audience", audience)
+    assert (".hiv" in result["tag_counts"], bool(result["findings"])) == (seen, seen)
