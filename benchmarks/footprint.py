@@ -6,16 +6,13 @@ import subprocess
 import sys
 import threading
 import time
-from pathlib import Path
 
 import psutil
 
 from benchmarks.latency import listening
-from benchmarks.rig import Client, background, rig, some_tags
+from benchmarks.rig import TAGVEIL, Client, background, rig, start_import
 from profiles.categoriser.model_process import IDLE_SECONDS
 from tests.support.shaarli_server import free_port
-
-TAGVEIL = Path(sys.executable).with_name("tagveil")
 
 
 def megabytes(proxy):
@@ -38,18 +35,6 @@ def median_seconds(action, count):
         return time.perf_counter() - began
 
     return statistics.median(timed() for _ in range(count))
-
-
-def start_import(site, proxy, count):
-    export = site.folder / f"{count}.csv"
-    rows = (
-        f'https://example.org/old/{number},"{",".join(some_tags())}",{10**9 + number * 600}\n'
-        for number in range(count)
-    )
-    export.write_text("url,tags,created\n" + "".join(rows))
-    return subprocess.Popen(
-        [TAGVEIL, "--home", proxy.home.data, "import", "links", export], stdout=subprocess.DEVNULL
-    )
 
 
 def start(site):

@@ -1,13 +1,15 @@
-"""Median latency through Tagveil against bare mitmdump. Run as `python -m benchmarks.latency`."""
+"""Median latency through Tagveil against bare mitmdump. Run as `python -m benchmarks.latency [--scanning]`."""
 
 import socket
 import statistics
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from benchmarks.rig import Client, background, rig
+import psutil
+
+from benchmarks.rig import Client, background, rig, start_import
 from tests.support.shaarli_server import free_port, wait_until
 
 ROUNDS = 20
@@ -25,9 +27,24 @@ def spaced(request):
     return request()
 
 
-def main():
+@contextmanager
+def frozen(proxy):
+    """So that a scan does not slow mitmdump's turn."""
+    process = psutil.Process(proxy.process.pid)
+    family = [process, *process.children()]
+    for each in family:
+        each.suspend()
+    yield
+    for each in family:
+        each.resume()
+
+
+def main(scanning):
     with rig() as site:
         proxy, port, confdir = site.start(), free_port(), site.folder / "mitmproxy"
+        stored = 100_000 * scanning
+        if scanning:
+            assert start_import(site, proxy, stored).wait() == 0
         options = [f"confdir={confdir}", f"ssl_verify_upstream_trusted_ca={site.certificate}"]
         command = ["-q", "--listen-host", "127.0.0.1", "-p", str(port), "--ignore-hosts", f":{site.other}$"]
         with background(
@@ -52,12 +69,17 @@ def main():
                 times = [[], []]
                 for turn in range(ROUNDS):
                     for side in (0, 1) if turn % 2 else (1, 0):
-                        times[side] += [request(clients[side]) for _ in range(count)]
+                        with frozen(proxy) if scanning and not side else nullcontext():
+                            times[side] += [request(clients[side]) for _ in range(count)]
                         proxy.status()  # so that our background work does not slow mitmdump's turn
                 bare, ours = (1000 * statistics.median(each) for each in times)
                 print(f"{label:24} {bare:5.2f} ms {ours:5.2f} ms  {ours / bare:5.2f}", flush=True)
-            assert proxy.status()["bookmarks"] == ROUNDS * 60
+            status = proxy.status()
+            assert status["bookmarks"] == stored + ROUNDS * 60
+            if scanning:
+                assert 0 < status["findings"]["unscanned"] < stored, "the scan must last the whole run"
+                print(f"{status['findings']['unscanned']:,} bookmarks were still to be read")
 
 
 if __name__ == "__main__":
-    main()
+    main(scanning="--scanning" in sys.argv)

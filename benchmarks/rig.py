@@ -17,6 +17,7 @@ from profiles.categoriser.lexicon import lexicon
 from tests.support.helpers import ROOT
 from tests.support.proxy_harness import ProxyProcess
 
+TAGVEIL = Path(sys.executable).with_name("tagveil")
 TAGS = [tag for tag in lexicon() if tag.isalpha()]
 HEADERS = {"Cookie": f"shaarli=session; shaarli_staySignedIn={'a' * 40}", "Accept": "text/html"}
 _numbers, _rng = itertools.count(), random.Random(1)
@@ -24,6 +25,18 @@ _numbers, _rng = itertools.count(), random.Random(1)
 
 def some_tags():
     return [TAGS[int(len(TAGS) ** _rng.random()) - 1] for _ in range(3)]  # a few are common, most are rare
+
+
+def start_import(site, proxy, count):
+    export = site.folder / f"{count}.csv"
+    rows = (
+        f'https://example.org/old/{number},Notes on {" and ".join(some_tags())},"{",".join(some_tags())}",{10**9 + number * 600}\n'
+        for number in range(count)
+    )
+    export.write_text("url,title,tags,created\n" + "".join(rows))
+    return subprocess.Popen(
+        [TAGVEIL, "--home", proxy.home.data, "import", "links", export], stdout=subprocess.DEVNULL
+    )
 
 
 @contextmanager

@@ -142,6 +142,7 @@ async def forget_site(
     await engine.restart_site(name, erase)
     if remove:
         await engine.edit(("sites",), {name: None})
+        await erase(site.live)  # the restart noted its address again
     return Forgotten(stranded=stranded)
 
 

@@ -7,6 +7,7 @@ from profiles.errors import TagveilError
 from profiles.posts import Post
 from proxy.config.home import Home
 from proxy.live.services import Services
+from proxy.mirror import naming
 from proxy.mirror.reconcile import Changes, merge_export
 from proxy.sites import site_class
 
@@ -22,6 +23,10 @@ def import_posts(
         raise TagveilError(f"{name} has own = false, so it holds no history of yours. Name your own site.")
     services.tagging.follow_upgrade()
     hidden_prefix = site_class(site.kind).hidden_prefix
+    with services.database.connect(write=True) as sql:
+        naming.follow(tx := services.transaction(sql, name), services.settings)
+    for message in tx.alerts:
+        services.alert(message)
     for number, batch in enumerate(batched(posts, _BATCH)):
         # This fills the categoriser's cache, so that the database is not locked while the model runs.
         services.tagging({tag for post in batch for tag in post.tag_keys})

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from profiles.posts import Post
-from proxy.errors import SiteError
+from proxy.errors import UnexpectedReplyError
 from proxy.events import Bookmark, Deleted, Event, Saved, Seen, Unchanged
 from proxy.live.client import SiteClient
 from proxy.live.overlaps import Overlapped
@@ -14,6 +14,7 @@ from proxy.sites.base import LosesWrites
 from proxy.store import bookmarks
 
 _TOPIC = "overlap"
+_UNDONE = "A stalled write of Tagveil's overlapped changes of yours, and the site may have undone them."
 
 
 async def note(live: LiveSite, events: Sequence[Event]) -> None:
@@ -42,10 +43,16 @@ def next_check(live: LiveSite) -> float | None:
 async def check(live: LiveSite, client: SiteClient) -> None:
     """Only a write that did land can have undone anything. The caller holds the work lock."""
     for write in list(live.overlaps.writes):
-        if write.landed(await live.bookmark_site.find(client, write.url)):
-            await _repair(live, client)
-        elif time.monotonic() - write.since < live.services.limits.unanswered_seconds:
-            continue
+        overdue = time.monotonic() - write.since > live.services.limits.unanswered_seconds
+        try:
+            if write.landed(await live.bookmark_site.find(client, write.url)):
+                await _repair(live, client)
+            elif not overdue:
+                continue
+        except UnexpectedReplyError:
+            if not overdue:
+                raise
+            warn(live, _UNDONE)  # trying for ever would stop every sync
         client.give_way()  # a save that is on its way has still to be noted
         live.overlaps.resolve(write)
 
@@ -77,16 +84,14 @@ async def _repair(live: LiveSite, client: SiteClient) -> None:
         await site.put_back(client, save.after, held)
         live.freshness.mark_stale()
         if not _shows(await look(url, save), save.after):
-            raise SiteError(f"The site lost your save of {url}, and it could not be put back. Save it again.")
+            unsure = True
+            continue
         live.services.alert(
             f"{live.name}: the site lost a save of yours to a stalled write of Tagveil's. It has been put back."
         )
     if unsure:
         live.freshness.mark_stale()
-        warn(
-            live,
-            "A stalled write of Tagveil's overlapped changes of yours, and the site may have undone them.",
-        )
+        warn(live, _UNDONE)
 
 
 def warn(live: LiveSite, what: str) -> None:

@@ -402,6 +402,14 @@ def test_a_new_address_drops_the_old_verdict_and_keeps_the_ledger(scene, start_s
     assert proxy.purge()["done"] == len(decoys)
 
 
+def test_removing_a_site_leaves_no_trace_of_it(scene):
+    scene.save_many(1)
+    scene.proxy.api("POST", "/sites/links/forget?remove=true")
+    scene.proxy.stop()
+    stored = b"".join(path.read_bytes() for path in scene.proxy.home.data.glob("tagveil.db*"))
+    assert [each for each in (scene.user.url, "example.org", "links") if each.encode() in stored] == []
+
+
 def test_a_decoy_is_checked_again_when_it_is_sent(scene, monkeypatch):
     wanted = suggestions(scene)[0]
     monkeypatch.setattr("forgery.supply.screen.objection", lambda post: "Its host is no longer allowed.")

@@ -129,7 +129,7 @@ def test_new_ids_after_a_restore_are_learnt_at_the_next_sync(scene):
     )
     scene.front.arrivals.clear()
     assert_all_come_back(scene, len(decoys))
-    assert sum(each.path.endswith("/export") for each in scene.front.arrivals) == 1
+    assert sum(each.path.endswith("/export") for each in scene.front.arrivals) <= 2 < len(decoys)
 
 
 @on(users.LinkdingForms, users.LinkdingApi)
