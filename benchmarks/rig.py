@@ -30,8 +30,8 @@ def some_tags():
 def start_import(site, proxy, count):
     export = site.folder / f"{count}.csv"
     rows = (
-        f'https://example.org/old/{number},Notes on {" and ".join(some_tags())},"{",".join(some_tags())}",{10**9 + number * 600}\n'
-        for number in range(count)
+        f'https://example.org/old/{number},Notes on {" and ".join(tags)},"{",".join(tags)}",{10**9 + number * 600}\n'
+        for number, tags in enumerate(some_tags() for _ in range(count))
     )
     export.write_text("url,title,tags,created\n" + "".join(rows))
     return subprocess.Popen(
