@@ -23,9 +23,10 @@ from profiles.posts import Post
 from profiles.user import count_categories, count_tags
 from tests.support import users
 from tests.support.front_server import FrontServer
+from tests.support.hiding import DIAGNOSIS, Hiding
 from tests.support.proxy_harness import ApiError, ProxyThread
 from tests.support.scene import settled
-from tests.support.shaarli_server import ShaarliServer
+from tests.support.shaarli_server import ShaarliServer, wait_until
 from tests.support.stand_ins.linkding import Linkding
 
 STEPS = int(os.environ.get("TAGVEIL_STEPS", "120")) // 2  # for each site
@@ -69,7 +70,10 @@ class Account(RuleBasedStateMachine):
         self.proxy.add_site(
             kind=kind, url=self.front.url, mode="forge", audience="operator", rate=0.5, daily_cap=999
         )
-        self.elsewhere = self.user_class(server.url)
+        self.proxy.set_site(keep_private=["health"])
+        self.elsewhere, self.hiding = self.user_class(server.url), Hiding(self.proxy)
+        self.shown, self.asked = {}, set()  # each URL's visibility a step ago, and what was asked for since
+        self.hidden, self.sensitive = {}, set()  # what we hid, with how it stood if it is untouched since
         self.stranger = self.user_class(server.url, "bob") if kind == "linkding" else None
         self.real, self.strangers = {}, set()  # what each of them has saved: the title and tags of each URL
         self.ours, self.marked = set(), set()  # every page that has been a decoy, and those that they pinned
@@ -79,6 +83,7 @@ class Account(RuleBasedStateMachine):
         for _ in range(3):
             self.save(["tennis", "golf"], through_proxy=True)
         self.send(None)
+        self.hide(1, None)
 
     def decoys(self):
         return sorted(
@@ -106,6 +111,7 @@ class Account(RuleBasedStateMachine):
         title = f"Mine {next(self.numbers)}"
         self.by(through_proxy).save(url, tags, title, id=id)
         self.real[url] = (title, sorted(tags))
+        self.asked.add((url, True))
 
     @contextmanager
     def faulty(self, fault):
@@ -211,6 +217,7 @@ class Account(RuleBasedStateMachine):
                 self.by(False).bulk_tag(changed, f"tag{next(self.numbers)}")
             elif len(changed) > 1:
                 self.by(False).bulk_visibility(changed, public)
+                self.asked |= {(each.url, public) for each in changed}
 
     @rule(pick=PICK, through_proxy=st.booleans())
     def pin_a_decoy(self, pick, through_proxy):
@@ -230,8 +237,72 @@ class Account(RuleBasedStateMachine):
         with self.sweeping("restores"):
             (backup, real), self.backup = self.backup, None
             self.by(False).restore(backup)
+            self.shown, self.hidden = {}, dict.fromkeys(self.hidden)
             kept = {each["url"] for each in self.proxy.decoys("adopted")}
             self.real, self.marked = dict.fromkeys(real | kept), set()
+
+    def finish_hiding(self):
+        """What a fault has cut short must go on by itself."""
+        self.log_in()
+        wait_until(lambda: not self.proxy.status()["hiding"]["pending"])
+        return {each.url: each for each in self.elsewhere.bookmarks()}
+
+    @rule(pick=PICK, fault=FAULT)
+    def hide(self, pick, fault):
+        if self.unseen_changes:
+            self.sync()
+        self.log_in()
+        urls = [
+            each.url for each in self.held() if each.public and each.url in self.real.keys() - self.marked
+        ]
+        if not (urls := urls[pick % 3 :: 2]):
+            return
+        self.asked |= {(url, False) for url in urls}
+        accepted = False
+        with self.faulty(fault):
+            accepted = bool(self.hiding.call("hide", urls=urls))
+        held = self.finish_hiding()
+        hidden = {url: held[url] for url in urls if not held[url].public}
+        assert fault or (accepted and hidden.keys() == set(urls))
+        self.hidden |= {url: None if fault else each for url, each in hidden.items()}
+        self.tally["hidden"] += len(hidden)
+
+    @rule(fault=FAULT)
+    def unhide(self, fault):
+        """It names every real bookmark, so Tagveil has to tell which are its own to publish."""
+        if not (urls := [each.url for each in self.held() if each.url in self.real]):
+            return
+        self.log_in()
+        self.asked |= {(url, True) for url in (*self.hidden, *self.sensitive)}
+        with self.faulty(fault):
+            self.tally["unhidden"] += len(self.hiding.call("unhide", urls=urls)["restored"])
+        held = self.finish_hiding()
+        assert fault or all(held[url].public for url, untouched in self.hidden.items() if untouched)
+
+    @rule(through_proxy=st.booleans())
+    def save_something_sensitive(self, through_proxy):
+        url = f"https://example.org/{next(self.numbers)}"
+        self.by(through_proxy).save(url, ["hiv", "golf"], DIAGNOSIS)
+        self.real[url] = (DIAGNOSIS, ["golf", "hiv"])
+        self.sensitive.add(url)
+        if not through_proxy:
+            self.sync()
+        [caught] = wait_until(lambda: [each for each in self.hiding.caught() if each["url"] == url])
+        assert caught["cause"] == ("caught" if through_proxy else "arrived")
+        assert not self.finish_hiding()[url].public
+        self.tally["kept private"] += 1
+
+    def check_visibility(self, held):
+        """No real bookmark has become public, or private, unasked."""
+        real = {each.url: each for each in held if each.url in self.real}
+        changed = {(url, x.public) for url, x in real.items() if self.shown.get(url, x.public) != x.public}
+        assert changed <= self.asked | {(url, False) for url in self.sensitive}
+        self.shown, self.asked = {url: each.public for url, each in real.items()}, set()
+        self.hidden = {
+            url: was if was == real[url] else None
+            for url, was in self.hidden.items()
+            if url in real and not real[url].public
+        }
 
     def unnoticed(self):
         """The pins that only a lookup will show."""
@@ -311,6 +382,7 @@ class Account(RuleBasedStateMachine):
         status, held = settled(self.proxy), self.elsewhere.bookmarks()
         assert len({each.url for each in held}) == len(held)
         assert {each.url: (each.title, each.tags) for each in held if each.url in self.real} == self.real
+        self.check_visibility(held)
         decoys = [each for each in held if each.url not in self.real]
         claimed = {
             each["url"]

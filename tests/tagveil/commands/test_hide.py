@@ -1,0 +1,81 @@
+"""`hide`, `unhide` and `hidden`, as a user runs them."""
+
+import json
+
+import pytest
+
+from tests.support.helpers import tagveil
+from tests.support.hiding import DIAGNOSIS, Hiding
+from tests.support.proxy_harness import ApiError
+
+CLINIC = "https://example.org/clinic"
+
+
+def answer(*arguments):
+    result = tagveil(*arguments, "--json")
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def private(scene):
+    return [each["url"] for each in scene.shaarli.bookmarks() if each["private"]]
+
+
+def test_review_hide_move_to_another_machine_and_undo(scene, tmp_path):
+    scene.save_many(2)
+    scene.user.save(CLINIC, "hiv", f"{DIAGNOSIS} \x1b[31m")
+    assert answer("hide", "links", "--topic", "health", "--dry-run")["hidden"][0]["url"] == CLINIC
+    declined = tagveil("hide", "links", "--topic", "Health", input="n\n")
+    assert (declined.returncode, private(scene)) == (1, [])
+    assert CLINIC in declined.stdout
+    assert "\x1b" not in declined.stdout
+    for truth in (
+        "not from whoever runs the site",
+        "archives keep",
+        "gaps in",
+        "findings and its risk will stay",
+    ):
+        assert truth in declined.stderr
+
+    done = tagveil("hide", "links", "--topic", "health", "--yes", "--json")
+    assert [each["url"] for each in json.loads(done.stdout)["hidden"]] == private(scene) == [CLINIC]
+    assert "--audience public" in done.stderr
+    assert "--keep-private health" in done.stderr
+    assert scene.proxy.status()["keep_private"] == [], "--yes changes no setting"
+
+    assert tagveil("decoys", "export", "links", tmp_path / "ledger").returncode == 0
+    forgotten = tagveil("forget", "links", "--yes")
+    assert "stay private" in forgotten.stdout + forgotten.stderr
+    assert (Hiding(scene.proxy).journal(), private(scene)) == ([], [CLINIC])
+    assert tagveil("decoys", "import", "links", tmp_path / "ledger").returncode == 0
+    scene.user.http.get("/")
+    assert CLINIC in tagveil("hidden", "links").stdout
+    assert [each["url"] for each in answer("unhide", "links", "--tag", "HIV", "--yes")["restored"]] == [
+        CLINIC
+    ]
+    assert private(scene) == []
+
+
+def test_a_bad_choice_is_explained_and_changes_nothing(scene):
+    scene.save_many(1)
+    scene.proxy.add_site("toots", kind="mastodon", url="https://toots.test")
+    hiding = Hiding(scene.proxy)
+    for call, message in [
+        (lambda: hiding.preview(topics=["helth"]), "no topic 'helth'. Choose from health"),
+        (lambda: hiding.preview(tags=["cycling", "nothing"]), "has the tag 'nothing'"),
+        (lambda: hiding.preview(urls=["https://example.org/none"]), "not among your bookmarks"),
+        (hiding.preview, "Say what to hide"),
+        (lambda: hiding.preview(tag="cycling"), "tag: Extra inputs"),
+        (lambda: hiding.call("hide", urls=[]), "at least 1"),
+        (lambda: hiding.call("unhide/preview"), "Say what to make public"),
+        (lambda: hiding.call("unhide/preview", urls=["https://example.org/0"]), "did not hide"),
+        (lambda: hiding.call("publish", id=99), "not being kept private"),
+        (
+            lambda: Hiding(scene.proxy, "toots").preview(tags=["a"]),
+            "cannot make anything private on Mastodon",
+        ),
+    ]:
+        with pytest.raises(ApiError, match=message):
+            call()
+    assert "--to-threshold" in tagveil("hide", "links", "--yes").stderr
+    assert (hiding.journal(), private(scene)) == ([], [])
