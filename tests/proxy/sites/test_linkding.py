@@ -134,6 +134,13 @@ def test_notes_a_file_or_an_unread_mark_added_elsewhere_make_a_decoy_yours(scene
     assert scene.decoys() == [noted, filed, marked]
 
 
+def test_snapshots_that_the_server_takes_leave_decoys_ours(scene):
+    decoys = scene.forge()
+    scene.server.add_asset(scene.server.items[-1], "snapshot")
+    scene.proxy.sync()
+    assert scene.purge()["done"] == len(decoys)
+
+
 def test_purge_takes_the_tags_that_decoys_made_and_no_others(scene):
     shared_tag = scene.forge()[0].tags[0]
     other_device = LinkdingApi(scene.server.url)
@@ -148,7 +155,7 @@ def test_a_page_that_auto_tagging_would_label_is_not_used(scene):
     scene.start_forging(mode="suggest")
     [suggestion, *_] = wait_until(lambda: scene.proxy.decoys("suggested"))
     scene.server.set_auto_tag(urlsplit(suggestion["url"]).hostname, "secret-project")
-    scene.proxy.api("POST", "/sites/links/decoys/accept", {"ids": [suggestion["id"]]})
+    scene.proxy.api("POST", "/sites/links/decoys/accept", {"decoys": [suggestion["id"]]})
     assert "auto-tagging" in wait_until(lambda: scene.proxy.decoys("cancelled"))[0]["detail"]
     assert not scene.decoys()
 
