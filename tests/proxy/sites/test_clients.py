@@ -158,8 +158,9 @@ def test_pylast(watch, counted, proxy, monkeypatch):
     server.items.append(("album", "Björk", "Debut", "pop"))
     monkeypatch.setenv("TAGVEIL_TOKEN_LINKS", "alice:key")
     proxy.api("POST", "/sites/links/refresh")
-    changes = proxy.sync()
-    assert (changes["added"], changes["unchanged"], changes["removed"]) == (1, 3, 0)
+    proxy.sync()
+    assert counted() == {"hard rock": 2, "seen live": 2, "pop": 1}
+    assert proxy.status()["bookmarks"] == 4
 
 
 def test_flickrapi(watch, counted, proxy, tmp_path):

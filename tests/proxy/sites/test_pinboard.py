@@ -68,9 +68,9 @@ def test_marking_a_decoy_to_read_elsewhere_makes_it_yours(hosted):
     assert scene.decoys() == [decoy]
 
 
-def test_a_given_token_finds_unseen_saves_by_polling_and_goes_only_to_the_api(hosted, proxy, monkeypatch):
-    monkeypatch.setattr(pinboard.Pinboard, "poll_seconds", 0.1)
+def test_a_given_token_finds_unseen_saves_by_polling_and_goes_only_to_the_api(hosted, proxy):
     scene = hosted.add("alice:token-alice")
+    proxy.set_site(poll_minutes=0.002)
     wait_until(lambda: proxy.status()["synced_at"])
     scene.elsewhere.save("https://example.org/unseen", ["golf", ".private"])
     wait_until(lambda: proxy.status()["real_tags"])
