@@ -1,13 +1,16 @@
 """`tagveil site`."""
 
+import re
 import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from profiles.errors import TagveilError
-from proxy.sites import KINDS
+from proxy.sites import KINDS, site_class
 from tagveil.commands.forget import erase
 from tagveil.terminal import (
     JsonFlag,
@@ -26,17 +29,32 @@ site = typer.Typer(help="Add, list, change and remove sites.", no_args_is_help=T
 app.add_typer(site, name="site")
 
 _AFFECT_DECOYS = {"mode", "audience", "rate", "strategy", "exclude", "population", "daily_cap"}
+_LISTS = ("exclude", "keep_private")
 
 
-@site.command("add", help="Add a site. It is only watched until you choose another mode.")
+@site.command(
+    "add", help="Add a site, checking its address. It is only watched until you choose another mode."
+)
 @site.command("set", help="Change a site's settings. A running proxy follows at once.")
 def change(
     context: typer.Context,
     name: SiteName,
-    kind: Annotated[str | None, typer.Option(help=f"One of: {', '.join(KINDS)}.")] = None,
-    url: Annotated[str | None, typer.Option(help="The site's address, with any sub-path.")] = None,
+    url: Annotated[str | None, typer.Option(help="The address of any page of the site.")] = None,
+    kind: Annotated[
+        str | None, typer.Option(help=f"One of: {', '.join(KINDS)}. Left out, it is found from the address.")
+    ] = None,
+    check: Annotated[
+        bool, typer.Option(help="--no-check takes --url and --kind on trust, and does not contact the site.")
+    ] = True,
     mode: Annotated[str | None, typer.Option(help="off, watch, suggest or forge.")] = None,
     audience: Annotated[str | None, typer.Option(help="Hide from the public, or from the operator.")] = None,
+    keep_private: Annotated[
+        list[str] | None,
+        typer.Option(help='Topics whose new bookmarks are saved as private, with commas. "" clears them.'),
+    ] = None,
+    poll_minutes: Annotated[
+        float | None, typer.Option(help="How often a site with a token is checked for changes.")
+    ] = None,
     rate: Annotated[
         str | None,
         typer.Option(metavar="SHARE", help="The share of all tags that may be decoys, as 0.2 or 20%."),
@@ -58,42 +76,93 @@ def change(
 ) -> None:
     from tagveil.control import call, site_path, site_status
 
-    values: dict[str, Any] = {
-        key: value
-        for key, value in context.params.items()
-        if key not in ("name", "yes", "as_json", "exclude", "ca_file") and value is not None
-    }
-    if exclude:
-        values["exclude"] = [part.strip() for text in exclude for part in text.split(",") if part.strip()]
-    if ca_file:
-        values["ca_file"] = str(ca_file.expanduser().absolute())
-    if rate is not None:
-        values["rate"] = read_rate(rate)
-        if not 0 <= values["rate"] < 1:
-            raise TagveilError(
-                f"The rate must be at least 0 and below 1, such as 0.2 or 20%, and not {rate}."
-            )
-    adding = context.info_name == "add"
-    if not adding:
-        if not values:
-            raise TagveilError(
-                "Say what to change, such as --mode watch. `tagveil site set --help` lists it all."
-            )
-        mode = mode or site_status(name)["mode"]
-    mode = mode and mode.strip().lower()
-    if values.keys() & _AFFECT_DECOYS and mode in ("suggest", "forge"):
-        for notice in call("POST", site_path(name, "/preview"), values)["notices"]:
-            warn(f"- {notice}")
-        # In a script, the flag itself is the user's word.
-        if mode == "forge" and sys.stdin.isatty() and not yes:
-            confirm("Go ahead?")
-    result = call("POST" if adding else "PATCH", site_path(name), values)
+    values, adding = _values(context.params), context.info_name == "add"
+    if adding and not (url or kind):
+        raise TagveilError(f"Say where the site is: `tagveil site add {name} --url ADDRESS`.")
+    if not values:
+        raise TagveilError(
+            "Say what to change, such as --mode watch. `tagveil site set --help` lists it all."
+        )
+    after = ({} if adding else site_status(name)) | values
+    if "url" in after and (url is not None or kind is not None):
+        found = call(
+            "POST", "/probe", {key: after.get(key) for key in ("url", "kind", "ca_file")} | {"check": check}
+        )
+        values |= {"kind": found["kind"], "url": found["url"]}
+        if found["warning"]:
+            warn(f"Warning: {found['warning']}")
+    with _naming_flags(name):
+        mode = after.get("mode", "").strip().lower()
+        if values.keys() & _AFFECT_DECOYS and mode in ("suggest", "forge"):
+            _show_preview(call("POST", site_path(name, "/preview"), values))
+            # In a script, the flag itself is the user's word.
+            if mode == "forge" and sys.stdin.isatty() and not yes:
+                confirm("Go ahead?")
+        result = call("POST" if adding else "PATCH", site_path(name), values)
+    saved = result["site"]
+    if as_json:
+        print_json(saved)
+    else:
+        where = f", {saved['label']} at {saved['url']}," if adding or "url" in values else ""
+        say(f"{name}{where} is in {saved['mode']} mode.")
+    if adding and saved["own"]:
+        warn(_next_step(name, saved["kind"]))
     if result["certificate_advice"]:
         warn(result["certificate_advice"])
-    if as_json:
-        print_json(result["site"])
-    else:
-        say(f"{name} is in {result['site']['mode']} mode.")
+
+
+def _values(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The site keys that the flags set."""
+    values = {
+        key: value
+        for key, value in flags.items()
+        if key not in ("name", "check", "yes", "as_json") and value not in (None, (), [])
+    }
+    for key in values.keys() & _LISTS:
+        values[key] = [part.strip() for text in values[key] for part in text.split(",") if part.strip()]
+    if "ca_file" in values:
+        values["ca_file"] = str(Path(values["ca_file"]).expanduser().absolute())
+    if "rate" in values:
+        values["rate"] = read_rate(flags["rate"])
+        if not 0 <= values["rate"] < 1:
+            raise TagveilError(
+                f"The rate must be at least 0 and below 1, such as 0.2 or 20%, and not {flags['rate']}."
+            )
+    return values
+
+
+@contextmanager
+def _naming_flags(name: str) -> Iterator[None]:
+    """The settings name a bad value by its key in config.toml. The user typed a flag."""
+
+    def flag(key: re.Match[str]) -> str:
+        return f"--{key[1].replace('_', '-')}: " if key[1] else ""
+
+    try:
+        yield
+    except TagveilError as error:
+        key = rf"sites\.{re.escape(name)}(?:\.(\w+))?\S*: "
+        raise TagveilError(re.sub(key, flag, str(error))) from None
+
+
+def _show_preview(preview: Mapping[str, Any]) -> None:
+    for notice in preview["notices"]:
+        warn(f"- {notice}")
+    if preview["samples"]:
+        warn(f"Decoys would look like these. {preview['samples_note'] or ''}".rstrip())
+    for sample in preview["samples"]:
+        lines = (sample["title"], sample["url"], f"Tags: {', '.join(sample['tags'])}", sample["notes"])
+        warn("  * " + "\n    ".join(filter(None, lines)))
+
+
+def _next_step(name: str, kind: str) -> str:
+    module = site_class(kind)
+    if not module.takes_token:
+        return "Next, run `tagveil browser` and use the site there."
+    return (
+        f"Next, give Tagveil a token: `tagveil site token {name}`\n  {module.token_help}\n"
+        "Or do without one: run `tagveil browser` and use the site there."
+    )
 
 
 @site.command("list")
@@ -126,20 +195,15 @@ def remove(name: SiteName, yes: YesFlag = False) -> None:
 
 @site.command()
 def token(name: SiteName) -> None:
-    """Keep a site's API token in the system keyring. It is asked for, or read from standard input."""
-    from proxy.config import file as config_file
-    from proxy.config.home import Home
-    from proxy.config.site_tokens import keep_token
-    from proxy.sites import site_class
-    from tagveil.control import call, site_path
+    """Give Tagveil a site's API token, so that it needs no browser. It is asked for, or read from standard input."""
+    from tagveil.control import call, site_path, site_status
 
-    settings = config_file.load(Home()).site(name)
-    secret = (
-        typer.prompt("API token", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
-    )
+    if sys.stdin.isatty():
+        if (found := site_status(name))["takes_token"]:
+            warn(found["token_help"])
+        secret = typer.prompt("API token", hide_input=True, err=True)
+    else:
+        secret = sys.stdin.readline()
     if not secret.strip():
         raise TagveilError("No token was given. Type it at the prompt, or pipe it in.")
-    site_class(settings.kind)(settings.url).token_login(secret.strip())  # refuses one that cannot be right
-    keep_token(name, settings.url, secret.strip())
-    call("POST", site_path(name, "/refresh"))
-    say(f"The token for {name} is in your keyring. `tagveil forget {name}` removes it.")
+    say(call("PUT", site_path(name, "/token"), {"token": secret.strip()})["message"])
