@@ -2,63 +2,122 @@
 
 import math
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from tagveil.terminal import say
+
+_STATES = {"adopted": "kept as yours"}
 
 
 def _when(at: float | None) -> str:
     return "never" if at is None else time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
 
 
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def show_status(status: dict[str, Any]) -> None:
+    for name, site in status["sites"].items():
+        say(f"{name}: {site['label']} at {site['url']}")
+        for label, text in _lines(name, site, status):
+            say(f"  {label:<9} {text}")
+        say()
+    if not status["sites"]:
+        say("No sites yet. Add one with `tagveil site add links --url ADDRESS`.")
+    for line in _feeds(status["feeds"]):
+        say(line)
     if status["running"]:
         say(f"The proxy is running on 127.0.0.1:{status['ports']['proxy']}.")
     else:
         say("The proxy is not running, so nothing is being watched. Start it with `tagveil run`.")
     for problem in status["problems"]:
         say(f"Problem: {problem}")
-    if not status["sites"]:
-        say("No sites yet. Add one: tagveil site add links --kind shaarli --url https://links.example.org")
-    for name, site in status["sites"].items():
-        say(f"\n{name}: {site['label']} at {site['url']}")
-        for label, text in _lines(site, status):
-            say(f"  {label:<9} {text}")
 
 
-def _lines(site: dict[str, Any], status: dict[str, Any]) -> list[tuple[str, str]]:
-    problems = [("Problem", problem) for problem in site["problems"]]
+def _feeds(feeds: list[dict[str, Any]]) -> Iterator[str]:
+    yield from (f"Your feed {feed['name']}: {feed['outcome']}." for feed in feeds if feed["added"])
+    if stock := [feed["pages"] for feed in feeds if not feed["added"]]:
+        empty = f"; {stock.count(0)} gave none" if 0 in stock else ""
+        giving = _count(len(stock) - stock.count(0), "feed")
+        yield f"Decoys can draw on {_count(sum(stock), 'page')} from {giving}{empty}."
+
+
+def _lines(name: str, site: dict[str, Any], status: dict[str, Any]) -> list[tuple[str, str]]:
+    problems = [("Problem", problem) for problem in site["problems"] if problem != site["paused"]]
+    notes = [(label.capitalize(), site[label]) for label in ("activity", "paused", "warning") if site[label]]
     if not site["own"]:
-        return [
-            ("Mode", f"{site['mode']}, for the population: {site['population_posts_seen']} posts seen"),
-            *problems,
-        ]
-    hidden_from = "visitors" if site["audience"] == "public" else "the site's operator"
-    lines = [
-        ("Mode", f"{site['mode']}; the risk is as seen by {hidden_from}"),
+        seen = f"{site['mode']}, for the population: {site['population_posts_seen']} posts seen"
+        return [("Mode", seen), *notes, *problems]
+    viewer = "visitors" if site["audience"] == "public" else "the site's operator, private bookmarks included"
+    return [
+        *_verdict(name, site),
         *_risk(site, status["threshold_bits"]),
-        (
-            "Tags",
-            f"{site['real_tags']:,} real and {site['decoy_tags']:,} decoy, from {site['bookmarks']:,} real bookmarks; "
-            f"{site['uncategorised_share']:.0%} of your tags have no category and do not count",
-        ),
+        ("Mode", f"{site['mode']}; findings and risk are as seen by {viewer}"),
+        ("Counted", _counted(site)),
+        *_hiding(name, site),
         *_decoys(site),
+        ("Health", _health(site, status["running"])),
+        *notes,
+        *problems,
     ]
-    login = (
-        ""
-        if not (status["running"] and site["uses_login"])
-        else "logged in; "
-        if site["connected"]
-        else "no login seen; "
-    )
-    lines.append(
-        (
-            "Health",
-            f"{login}last save seen: {_when(site['last_bookmark_at'])}; history read: {_when(site['synced_at'])}",
+
+
+def _verdict(name: str, site: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    if not (site["all_bookmarks"] or site["synced_at"]):
+        token = f"`tagveil site token {name}` or " if site["takes_token"] and not site["has_token"] else ""
+        way = "" if site["connected"] or site["has_token"] else f" Connect with {token}`tagveil browser`."
+        yield "Verdict", f"None yet: no bookmark has been read.{way}"
+        return
+    findings = site["findings"]
+    yield "Verdict", f"{site['verdict']['headline']}."
+    yield "", site["verdict"]["text"]
+    if findings["topics"]:
+        yield "Findings", ", ".join(f"{each['label']} {each['count']:,}" for each in findings["topics"])
+        yield "", f"`tagveil findings {name}` lists them."
+    if findings["unscanned"]:
+        yield "Unchecked", _count(findings["unscanned"], "bookmark")
+
+
+def _counted(site: dict[str, Any]) -> str:
+    bookmarks, tags = _count(site["all_bookmarks"], "bookmark"), _count(site["all_tags"], "tag")
+    if site["audience"] == "public":
+        bookmarks, tags = (
+            f"{site['bookmarks']:,} public of {bookmarks}",
+            _count(site["all_tags"], "public tag"),
         )
-    )
-    lines += [(label.capitalize(), site[label]) for label in ("activity", "paused", "warning") if site[label]]
-    return lines + [line for line in problems if line[1] != site["paused"]]
+    decoys = f"; {_count(site['decoy_tags'], 'decoy tag')}" if site["decoy_tags"] else ""
+    return f"{bookmarks}; {tags}, {site['real_tags']:,} of them with a category{decoys}"
+
+
+def _hiding(name: str, site: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    hiding = site["hiding"]
+    parts = [
+        hiding["hidden"] and f"{_count(hiding['hidden'], 'bookmark')} made private",
+        hiding["pending"] and f"{_count(hiding['pending'], 'change')} still to be made",
+        site["keep_private"] and f"new ones are kept private for {', '.join(site['keep_private'])}",
+    ]
+    if any(parts):
+        yield "Hidden", "; ".join(filter(None, parts))
+    if hiding["caught"]:
+        caught = _count(hiding["caught"], "new bookmark")
+        yield (
+            "Caught",
+            f"{caught} kept private. See `tagveil hidden {name}`.",
+        )
+
+
+def _health(site: dict[str, Any], running: bool) -> str:
+    parts = [
+        f"last save noticed: {_when(site['last_bookmark_at'])}",
+        f"history read: {_when(site['synced_at'])}",
+    ]
+    if site["has_token"] and site["connected"]:
+        parts.insert(0, "connected by token")
+    elif running and site["uses_login"]:
+        parts.insert(0, "logged in" if site["connected"] else "no login seen")
+    return "; ".join(parts)
 
 
 def _risk(site: dict[str, Any], threshold: float) -> list[tuple[str, str]]:
@@ -79,24 +138,35 @@ def _risk(site: dict[str, Any], threshold: float) -> list[tuple[str, str]]:
     ]
     for category in site["leading_categories"]:
         yours, theirs = site["apparent_profile"][category], site["population"][category]
-        shares = f"{yours:.0%} of your tags, against the population's {theirs:.0%}"
+        crowd = f"{theirs:.0%}" if theirs >= 0.005 else "under 1%"
+        shares = f"{yours:.0%} of your tags, against {crowd} of the population's"
         lines.append(("", f"{category} adds {site['risk_terms'][category]:.2f} bits: {shares}"))
     return lines
 
 
-def _decoys(site: dict[str, Any]) -> list[tuple[str, str]]:
-    lines, plan, owed = [], site["plan"], site["owed"]
+def _decoys(site: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    plan, owed = site["plan"], site["owed"]
     if site["decoys"]:
-        lines.append(("Decoys", ", ".join(f"{count} {state}" for state, count in site["decoys"].items())))
+        yield (
+            "Decoys",
+            ", ".join(f"{count} {_STATES.get(state, state)}" for state, count in site["decoys"].items()),
+        )
     if owed is None:
-        return lines
+        return
     if plan and not site["collecting"]:
         text = f"{site['strategy']} at a rate of {site['rate']:.0%} can reach {plan['risk_bits']:.2f} bits"
         if site["exclude"]:
             text += f"; excluding {', '.join(site['exclude'])} costs {plan['exclusion_cost_bits']:.2f} bits"
-        lines.append(("Plan", plan["warning"] or text))
+        yield "Plan", plan["warning"] or text
     if owed["posts"]:
-        days = f", over about {math.ceil(owed['days']):,} day(s)" if owed["days"] else ""
-        due = f"; the next at about {_when(site['next_decoy_at'])}" if site["next_decoy_at"] else ""
-        lines.append(("Owed", f"about {owed['posts']:,} decoys{days}{due}"))
-    return lines
+        yield "Owed", f"about {_count(owed['posts'], 'decoy')}{_pace(site)}"
+
+
+def _pace(site: dict[str, Any]) -> str:
+    if not site["daily_cap"]:
+        return "; none will be posted, since the daily cap is 0"
+    if not site["connected"]:
+        return "; none can go out until the proxy has a login or a token"
+    days = f", over about {_count(math.ceil(site['owed']['days']), 'day')}" if site["owed"]["days"] else ""
+    due = site["next_decoy_at"] and not site["paused"]
+    return days + (f"; the next at about {_when(site['next_decoy_at'])}" if due else "")

@@ -10,6 +10,7 @@ from fastapi import APIRouter
 from forgery.strategies import STRATEGIES, Strategy, plan
 from forgery.utility import recommendation_loss
 from profiles.categories import CATEGORIES
+from profiles.findings.topics import TOPICS, Topic, label
 from profiles.population import bundled_names, more_unusual_than
 from profiles.posts import tag_key
 from profiles.risk import DEFAULT_THRESHOLD_BITS, ENOUGH_TAGS
@@ -32,7 +33,6 @@ _TAGS_SHOWN = 40  # in each category; a search reaches the rest
 class Kind(Message):
     label: str
     default_url: str | None
-    refusal: str | None
 
 
 class DefaultThreshold(Message):
@@ -43,6 +43,7 @@ class DefaultThreshold(Message):
 class Choices(Message):
     kinds: dict[str, Kind]
     categories: tuple[str, ...] = CATEGORIES
+    topics: dict[Topic, str]
     populations: Sequence[str]
     enough_tags: int = ENOUGH_TAGS
     default_threshold: DefaultThreshold
@@ -81,6 +82,7 @@ def get_choices() -> Choices:
     """Not a coroutine, since it loads every site module."""
     return Choices(
         kinds={kind: Kind.model_validate(site_class(kind)) for kind in KINDS},
+        topics={topic: label(topic) for topic in TOPICS},
         populations=bundled_names(),
         default_threshold=DefaultThreshold(share_warned=1 - more_unusual_than(DEFAULT_THRESHOLD_BITS)),
         recommendation_loss={

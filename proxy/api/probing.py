@@ -66,7 +66,9 @@ async def probe(pasted: Pasted, engine: TheEngine) -> Found:
     if found := _hosted(addresses[0]):
         return _agreed(found, kind)
     guess = _with_path(addresses[0], _INNER_PAGE.sub("", _path(addresses[0]), count=1))
-    if kind and not pasted.check:
+    if not pasted.check:
+        if not kind:
+            raise TagveilError("To skip the check, give the site's kind.")
         return Found(kind=kind, url=guess)
     try:
         page, url = await _visit(engine, addresses, pasted.ca_file)

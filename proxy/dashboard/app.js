@@ -1,20 +1,25 @@
 // Chooses the screen from the address, and keeps it supplied with the status.
 
+import { addedView, addView } from "./adding.js";
 import { call, SignedOut, signIn } from "./api.js";
 import { decoysView } from "./decoys.js";
-import { fill, h, link, notice, region } from "./dom.js";
+import { fill, h, link, notice, outward, region } from "./dom.js";
+import { hiddenView } from "./hidden.js";
 import { overviewView } from "./overview.js";
 import { protectionView } from "./protection.js";
-import { addedView, addView, setupView, signInView } from "./setup.js";
+import { settingsView } from "./settings.js";
+import { setupView, signInView } from "./setup.js";
 import { MODES } from "./words.js";
 
 const TABS = {
   overview: ["Overview", overviewView],
   protection: ["Protection", protectionView],
+  hidden: ["Hidden", hiddenView],
   decoys: ["Decoys", decoysView],
+  settings: ["Settings", settingsView],
 };
 const SCREENS = { add: addView, added: addedView, setup: setupView };
-const POLL_MILLISECONDS = 4000;
+const POLL_MILLISECONDS = { idle: 4000, busy: 1200 };
 
 const main = document.getElementById("main");
 const problems = region((texts) => texts.map((text) => notice(text)), document.getElementById("problems"));
@@ -25,7 +30,7 @@ const sitesNav = region(
   (sites, place) =>
     sites && [
       sites.map(([site, warns]) =>
-        navLink(site, { site }, site === place.site, warns && h("i", { class: "dot", role: "img", "aria-label": "stands out" })),
+        navLink(site, { site }, site === place.site, warns && h("i", { class: "dot", role: "img", "aria-label": "has a warning" })),
       ),
       navLink("Add a site", { view: "add" }, place.view === "add"),
       navLink("Browser set-up", { view: "setup" }, place.view === "setup"),
@@ -34,34 +39,36 @@ const sitesNav = region(
 );
 
 let choices, screen, shown;
-let turn = 0;
+let [turn, pace] = [0, "idle"];
 
 function siteScreen(context) {
   const { name, view } = context;
   const body = TABS[view][1](context);
   const heading = region((site) => {
-    const waiting = site.suggested > 0 && h("span", { class: "count" }, site.suggested);
+    const waiting = (tab) => site.waiting[tab] > 0 && h("span", { class: "count" }, site.waiting[tab]);
     return h(
       "div",
       { class: "site-head" },
       h("div", {}, h("h1", {}, name), h("span", { class: `pill ${site.mode}` }, MODES[site.mode][0])),
-      h("p", { class: "quiet" }, `${site.label} at `, h("a", { href: site.url, target: "_blank", rel: "noreferrer" }, site.url)),
+      h("p", { class: "quiet" }, `${site.label} at `, outward(site.url)),
       h(
         "nav",
         { class: "tabs", "aria-label": "Views" },
-        Object.entries(TABS).map(([each, [label]]) => navLink(label, { site: name, view: each }, each === view, each === "decoys" && waiting)),
+        Object.entries(TABS).map(([each, [label]]) => navLink(label, { site: name, view: each }, each === view, waiting(each))),
       ),
     );
   });
   return {
     element: [heading, body.element],
     update(status) {
-      const { mode, label, url, decoys } = status.sites[name];
-      heading.show({ mode, label, url, suggested: decoys.suggested });
+      const { mode, label, url, decoys, hiding } = status.sites[name];
+      heading.show({ mode, label, url, waiting: { decoys: decoys.suggested, hidden: hiding.caught } });
       return body.update(status.sites[name], status);
     },
   };
 }
+
+const isBusy = (site) => site.activity || site.hiding.progress || site.findings.unscanned || (site.connected && !site.synced_at && !site.paused);
 
 function placeIn(status) {
   const address = new URLSearchParams(location.hash.slice(1));
@@ -86,10 +93,12 @@ async function refresh() {
     choices ??= await call("GET", "/choices");
     const status = await call("GET", "/status");
     if (mine !== turn) return;
+    localStorage.setItem("command", status.command);
     const [place, focused] = [placeIn(status), document.activeElement.id];
     enter(place, () => (SCREENS[place.view] ?? siteScreen)({ name: place.site, view: place.view, choices, refresh }));
     main.classList.remove("stale");
-    sitesNav.show(Object.entries(status.sites).map(([name, site]) => [name, Boolean(site.warning)]), place);
+    pace = place.site && isBusy(status.sites[place.site]) ? "busy" : "idle";
+    sitesNav.show(Object.entries(status.sites).map(([name, site]) => [name, site.verdict?.level === "warning"]), place);
     const updated = screen.update(status);
     if (document.activeElement === document.body) document.getElementById(focused)?.focus({ preventScroll: true });
     await updated;
@@ -118,10 +127,10 @@ async function arrive() {
 
 async function poll() {
   if (!document.hidden) await refresh();
-  setTimeout(poll, POLL_MILLISECONDS);
+  setTimeout(poll, POLL_MILLISECONDS[pace]);
 }
 
 addEventListener("hashchange", arrive);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 await arrive();
-setTimeout(poll, POLL_MILLISECONDS);
+setTimeout(poll, POLL_MILLISECONDS.busy);

@@ -1,8 +1,10 @@
 // What is owed, the suggestions that wait for an answer, and the log of every decoy.
 
 import { call, sitePath } from "./api.js";
-import { action, card, confirm, h, latestOnly, link, notice, options, prose, quiet, region, toast } from "./dom.js";
-import { count, makesDecoys, when } from "./words.js";
+import { facts, hostOf, moreButton, row, rowButton, titleOf } from "./bookmarks.js";
+import { action, card, confirm, h, latestOnly, link, notice, options, outward, prose, quiet, region, toast } from "./dom.js";
+import { hide } from "./hiding.js";
+import { count, figure, makesDecoys, when } from "./words.js";
 
 const STATES = {
   suggested: "Suggested",
@@ -14,48 +16,53 @@ const STATES = {
   rejected: "Rejected",
   cancelled: "Never posted",
   withdrawn: "Taken down for you",
-  adopted: "Yours now",
+  adopted: "Kept",
 };
-const ON_SITE = ["posted", "sending", "unconfirmed"];
+const MAYBE_ON_SITE = ["posted", "sending", "unconfirmed"];
 const SOURCES = { seen: "Someone else's bookmark", feed: "From a feed", starter: "From the starter list" };
 const PAGE = 25;
 
-const onSite = (site) => ON_SITE.reduce((sum, state) => sum + (site.decoys[state] ?? 0), 0);
+export const maybeOnSite = (site) => MAYBE_ON_SITE.reduce((sum, state) => sum + (site.decoys[state] ?? 0), 0);
 
-function owedText({ mode, owed, decoys, paused }, due) {
+function owedText({ mode, owed, decoys, paused, connected, daily_cap: cap }, due) {
   if (!makesDecoys(mode)) return "Tagveil is posting no decoys here.";
   if (!owed.posts) return "No more decoys are needed just now. More will follow as you save bookmarks.";
   const amount = `About ${count(owed.posts, "decoy")} (${count(owed.tags, "tag")})`;
+  if (!cap) return `${amount} would reach your rate, but none will be posted while your daily limit is 0.`;
   const looking = decoys.suggested || paused ? "" : " Looking for pages to suggest…";
   if (mode === "suggest") return `${amount} would reach your rate. Only those that you accept are posted.${looking}`;
+  if (!connected) return `${amount} still to post. None can go out until Tagveil has a login or a token.`;
   const span = owed.days ? ` At a pace like your own, that takes about ${count(Math.ceil(owed.days), "day")}.` : "";
-  return `${amount} still to post.${span}${due ? ` The next is due ${due}.` : ""}`;
+  return `${amount} still to post.${span}${due && !paused ? ` The next is due ${due}.` : ""}`;
 }
 
-function item(decoy, buttons) {
-  const web = /^https?:\/\//i.test(decoy.url);
-  const facts = [web && URL.parse(decoy.url)?.hostname, SOURCES[decoy.source], decoy.public ? "Public" : "Private", decoy.sent];
-  return h(
-    "li",
-    {},
-    h(
-      "div",
-      {},
-      h(web ? "a" : "span", { href: web && decoy.url, target: "_blank", rel: "noreferrer", dir: "auto" }, decoy.title || decoy.url),
-      h("div", { class: "chips" }, decoy.tags.map((tag) => h("bdi", { class: "tag" }, tag))),
-      h("small", {}, facts.filter(Boolean).join(" · ")),
-      decoy.detail && h("small", {}, decoy.detail),
-    ),
-    h("div", { class: "buttons" }, decoy.state !== "suggested" && h("span", { class: `pill ${decoy.state}` }, STATES[decoy.state]), buttons),
+const item = (decoy, buttons) =>
+  row(
+    decoy,
+    [
+      decoy.notes && h("q", { dir: "auto" }, decoy.notes),
+      decoy.state === "suggested" && h("small", {}, decoy.url),
+      facts(decoy.state !== "suggested" && hostOf(decoy), SOURCES[decoy.source], decoy.public ? "Public" : "Private", decoy.sent),
+      facts(decoy.detail),
+    ],
+    [decoy.state !== "suggested" && h("span", { class: `pill ${decoy.state}` }, STATES[decoy.state]), buttons],
   );
+
+function supply(feeds, isOpen) {
+  const lines = (some) => some.length > 0 && h("ul", {}, some.map((feed) => h("li", {}, h("bdi", {}, feed.name), ": ", h("span", { class: "quiet" }, feed.outcome))));
+  const others = feeds.filter((feed) => !feed.added);
+  const [pages, empty] = [others.reduce((sum, feed) => sum + feed.pages, 0), others.filter((feed) => !feed.pages).length];
+  const total = `${count(pages, "page")} from ${count(others.length - empty, "feed")}${empty ? `; ${figure(empty)} gave none` : ""}`;
+  return card("Where the pages come from", lines(feeds.filter((feed) => feed.added)), others.length > 0 && h("details", { open: isOpen }, h("summary", { id: "feeds" }, total), lines(others)));
 }
 
-export function decoysView({ name, refresh }) {
+export function decoysView(context) {
+  const { name, refresh } = context;
   let site, loadedFor;
   let [all, filter, limit] = [[], "", PAGE];
   const post = (job, body) => call("POST", sitePath(name, `/decoys/${job}`), body);
   const result = region((outcome, verb) => {
-    const skipped = outcome.skipped.map((each) => h("li", {}, `${each.title}: ${each.detail || STATES[each.state]}`));
+    const skipped = outcome.skipped.map((each) => h("li", {}, outward(each.url, titleOf(each)), `: ${each.detail || STATES[each.state]}`));
     const text = `${verb} ${count(outcome.done, "decoy")}. ${outcome.message}${skipped.length ? " These were left alone:" : ""}`;
     return [notice(text, outcome.failed ? "bad" : "mild"), skipped.length > 0 && h("ul", {}, skipped)];
   });
@@ -77,8 +84,8 @@ export function decoysView({ name, refresh }) {
   });
   const purge = action(async () => {
     const points = [
-      `This deletes ${count(onSite(site), "decoy")} from ${name} and switches it to Watch, so that no more are posted.`,
-      "Your own bookmarks stay, and so does any decoy that you have edited.",
+      `This deletes ${count(maybeOnSite(site), "decoy")} from ${name} and switches it to Watch, so that no more are posted.`,
+      "Your own bookmarks stay. So does any decoy that you have made your own, and each of those is listed afterwards.",
     ];
     if (await confirm("Remove every decoy?", points, "Purge all", "danger")) await run("purge", "Deleted");
   });
@@ -89,32 +96,44 @@ export function decoysView({ name, refresh }) {
       // The pressed button has gone, so the keyboard moves on to the next suggestion.
       if (document.activeElement === document.body) document.querySelector(`[id^="${job}-"]`)?.focus();
     });
-  const button = (job, label, decoy, onclick, kind) =>
-    h("button", { id: `${job}-${decoy.id}`, class: kind, "aria-label": `${label} ${decoy.title}`, onclick }, label);
+  const button = (job, label, decoy, onclick, kind) => rowButton(`${job}-${decoy.id}`, label, decoy, onclick, kind);
 
   function buttonsFor(decoy) {
-    const remove = action(() => run("delete", "Deleted", { decoys: [decoy.id] }));
+    const kept = decoy.state === "adopted";
+    const remove = action(async () => {
+      const points = [`“${titleOf(decoy)}” began as a decoy, and was kept as yours. ${decoy.detail}`, "Whatever you have added to it is deleted with it."];
+      if (!kept || (await confirm("Delete this bookmark?", points, "Delete it", "danger"))) await run("delete", "Deleted", { decoys: [decoy.id], kept });
+    });
     return [
       ["suggested", "accepted"].includes(decoy.state) && button("reject", "Reject", decoy, answer("reject", [decoy])),
       decoy.state === "suggested" && button("accept", "Accept", decoy, answer("accept", [decoy]), "primary"),
-      ON_SITE.includes(decoy.state) && button("delete", "Delete", decoy, remove),
+      kept && decoy.public && !site.hiding.refusal && button("hide", "Make private…", decoy, action(() => hide(context, site, { urls: [decoy.url] }))),
+      (kept || MAYBE_ON_SITE.includes(decoy.state)) && button("delete", "Delete", decoy, remove),
     ];
   }
 
-  const summary = region((now, due) => [
-    h("h2", { class: "verdict" }, `${onSite(now) ? count(onSite(now), "decoy") : "No decoys"} on the site`),
-    h("p", {}, owedText(now, due)),
-    now.activity && quiet(prose(now.activity)),
-    now.paused && notice(`Paused. ${now.paused}`, "mild"),
-    now.refusal && quiet(now.refusal),
-    h(
-      "div",
-      { class: "buttons start" },
-      !makesDecoys(now.mode) && !now.refusal && h("a", { class: "button primary", href: link({ site: name, view: "protection" }) }, "See what decoys would do"),
-      now.mode === "forge" && now.owed.posts > 0 && h("button", { id: "send", onclick: send }, "Post them now…"),
-      onSite(now) > 0 && h("button", { id: "purge", class: "danger", onclick: purge }, "Purge all…"),
-    ),
-  ]);
+  const summary = region((now, due) => {
+    const { posted = 0, adopted = 0 } = now.decoys;
+    const unsure = maybeOnSite(now) - posted;
+    return [
+      h("h2", { class: "verdict" }, `${posted ? count(posted, "decoy") : "No decoys"} ${unsure ? "known to be " : ""}on the site`),
+      unsure > 0 && h("p", {}, `The site has not confirmed ${count(unsure, posted ? "other" : "decoy")} yet.`),
+      adopted > 0 && h("p", {}, `${count(adopted, "former decoy")} ${adopted === 1 ? "is" : "are"} kept there as yours.`),
+      h("p", {}, owedText(now, due)),
+      now.purge_unfinished && notice("The last purge did not finish, so decoys may still be on the site."),
+      now.activity && quiet(prose(now.activity)),
+      now.paused && notice(`Paused. ${now.paused}`, "mild"),
+      now.refusal && quiet(now.refusal),
+      h(
+        "div",
+        { class: "buttons start" },
+        !makesDecoys(now.mode) && !now.refusal && h("a", { class: "button primary", href: link({ site: name, view: "protection" }) }, "See what decoys would do"),
+        now.mode === "forge" && now.connected && now.daily_cap > 0 && now.owed.posts > 0 && h("button", { id: "send", onclick: send }, "Post them now…"),
+        (maybeOnSite(now) > 0 || now.purge_unfinished) && h("button", { id: "purge", class: "danger", onclick: purge }, now.purge_unfinished ? "Finish the purge…" : "Purge all…"),
+      ),
+    ];
+  });
+  const feeds = region((each) => each.length > 0 && supply(each, feeds.querySelector("details")?.open));
 
   const suggestions = region(
     (waiting) =>
@@ -133,7 +152,7 @@ export function decoysView({ name, refresh }) {
       null,
       h("div", { class: "spread" }, h("h2", {}, "Decoy log"), states.length > 0 && select),
       total ? h("ul", { class: "log" }, shown.map((decoy) => item(decoy, buttonsFor(decoy)))) : quiet("Every decoy will be listed here, with where it came from and what became of it."),
-      total > shown.length && h("button", { id: "more", onclick: () => draw(filter, limit + 4 * PAGE) }, `Show more (${(total - shown.length).toLocaleString("en")} left)`),
+      moreButton("more", total - shown.length, () => draw(filter, limit + 4 * PAGE)),
     );
   });
 
@@ -148,11 +167,12 @@ export function decoysView({ name, refresh }) {
 
   const load = latestOnly(() => call("GET", sitePath(name, "/decoys")), (decoys) => (all = decoys));
   return {
-    element: [card(null, summary, result), suggestions, log],
-    async update(latest) {
+    element: [card(null, summary, result), suggestions, log, feeds],
+    async update(latest, status) {
       site = latest;
       summary.show(site, site.next_decoy_at && when(site.next_decoy_at));
-      const counts = JSON.stringify(site.decoys);
+      feeds.show(makesDecoys(site.mode) ? status.feeds : []);
+      const counts = JSON.stringify([site.decoys, site.revision]);
       // Suggestions can be replaced without any count moving.
       if (counts !== loadedFor || site.mode === "suggest") await load();
       loadedFor = counts;

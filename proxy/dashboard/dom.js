@@ -24,10 +24,21 @@ export const prose = (text) => text.split("`").map((part, place) => (place % 2 ?
 export const card = (title, ...children) => h("section", { class: "card" }, title && h("h2", {}, title), children);
 export const notice = (text, tone = "bad") => h("p", { class: `notice ${tone}` }, prose(text));
 export const quiet = (...children) => h("p", { class: "quiet" }, children);
+export const paragraph = (text) => h("p", {}, prose(text));
+export const bullets = (texts) => h("ul", { class: "points" }, texts.map((text) => h("li", {}, prose(text))));
+export const copyable = (text) => h("code", { class: "block", tabindex: 0 }, text);
+export const narrow = (...children) => h("div", { class: "stack narrow" }, children);
+export const outward = (url, text = url) =>
+  /^https?:\/\//i.test(url) ? h("a", { href: url, target: "_blank", rel: "noreferrer", dir: "auto" }, text) : h("bdi", {}, text);
 export const link = (address) => `#${new URLSearchParams(address)}`;
 
 export const field = (label, control, hint) =>
   h("label", { class: "field" }, h("span", {}, label), control, hint && h("small", {}, hint));
+
+export const tick = (box, ...label) => h("label", { class: "tick" }, box, h("span", {}, label));
+
+export const choice = (name, value, [label, hint], more) =>
+  h("label", { class: "choice" }, h("input", { type: "radio", name, value }), h("b", {}, label), h("small", {}, hint), more);
 
 export const options = (entries, chosen) =>
   entries.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
@@ -58,11 +69,13 @@ export function latestOnly(request, use) {
 
 let toastTimer;
 
-export function toast(text, tone = "good") {
-  const element = fill(document.getElementById("toast"), prose(text));
+// `undo` adds a button. Whatever it undoes can also be undone on the page, with no hurry.
+export function toast(text, tone = "good", undo) {
+  const element = document.getElementById("toast");
+  fill(element, h("span", {}, prose(text)), undo && h("button", { onclick: action(undo) }, "Undo"));
   element.className = tone;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(element), tone === "good" ? 5000 : 20000);
+  toastTimer = setTimeout(() => fill(element), tone === "good" && !undo ? 5000 : 20000);
 }
 
 // An event handler that shows its failure, and ignores a second press while the first is under way.
@@ -85,20 +98,35 @@ export function action(work) {
   };
 }
 
-export function confirm(title, points, yes, tone = "primary") {
-  const dialog = h(
-    "dialog",
-    { "aria-labelledby": "question" },
-    h("h2", { id: "question", tabindex: -1, autofocus: true }, title),
-    h("ul", {}, points.map((point) => h("li", {}, point))),
-    h("form", { method: "dialog", class: "buttons" }, h("button", {}, "Cancel"), h("button", { value: "yes", class: tone }, yes)),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) => {
+// Shows a form's failure inside the form, above its last child, where it stays until the next try.
+export function formWith(children, submit) {
+  const failure = h("div", { class: "region", role: "alert" });
+  const onsubmit = action(async () => {
+    fill(failure);
+    await submit().catch((error) => fill(failure, notice(error.message)));
+  });
+  return h("form", { class: "region", onsubmit }, children.slice(0, -1), failure, children.at(-1));
+}
+
+export const question = (...title) => h("h2", { id: "question", tabindex: -1, autofocus: true }, title);
+export const answers = (...buttons) => h("form", { method: "dialog", class: "buttons" }, buttons);
+
+// `answer` resolves to the value of the button that closed it.
+export function openDialog(...children) {
+  const dialog = h("dialog", { "aria-labelledby": "question" }, children);
+  dialog.answer = new Promise((resolve) => {
     dialog.addEventListener("close", () => {
       dialog.remove();
-      resolve(dialog.returnValue === "yes");
+      resolve(dialog.returnValue);
     });
   });
+  fill(document.getElementById("toast")); // its Undo would be taken for this dialog's
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+export async function confirm(title, points, yes, tone = "primary", more) {
+  const buttons = answers(h("button", {}, "Cancel"), h("button", { value: "yes", class: tone }, yes));
+  return (await openDialog(question(title), bullets(points), more, buttons).answer) === "yes";
 }

@@ -2,7 +2,7 @@
 
 import { call, sitePath } from "./api.js";
 import { legend } from "./charts.js";
-import { action, card, field, h, latestOnly, options, quiet, region, toast } from "./dom.js";
+import { action, answers, card, field, h, latestOnly, openDialog, options, question, quiet, region, toast } from "./dom.js";
 import { bits, count, percent } from "./words.js";
 
 const NO_TOPIC = "";
@@ -26,35 +26,28 @@ function bars(category, series, widest) {
   );
 }
 
-function correctionDialog(entry, category, categories, save) {
+// Resolves to the correction to send, or to nothing.
+async function askCorrection(entry, category, categories) {
   const select = h("select", {}, options([...categories.map((each) => [each, each]), [NO_TOPIC, "No topic (not counted)"]], category));
-  const dialog = h(
-    "dialog",
-    { "aria-labelledby": "question" },
-    h("h2", { id: "question" }, "Correct “", h("bdi", {}, entry.tag), "”"),
+  const pressed = await openDialog(
+    question("Correct “", h("bdi", {}, entry.tag), "”"),
     field("Topic", select, "This changes how Tagveil counts the tag, on all your sites. Your bookmarks stay as they are."),
-    h(
-      "form",
-      { method: "dialog", class: "buttons" },
+    answers(
       entry.corrected && h("button", { value: "reset" }, "Undo my correction"),
       h("button", {}, "Cancel"),
       h("button", { value: "save", class: "primary" }, "Save"),
     ),
-  );
-  const bodies = { save: () => ({ categories: { [entry.tag]: select.value || null } }), reset: () => ({ reset: [entry.tag] }) };
-  dialog.addEventListener("close", action(async () => {
-    dialog.remove();
-    if (dialog.returnValue) await save(bodies[dialog.returnValue]());
-  }));
-  document.body.append(dialog);
-  dialog.showModal();
+  ).answer;
+  return { save: { categories: { [entry.tag]: select.value || null } }, reset: { reset: [entry.tag] } }[pressed];
 }
 
 export function profileCard({ name, choices, refresh }) {
   const opened = new Set();
   let site, counted;
 
-  async function correct(body) {
+  async function correct(entry, present) {
+    const body = await askCorrection(entry, present, choices.categories);
+    if (!body) return;
     const [[tag, category]] = Object.entries(await call("POST", "/corrections", body));
     toast(`“${tag}” now counts as ${category ?? "no topic"}.`);
     counted = null;
@@ -66,7 +59,7 @@ export function profileCard({ name, choices, refresh }) {
     const chip = (entry) =>
       h(
         "button",
-        { id: `tag-${entry.tag}`, class: `chip ${entry.real ? "" : "decoy"}`, onclick: () => correctionDialog(entry, category, choices.categories, correct) },
+        { id: `tag-${entry.tag}`, class: `chip ${entry.real ? "" : "decoy"}`, onclick: action(() => correct(entry, category)) },
         h("bdi", {}, entry.tag),
         h("small", {}, [entry.real, entry.decoy && count(entry.decoy, "decoy"), entry.corrected && "corrected"].filter(Boolean).join(" · ")),
       );
@@ -121,8 +114,8 @@ export function profileCard({ name, choices, refresh }) {
       const series = seriesOf(site);
       element.hidden = !site.real_tags && !site.uncategorised_share;
       key.show(series.map(([kind, label]) => [kind, label]));
-      // A large account has many tags, so they are fetched only when the counts have moved.
-      const counts = JSON.stringify([series, site.bookmarks, site.real_tags, site.uncategorised_share, site.last_bookmark_at]);
+      // A large account has many tags, so they are fetched only when something has moved.
+      const counts = JSON.stringify([series, site.revision, site.audience]);
       if (counts === counted) return;
       await load();
       counted = counts;

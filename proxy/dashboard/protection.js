@@ -1,13 +1,15 @@
-// The mode switch and the decoy settings. Nothing here takes effect until it is applied.
+// The mode, the audience, and the settings of hiding and decoys. Nothing here takes effect until it is applied.
 
 import { call, sitePath } from "./api.js";
+import { facts, hostOf, row } from "./bookmarks.js";
 import { legend, riskChart } from "./charts.js";
-import { action, card, confirm, field, h, latestOnly, link, notice, options, quiet, region, toast } from "./dom.js";
+import { comparisonCard } from "./comparison.js";
+import { action, card, choice, confirm, field, h, latestOnly, link, notice, options, quiet, region, toast } from "./dom.js";
 import { bits, costAt, makesDecoys, MODES, percent } from "./words.js";
 
 const AUDIENCES = {
-  public: ["Visitors", "Only public bookmarks count. Every decoy is public."],
-  operator: ["Whoever runs the site", "Private bookmarks count too. Decoys are public as often as yours are."],
+  public: ["Visitors", "Only public bookmarks count. Hiding works. Every decoy is public."],
+  operator: ["Whoever runs the site", "Private bookmarks count too, so hiding does not help. Decoys are public as often as yours are."],
 };
 const STRATEGIES = {
   optimised: ["Optimised", "Fills the topics you lack. Never raises the risk."],
@@ -16,15 +18,22 @@ const STRATEGIES = {
 };
 const TOO_FEW_TAGS = "The preview appears once Tagveil has seen enough of your tags.";
 
-const choice = (name, value, [label, hint], more) =>
-  h("label", { class: "choice" }, h("input", { type: "radio", name, value }), h("b", {}, label), h("small", {}, hint), more);
-
 const group = (name, title, choices) => h("fieldset", { class: `choices ${name}` }, h("legend", {}, title), choices);
+
+const chips = (name, title, entries) =>
+  h("fieldset", { class: "chips" }, h("legend", {}, title), entries.map(([value, label]) => h("label", { class: "chip" }, h("input", { type: "checkbox", name, value }), label)));
+
+const samplesOf = ({ samples, samples_note: note }) =>
+  samples.length > 0 && [
+    h("h3", {}, "Decoys would look like these"),
+    note && quiet(note),
+    h("ul", { class: "log" }, samples.map((sample) => row(sample, [sample.notes && h("q", { dir: "auto" }, sample.notes), facts(hostOf(sample))]))),
+  ];
 
 function savedSettings(site) {
   const { mode, rate, strategy, daily_cap } = site;
   const audience = site.audience_chosen ? site.audience : null;
-  return { mode, audience, rate, strategy, exclude: site.exclude.toSorted(), population: site.population_name, daily_cap };
+  return { mode, audience, rate, strategy, exclude: site.exclude.toSorted(), population: site.population_name, daily_cap, keep_private: site.keep_private.toSorted() };
 }
 
 function outcome(risks, loss, place) {
@@ -64,7 +73,8 @@ function thresholdCard(usual, refresh) {
   return { element, show: (threshold) => (input.defaultValue = threshold) };
 }
 
-export function protectionView({ name, choices, refresh }) {
+export function protectionView(context) {
+  const { name, choices, refresh } = context;
   let site, saved, threshold, curves, curvesFor;
   const [chart, warnings] = [riskChart(), thresholdCard(choices.default_threshold, refresh)];
   const rate = h("input", { id: "rate", type: "range", name: "rate", min: 0, max: 99 });
@@ -77,13 +87,12 @@ export function protectionView({ name, choices, refresh }) {
   const decoys = card(
     "Decoys",
     quiet("A decoy is a real, harmless page that Tagveil bookmarks in your account, with tags that make your mix of topics more like the crowd's."),
-    group("audience", "Who do you want to hide from?", Object.entries(AUDIENCES).map((entry) => choice("audience", ...entry))),
     h("div", { class: "rate" }, rateLabel, rate),
     preview,
     remark,
     group("strategy", "How to choose their topics", Object.entries(STRATEGIES).map(([each, words]) => choice("strategy", each, words, outcomes[each]))),
     quiet("The risk shown is the best that this rate can reach. The cost to recommendations is an average over users of the Delicious bookmarking site, and matters only where a site recommends pages from your tags."),
-    h("fieldset", { class: "chips" }, h("legend", {}, "Never post decoys about"), choices.categories.map((value) => h("label", { class: "chip" }, h("input", { type: "checkbox", name: "exclude", value }), value))),
+    chips("exclude", "Never post decoys about", choices.categories.map((each) => [each, each])),
     h(
       "div",
       { class: "inline" },
@@ -91,10 +100,23 @@ export function protectionView({ name, choices, refresh }) {
       field("The crowd to compare with", h("select", { name: "population" }, options(choices.populations.map((each) => [each, each])))),
     ),
   );
+  const comparison = comparisonCard(context);
+  const catching = card(
+    "Keep new bookmarks private",
+    quiet("A save through Tagveil is made private before it reaches the site. One from another device is public until the next check. You are told, and can publish it with one click."),
+    chips("keep_private", "When they point to", Object.entries(choices.topics)),
+  );
   const form = h(
     "form",
     { class: "stack", oninput: edited, onsubmit: action(apply) },
-    card(null, group("mode", "What Tagveil does on this site", Object.entries(MODES).map((entry) => choice("mode", ...entry))), refusal),
+    card(
+      null,
+      group("mode", "What Tagveil does on this site", Object.entries(MODES).map((entry) => choice("mode", ...entry))),
+      refusal,
+      group("audience", "Who do you want to hide from?", Object.entries(AUDIENCES).map((entry) => choice("audience", ...entry))),
+    ),
+    comparison.element,
+    catching,
     decoys,
     bar,
   );
@@ -108,6 +130,7 @@ export function protectionView({ name, choices, refresh }) {
       rate: rate.valueAsNumber === Math.min(99, Math.round(saved.rate * 100)) ? saved.rate : rate.valueAsNumber / 100,
       strategy: controls.strategy.value,
       exclude: new FormData(form).getAll("exclude").toSorted(),
+      keep_private: new FormData(form).getAll("keep_private").toSorted(),
       population: controls.population.value,
       daily_cap: controls.daily_cap.valueAsNumber,
     };
@@ -118,7 +141,7 @@ export function protectionView({ name, choices, refresh }) {
   function load(settings) {
     for (const key of ["mode", "strategy", "population", "daily_cap"]) controls[key].value = settings[key];
     for (const radio of controls.audience) radio.checked = radio.value === settings.audience;
-    for (const box of controls.exclude) box.checked = settings.exclude.includes(box.value);
+    for (const box of [...controls.exclude, ...controls.keep_private]) box.checked = settings[box.name].includes(box.value);
     rate.value = Math.round(settings.rate * 100);
     return edited();
   }
@@ -130,8 +153,9 @@ export function protectionView({ name, choices, refresh }) {
 
   async function edited() {
     draw();
-    const { audience, exclude, population } = draft();
+    const { audience, exclude, population, strategy, rate: share } = draft();
     const values = { audience, exclude, population, mode: "watch" };
+    if (!comparison.element.hidden) comparison.update(site, { ...values, strategy, rate: share }, threshold);
     const wanted = JSON.stringify([values, site.profile, site.population, site.collecting]);
     if (wanted === curvesFor && !(curves instanceof Error)) return;
     curvesFor = wanted;
@@ -159,10 +183,10 @@ export function protectionView({ name, choices, refresh }) {
 
   async function apply() {
     const [values, { mode }] = [changes(), draft()];
-    if (makesDecoys(mode)) {
-      const { notices } = await call("POST", sitePath(name, "/preview"), values);
+    if (makesDecoys(mode) && Object.keys(values).some((key) => key !== "keep_private")) {
+      const told = await call("POST", sitePath(name, "/preview"), values);
       const yes = mode === saved.mode ? "Agree and apply" : mode === "forge" ? "Agree and start posting" : "Agree and see suggestions";
-      if (!(await confirm("Before you agree", notices, yes))) return;
+      if (!(await confirm("Before you agree", told.notices, yes, "primary", samplesOf(told)))) return;
     }
     await call("PATCH", sitePath(name), values);
     const stay = !makesDecoys(mode) && site.decoys.posted ? " The decoys already posted stay until you purge them." : "";
@@ -180,6 +204,7 @@ export function protectionView({ name, choices, refresh }) {
       const reason = site.refusal ?? (site.own ? null : "This is not your own account, so it takes no decoys.");
       for (const radio of controls.mode) radio.disabled = Boolean(reason) && makesDecoys(radio.value);
       decoys.hidden = Boolean(reason);
+      comparison.element.hidden = catching.hidden = Boolean(site.hiding.refusal);
       refusal.show(reason);
       warnings.show(threshold);
       // Setting a number field would move the caret of someone typing in it.

@@ -1,15 +1,19 @@
 export const MODES = {
   off: ["Off", "Tagveil does not read this site."],
-  watch: ["Watch", "Measures and warns. Posts nothing."],
+  watch: ["Watch", "Warns, and hides what you ask. No decoys."],
   suggest: ["Suggest", "Proposes decoys. Posts those you accept."],
   forge: ["Forge", "Posts decoys by itself, a few at a time."],
 };
+
+// How Tagveil is typed here. It is remembered, since the screens that need it most have no status.
+export const command = (rest) => `${localStorage.getItem("command") ?? "tagveil"} ${rest}`;
 
 export const makesDecoys = (mode) => mode === "suggest" || mode === "forge";
 
 export const bits = (value) => `${value.toFixed(2)} bits`;
 export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const figure = (number) => number.toLocaleString("en");
+export const count = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const list = (words) => new Intl.ListFormat("en-GB").format(words);
 
 // `place` is the rate in per cent.

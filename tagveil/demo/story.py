@@ -1,58 +1,33 @@
-"""An invented user saves bookmarks, is warned, and switches decoys on."""
+"""An invented user is warned about their bookmarks, hides some, and switches decoys on."""
 
 import asyncio
 import base64
 import json
-import random
+import os
 import tempfile
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import httpx
 
 from profiles.errors import TagveilError
-from proxy.api.status import status
 from proxy.config import file as config_file
 from proxy.config.certificates import ensure_ca
 from proxy.config.home import Home
-from proxy.decoys import jobs
 from proxy.server import serve
+from tagveil.demo.bookmarks import history, one_more
 from tagveil.demo.site import DemoSite
 from tagveil.running import announce, until_stopped
 from tagveil.status_text import show_status
 from tagveil.tagging import load_categoriser
 from tagveil.terminal import print_json, warn
 
-_SAVES = 80
-_RATE = 0.3
-_INTERESTS = {  # tags, by how often they come up
-    ("cycling", "running", "marathon", "triathlon", "swimming", "football"): 5,
-    ("recipes", "baking", "cooking", "bread", "gardening"): 2,
-    ("linux", "python", "programming", "software", "css"): 2,
-    ("jazz", "photography", "design", "music"): 1,
-}
-
-
-def _bookmarks() -> Iterator[dict[str, Any]]:
-    rng, now = random.Random(1), datetime.now(UTC)
-    for number in range(_SAVES):
-        [interest] = rng.choices(list(_INTERESTS), list(_INTERESTS.values()))
-        tags = rng.sample(interest, rng.randint(2, 4))
-        yield {
-            "url": f"https://example.org/{tags[0]}/{number}",
-            "title": f"Notes on {' and '.join(tags[:2])}",
-            "description": "",
-            "tags": tags,
-            "private": False,
-            "created": (
-                now - timedelta(hours=9 * (_SAVES - number), minutes=rng.randint(0, 200))
-            ).isoformat(),
-        }
+_RATE = 0.2
 
 
 def _login() -> dict[str, str]:
@@ -66,16 +41,17 @@ def _stage() -> Iterator[tuple[Home, DemoSite]]:
     load_categoriser().ensure_model()  # a download goes by the user's own settings
     users = Home()
     model_dir = config_file.load(users).categoriser.model_dir
-    with tempfile.TemporaryDirectory(prefix="tagveil-demo-") as folder, DemoSite() as site:
+    with tempfile.TemporaryDirectory(prefix="tagveil-demo-") as folder, DemoSite(history()) as site:
         threading.Thread(target=site.serve_forever, args=(0.1,), daemon=True).start()
         home = Home(Path(folder))
+        os.environ["TAGVEIL_HOME"] = folder  # the commands that are shown then lead here
         tables: dict[tuple[str, ...], dict[str, Any]] = {
             ("proxy",): {"port": 0, "upstream": "none"},
             ("dashboard",): {"port": 0},
             ("risk",): {"notify": False},
             ("decoys",): {"feeds": []},
             ("categoriser",): {"model_dir": model_dir and str(users.config.parent / model_dir)},
-            ("sites", "demo"): {"kind": "shaarli", "url": site.url},
+            ("sites", "demo"): {"kind": "shaarli", "url": site.url, "audience": "public"},
         }
         for table, values in tables.items():
             config_file.edit(home, table, values)
@@ -86,31 +62,60 @@ def _stage() -> Iterator[tuple[Home, DemoSite]]:
             site.shutdown()
 
 
+async def _act(user: httpx.AsyncClient, control: httpx.AsyncClient, site: DemoSite) -> None:
+    """`user` goes to the site through the proxy. `control` asks of Tagveil what the dashboard would."""
+
+    async def ask(method: str, path: str = "", body: object = None) -> Any:
+        reply = await control.request(method, f"/sites/demo{path}", json=body)
+        answer = reply.json()
+        if reply.is_error or answer.get("failed"):
+            raise TagveilError(answer.get("error") or answer["message"])
+        return answer
+
+    warn(
+        f"1. An invented user, with {len(site.links)} public bookmarks, visits their site through the proxy."
+    )
+    await user.get("/api/v1/info", headers=_login())
+    await ask("GET")  # answers once the visit has been taken in
+    await ask("POST", "/sync")
+    warn(f"2. Tagveil warns them. {(await ask('POST', '/findings/scan'))['verdict']['text']}")
+
+    revealing = (await ask("POST", "/hiding/preview", {"topics": ["health"]}))["bookmarks"]
+    hidden = (await ask("POST", "/hiding/hide", {"urls": [each["url"] for each in revealing]}))["hidden"]
+    await ask("PATCH", body={"keep_private": ["health"]})
+    stored = (await user.post("/api/v1/links", json=one_more(), headers=_login())).json()
+    warn(
+        f"3. They hide the {len(hidden)} about health, and ask for new ones to be kept private. They save "
+        f"another as public, and the site stores it as {'private' if stored['private'] else 'public'}."
+    )
+
+    await ask("PATCH", body={"mode": "forge", "rate": _RATE})
+    decoys = (await ask("POST", "/decoys/send"))["done"]
+    private = sum(link["private"] for link in site.links.values())
+    warn(
+        f"4. They switch decoys on, at a rate of {_RATE:.0%}, and send them at once. The site now holds "
+        f"{len(site.links)} bookmarks: {private} are private, and {decoys} are decoys.\n"
+    )
+
+
 async def play(as_json: bool) -> None:
     with _stage() as (home, site):
         async with serve(home) as engine:
             assert engine.ports is not None
-            proxy, demo = f"http://127.0.0.1:{engine.ports.proxy}", engine.site("demo")
-            async with httpx.AsyncClient(base_url=site.url, proxy=proxy, trust_env=False, timeout=30) as user:
-                warn(
-                    f"1. An invented user saves {_SAVES} bookmarks through the proxy, half of them about sport."
-                )
-                for bookmark in _bookmarks():
-                    await user.post("/api/v1/links", json=bookmark, headers=_login())
-                await demo.live.connection.inbox.join()
-
-                warn(f"2. They switch to forge mode, at a rate of {_RATE:.0%}, and send the decoys at once.")
-                await engine.edit(("sites", "demo"), {"mode": "forge", "audience": "public", "rate": _RATE})
-                outcome = await jobs.send(demo.live, demo.planner)
-                if outcome.failed:
-                    raise TagveilError(outcome.message)
-                warn(
-                    f"3. The site now holds {len(site.links)} bookmarks, of which {outcome.done} are decoys.\n"
-                )
-                (print_json if as_json else show_status)((await status(engine)).model_dump(mode="json"))
+            client = partial(httpx.AsyncClient, trust_env=False, timeout=None)
+            async with (
+                client(base_url=site.url, proxy=f"http://127.0.0.1:{engine.ports.proxy}") as user,
+                client(
+                    base_url=f"http://127.0.0.1:{engine.ports.dashboard}/api",
+                    headers={"Authorization": f"Bearer {home.token()}"},
+                ) as control,
+            ):
+                await _act(user, control, site)
+                status = (await control.get("/status")).json()
+                (print_json if as_json else show_status)(status)
                 if as_json:
                     return
-                warn(f"\nIn another terminal, try: tagveil --home {home.data} decoys list demo")
+                warn("\nThe other findings are left for you. Try the dashboard, or `tagveil findings demo`.")
                 announce(engine)
                 stopped = asyncio.ensure_future(until_stopped())
                 while not (await asyncio.wait([stopped], timeout=300))[0]:

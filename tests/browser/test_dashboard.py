@@ -30,23 +30,17 @@ def button(page, name):
     return page.get_by_role("button", name=name)
 
 
-def test_a_newcomer_signs_in_and_adds_a_site_by_keyboard(page, proxy):
+def test_a_newcomer_signs_in_and_adds_a_site_by_keyboard(page, proxy, shaarli):
     page.goto(f"http://127.0.0.1:{proxy.ports.dashboard}/")
     page.get_by_label("Or type a code").fill(proxy.api("POST", "/codes")["code"])
     page.keyboard.press("Enter")
-    page.get_by_label("Kind of site").select_option("shaarli")
-    page.get_by_label("Its address").fill("links.test/?page=2")
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("plain address")).to_be_visible()
-    page.get_by_label("Its address").fill(" links.test/ ")
-    page.keyboard.press("Enter")
+    expect(page.get_by_label("Its address")).to_be_focused()
+    page.keyboard.type(f"{shaarli.url}\n")
+    expect(page.get_by_label("API token or secret")).to_be_focused()
     page.get_by_role("link", name="Go to shaarli").press("Enter")
-    expect(page.get_by_role("heading", name="Still collecting")).to_be_visible()
-    expect(page.get_by_role("main")).not_to_contain_text(re.compile(r"\d bits"))
-    assert (proxy.status("shaarli")["url"], proxy.status("shaarli")["mode"]) == (
-        "https://links.test",
-        "watch",
-    )
+    expect(page.get_by_role("heading", name="Not connected yet")).to_be_visible()
+    expect(page.get_by_role("main")).not_to_contain_text(re.compile(r"\d bits|Nothing (found|stands)"))
+    assert (proxy.status("shaarli")["url"], proxy.status("shaarli")["mode"]) == (shaarli.url, "watch")
     assert page.context.cookies() == []
     page.get_by_role("link", name="Protection").press("Enter")
     expect(page.locator(".rate")).to_contain_text(f"{recommendation_loss('optimised', 0.1):.0%} worse")
@@ -79,7 +73,10 @@ def test_the_risk_is_explained_and_a_tag_can_be_corrected(page, proxy, user):
     button(page, "golf").click()
     button(page, "Undo my correction").click()
     wait_until(lambda: proxy.status()["profile"]["Business"] == 0)
-    for view, landmark in (("Protection", ".chart svg"), ("Decoys", ".verdict"), ("Overview", ".topic")):
+    user.rename_tag("golf", "golfing")
+    expect(button(page, "golfing")).to_be_visible()
+    landmarks = {"Protection": "table", "Hidden": ".verdict", "Decoys": ".verdict", "Settings": "#token"}
+    for view, landmark in (landmarks | {"Overview": ".topic"}).items():
         page.get_by_role("link", name=view, exact=True).click()
         page.locator(landmark).first.wait_for()
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -106,6 +103,7 @@ def test_a_change_is_previewed_and_forging_needs_consent(page, proxy, user):
     button(page, "Apply").click()
     for words in (r"about \d+ decoy bookmarks", "a day|days", "Decoys will be public", "terms"):
         expect(page.get_by_role("dialog")).to_contain_text(re.compile(words))
+    expect(page.get_by_role("dialog").locator(".log li")).to_have_count(3)
     page.keyboard.press("Escape")
     assert (proxy.status()["mode"], proxy.status()["rate"]) == ("watch", 0.1)
     button(page, "Apply").click()
@@ -113,6 +111,10 @@ def test_a_change_is_previewed_and_forging_needs_consent(page, proxy, user):
     expect(page.get_by_text("still to post")).to_be_visible()
     site = proxy.status()
     assert [site[key] for key in ("mode", "rate", "audience", "exclude")] == ["forge", 0.3, "public", exclude]
+
+    user.http.get("/admin/logout")
+    expect(page.get_by_text("None can go out until Tagveil has a login")).to_be_visible()
+    expect(page.get_by_role("main")).not_to_contain_text("is due")
 
 
 def test_decoys_are_accepted_rejected_deleted_and_purged(page, proxy, user, shaarli):
@@ -140,18 +142,48 @@ def test_decoys_are_accepted_rejected_deleted_and_purged(page, proxy, user, shaa
     assert (shaarli.bookmarks(), proxy.status()["mode"]) == (real, "watch")
 
 
+def test_a_kept_decoy_can_be_hidden_or_deleted_and_a_failed_purge_stays_on_show(page, scene):
+    kept, *_ = scene.forge(audience="public")
+    scene.user.save(kept["url"], "mine", "My own words", id=kept["id"])
+    wait_until(lambda: scene.state_of(kept) == "adopted")
+    page.goto(link_to(scene.proxy, "&view=decoys"))
+    dialog, row = page.get_by_role("dialog"), page.locator("li:has(.pill.adopted)")
+    expect(row).to_contain_text(scene.proxy.decoys("adopted")[0]["detail"])
+    button(row, "Make private").click()
+    button(dialog, "Make 1 bookmark private").click()
+    button(dialog, "Done").click()
+    assert [each["url"] for each in scene.shaarli.bookmarks() if each["private"]] == [kept["url"]]
+
+    scene.front.interfere = lambda arrival, forward: (500, [], b"") if "delete" in arrival.path else forward()
+    button(page, "Purge all").click()
+    button(dialog, "Purge all").click()
+    expect(page.locator("[role=status] .notice.bad")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("The last purge did not finish")).to_be_visible()
+    scene.front.behave()
+    button(page, "Finish the purge").click()
+    button(dialog, "Purge all").click()
+    expect(page.locator("[role=status] li a")).to_have_attribute("href", kept["url"])
+    button(row, "Delete").click()
+    button(dialog, "Delete it").click()
+    wait_until(lambda: scene.decoys_on_site() == [])
+
+
 def test_markup_in_a_tag_or_title_stays_text(page, proxy, user):
-    user.save("https://example.org/markup", MARKUP, MARKUP)
+    user.save("https://example.org/markup", f"{MARKUP} hiv", MARKUP)
     services = proxy.engine.services
     entry = ledger.Entry(Post("javascript:alert(1)", title=MARKUP, tags=(MARKUP,)), "seen", "rejected")
     with services.database.connect(write=True) as sql:
         ledger.save(Transaction(sql, "links", services.tagging, 0), replace(entry, detail=MARKUP))
     page.goto(link_to(proxy))
     page.get_by_label("Find a tag").fill("<script>")
-    button(page, MARKUP).click()
-    expect(page.get_by_role("dialog")).to_contain_text(MARKUP)
-    assert page.locator("body script, body img[src^=x]").count() == 0
-    page.keyboard.press("Escape")
+    page.get_by_text("See the bookmark").click()
+    expect(page.locator(".finding").get_by_text(MARKUP, exact=True)).to_have_count(2)
+    for opener in (".chip", "#dismiss-health-0", "#hide-health"):
+        page.locator(opener).click()
+        expect(page.get_by_role("dialog")).to_contain_text(MARKUP)
+        assert page.locator("body script, body img[src^=x]").count() == 0
+        page.keyboard.press("Escape")
     page.get_by_role("link", name="Decoys", exact=True).click()
     expect(page.get_by_text(MARKUP, exact=True)).to_have_count(3)
     assert page.locator("body script, body img[src^=x], [href^=javascript]").count() == 0

@@ -59,6 +59,8 @@ def test_a_hosted_site_is_known_without_being_contacted(proxy, fence):
     with pytest.raises(ApiError, match="Pinboard site, not Shaarli"):
         probe(proxy, "pinboard.in", kind="shaarli")
     assert probe(proxy, "links.test/login", kind="shaarli", check=False)["url"] == "https://links.test"
+    with pytest.raises(ApiError, match="give the site's kind"):
+        probe(proxy, "links.test", check=False)
     assert fence.hosts == []
 
 
