@@ -29,13 +29,16 @@ async def keep_scanning(live: LiveSite) -> None:
 
 
 async def catch_up(live: LiveSite) -> None:
-    more = live.settings.own
+    more, news = live.settings.own, 0
     while more:
         await _until_lull(live)
         more = await live.findings.scan_some()
         if live.services.serving and await live.store.read(signs.has_arrivals):
-            await _announce(live, await live.store.write(partial(_take_arrivals, live=live)))
+            news += len(await live.store.write(partial(_take_arrivals, live=live)))
             live.schedule.wake()
+        if news and not await live.store.read(signs.arrivals_due):  # one warning for a whole import
+            _announce(live, news)
+            news = 0
 
 
 def _take_arrivals(tx: Transaction, live: LiveSite) -> list[findings.Arrival]:
@@ -51,7 +54,6 @@ async def _until_lull(live: LiveSite) -> None:
         await asyncio.sleep(wait)
 
 
-async def _announce(live: LiveSite, arrivals: list[findings.Arrival]) -> None:
-    if count := len(arrivals):
-        what = "A new public bookmark" if count == 1 else f"{count:,} new public bookmarks"
-        live.services.alert(f"{what} on {live.name} may give you away. See `tagveil findings {live.name}`.")
+def _announce(live: LiveSite, count: int) -> None:
+    what = "A new public bookmark" if count == 1 else f"{count:,} new public bookmarks"
+    live.services.alert(f"{what} on {live.name} may give you away. See `tagveil findings {live.name}`.")

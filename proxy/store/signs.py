@@ -91,6 +91,11 @@ def has_arrivals(tx: Transaction) -> bool:
     return bool(tx.sql.scalar(sa.select(sa.exists().where(*_read_arrivals(tx)))))
 
 
+def arrivals_due(tx: Transaction) -> bool:
+    here = (_COLUMNS.site == tx.site, _COLUMNS.arrived == sa.true(), _NOT_READ)
+    return bool(tx.sql.scalar(sa.select(sa.exists().where(*here))))
+
+
 def _read_arrivals(tx: Transaction) -> list[sa.ColumnElement[bool]]:
     return [_COLUMNS.site == tx.site, _COLUMNS.arrived == sa.true(), _COLUMNS.scan != "due"]
 

@@ -1,4 +1,4 @@
-"""Everything that can happen to an account, in any order. TAGVEIL_STEPS sets the length of the run."""
+"""Everything that can happen to an account, in any order. TAGVEIL_STEPS sets the length, and TAGVEIL_SEED the start."""
 
 import itertools
 import os
@@ -25,7 +25,7 @@ from tests.support import users
 from tests.support.front_server import FrontServer
 from tests.support.hiding import DIAGNOSIS, Hiding
 from tests.support.proxy_harness import ApiError, ProxyThread
-from tests.support.scene import settled
+from tests.support.scene import caught_up
 from tests.support.shaarli_server import ShaarliServer, wait_until
 from tests.support.stand_ins.linkding import Linkding
 
@@ -77,7 +77,7 @@ class Account(RuleBasedStateMachine):
         self.stranger = self.user_class(server.url, "bob") if kind == "linkding" else None
         self.real, self.strangers = {}, set()  # what each of them has saved: the title and tags of each URL
         self.ours, self.marked = set(), set()  # every page that has been a decoy, and those that they pinned
-        self.backup, self.swept = None, False
+        self.backup, self.swept, self.restored_at = None, False, 0
         self.user, self.unseen_changes, self.restarted_at = None, False, tally["steps"]
         self.log_in()
         for _ in range(3):
@@ -100,7 +100,7 @@ class Account(RuleBasedStateMachine):
         if through_proxy:
             self.log_in()
             return self.user
-        settled(self.proxy)
+        caught_up(self.proxy)
         live = self.proxy.engine.site("links").live
         # A deletion from here, of a save that a stalled write overlapped, would pass for that write's doing.
         self.proxy.loop.call_soon_threadsafe(live.overlaps.saves.clear)
@@ -116,7 +116,7 @@ class Account(RuleBasedStateMachine):
     @contextmanager
     def faulty(self, fault):
         services, arrivals = self.proxy.engine.services, itertools.count()
-        settled(self.proxy)
+        caught_up(self.proxy)
 
         def interfere(arrival, forward):
             if next(arrivals) != fault[1]:
@@ -138,7 +138,7 @@ class Account(RuleBasedStateMachine):
     def log_in(self):
         if self.user is None:
             self.user = self.user_class(self.front.url, **self.proxy.client_options())
-            settled(self.proxy)
+            caught_up(self.proxy)
 
     @rule(tags=TAGS, through_proxy=st.booleans())
     def save(self, tags, through_proxy):
@@ -205,9 +205,8 @@ class Account(RuleBasedStateMachine):
             if tags and (old := tags[pick % len(tags)]) != new:
                 user = self.by(through_proxy)
                 taken = self.stranger and new == "golf"  # linkding renames no tag to one that it has
-                user.rename_tag(
-                    old, f"tag{next(self.numbers)}" if taken or new == "renamed" else new
-                ) if new else user.delete_tag(old)
+                new = f"tag{next(self.numbers)}" if taken or new == "renamed" else new
+                user.rename_tag(old, new) if new else user.delete_tag(old)
 
     @rule(public=st.none() | st.booleans())
     def edit_in_bulk(self, public):
@@ -228,8 +227,10 @@ class Account(RuleBasedStateMachine):
             self.marked.add(chosen.url)
             self.tally["pins"] += 1
 
+    @precondition(lambda self: self.tally["steps"] > self.restored_at + 3)
     @rule()
     def back_up_or_restore(self):
+        self.restored_at = self.tally["steps"]
         if self.backup is None:
             self.sync()  # an export has no pins
             self.backup = self.elsewhere.backup(), set(self.real) - self.unnoticed()
@@ -365,7 +366,7 @@ class Account(RuleBasedStateMachine):
     @rule()
     def restart(self):
         self.restarted_at = self.tally["steps"]
-        settled(self.proxy)
+        caught_up(self.proxy)
         self.proxy.restart()
         self.tally["restarts"] += 1
 
@@ -379,7 +380,8 @@ class Account(RuleBasedStateMachine):
     @invariant()
     def nothing_is_lost_doubled_or_orphaned(self):
         self.tally["steps"] += 1
-        status, held = settled(self.proxy), self.elsewhere.bookmarks()
+        caught_up(self.proxy)
+        held = self.elsewhere.bookmarks()
         assert len({each.url for each in held}) == len(held)
         assert {each.url: (each.title, each.tags) for each in held if each.url in self.real} == self.real
         self.check_visibility(held)
@@ -399,6 +401,7 @@ class Account(RuleBasedStateMachine):
             and self.proxy.engine.site("links").live.freshness.stale_since is None
         ):
             self.tally["counts checked"] += 1
+            status = self.proxy.status()
             for key, tags in (
                 ("real_tags", [tags for _, tags in self.real.values()]),
                 ("decoy_tags", [each.tags for each in decoys]),
@@ -431,7 +434,7 @@ def test_any_sequence_of_events(kind, tmp_path_factory, monkeypatch, one_model):
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    for number in itertools.count():
+    for number in itertools.count(int(os.environ.get("TAGVEIL_SEED", "0"))):
         run_state_machine_as_test(
             seed(number)(lambda: Account(kind, tmp_path_factory, tally)), settings=options
         )

@@ -61,6 +61,12 @@ def test_a_sync_warns_of_news_and_follows_titles_and_notes_whose_words_are_not_s
     assert (b"Opening hours" in stored, b"leukaemia" in stored, b"zamboni" in stored) == (True, False, False)
 
 
+def test_an_import_gives_one_warning(scene):
+    rows = "".join(f'<DT><A HREF="{CLINIC}/{number}">Living with HIV</A>\n' for number in range(60))
+    scene.user.import_file(f"<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n{rows}</DL>".encode())
+    assert wait_until(lambda: warnings(scene.proxy))[0].startswith("60 new public bookmarks")
+
+
 def test_a_scan_survives_a_restart(scene, monkeypatch):
     scene.user.save(CLINIC, "hiv", "Living with HIV")
     assert found(scene.proxy)
