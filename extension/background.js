@@ -3,11 +3,11 @@
 import { failedTabs, forgetFailure, noteFailure } from "./loads.js";
 import { route } from "./routing.js";
 import { announce, authorityFor, paint, trouble } from "./signs.js";
-import { call, pair, Refusal, Silence, siteAt, typed, web } from "./tagveil.js";
+import { call, leftBeside, pair, Refusal, Silence, siteAt, typed, web } from "./tagveil.js";
 
 // `tagveil browser` leaves a fresh code beside the extension each time it starts.
 async function pairFromFile() {
-  const { code } = await (await fetch(web.runtime.getURL("pairing.json"), { cache: "no-store" })).json();
+  const { code } = await leftBeside();
   const { triedCode } = await web.storage.local.get("triedCode");
   if (!code || code === triedCode) return false;
   await web.storage.local.set({ triedCode: code });

@@ -1,4 +1,6 @@
+import { $, element, guarded, on, prose, say } from "./dom.js";
 import { stepToTake, trouble } from "./signs.js";
+import { showCaught, showProblems, showStanding } from "./standing.js";
 import { call, pair, siteAt, web } from "./tagveil.js";
 
 const MEANINGS = {
@@ -8,7 +10,8 @@ const MEANINGS = {
   forge: "Posts decoy bookmarks to your account by itself.",
 };
 
-const $ = (id) => document.getElementById(id);
+const SITE_SECONDS = 180; // a write to the site may have to wait for its turn
+
 const form = $("settings");
 const makesDecoys = (mode) => mode === "suggest" || mode === "forge";
 const titled = (mode) => mode[0].toUpperCase() + mode.slice(1);
@@ -18,32 +21,6 @@ let byArrowKey = false;
 const current = () => view.status?.sites[name];
 const sliderAt = (site) => Math.min(99, Math.round(site.rate * 100));
 const sitePath = (rest = "") => `/sites/${encodeURIComponent(name)}${rest}`;
-
-const element = (tag, properties, ...children) => {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-};
-const prose = (text) => text.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
-
-function say(id, text) {
-  $(id).replaceChildren(...prose(text ?? ""));
-  $(id).hidden = !text;
-}
-
-function verdict(site) {
-  if (site.mode === "off") return ["Switched off", "", null];
-  if (!site.own) return ["Part of the crowd", "", `${site.population_posts_seen} posts seen.`];
-  if (site.collecting) {
-    const start = site.uses_login && !site.connected ? " Log in to the site to start." : "";
-    return ["Still collecting", "", `Tags still needed for a fair figure: ${site.tags_needed}.${start}`];
-  }
-  const rank = `More unusual than ${Math.min(99, Math.round(site.more_unusual_than * 100))}% of reference users`;
-  const risk = `Your risk is ${site.apparent_risk_bits.toFixed(2)} bits, and Tagveil warns above ${view.status.threshold_bits}.`;
-  if (!site.warning) return ["Within your threshold", "good", `${rank}. ${risk}`];
-  const topics = new Intl.ListFormat("en-GB").format(site.leading_categories);
-  return ["Your tags stand out", "bad", `${rank}, mostly because of ${topics}. ${risk}`];
-}
 
 function changes() {
   const mode = form.elements.mode.value;
@@ -80,8 +57,8 @@ function showDraft() {
   $("review").hidden = Object.keys(draft).every((key) => draft[key] === site[key]);
   $("review").textContent = makesDecoys(draft.mode) ? "Review…" : `Switch to ${titled(draft.mode)}`;
   form.classList.toggle("draft", draft.mode !== site.mode);
-  const pending = draft.mode !== site.mode && `Not applied yet: it is still set to ${titled(site.mode)}.`;
-  say("meaning", [MEANINGS[draft.mode], pending, site.refusal].filter(Boolean).join(" "));
+  const pending = draft.mode !== site.mode && `It is still set to ${titled(site.mode)}. Once you confirm:`;
+  say("meaning", [pending, MEANINGS[draft.mode], site.refusal].filter(Boolean).join(" "));
 }
 
 function show() {
@@ -97,17 +74,13 @@ function show() {
   $("empty").hidden = view.link !== "up" || names.length > 0;
   $("bypass").hidden = view.link !== "down" || view.bypass;
   $("dashboard").hidden = view.link !== "up";
-  $("standing").hidden = form.hidden = !site;
+  $("standing").hidden = $("caught").hidden = form.hidden = !site;
   say("trouble", (name && trouble(view, name)) ?? view.error);
   say("step", name && $("trouble").hidden ? stepToTake(view, name) : null);
-  const problems = new Set([...(view.status?.problems ?? []), ...(site?.problems ?? []), site?.paused].filter(Boolean));
-  $("problems").replaceChildren(...[...problems].map((text) => element("p", { className: "notice" }, ...prose(text))));
+  showProblems(view.status, site);
   if (!site) return;
-  const [heading, tone, detail] = verdict(site);
-  say("verdict", heading);
-  say("detail", detail);
+  showStanding(site);
   say("where", `What Tagveil does on ${name}`);
-  $("verdict").className = tone;
   form.elements.mode.value = site.mode;
   for (const radio of form.elements.mode) radio.disabled = makesDecoys(radio.value) && Boolean(site.refusal || !site.own);
   $("audience").value = site.audience_chosen ? site.audience : "";
@@ -120,6 +93,7 @@ async function look(message = "refresh") {
   const [tab] = await web.tabs.query({ active: true, currentWindow: true });
   name ??= siteAt(tab?.url, view.routes);
   show();
+  await loadCaught();
 }
 
 const load = (message) => look(message).then(loadCurves);
@@ -136,16 +110,28 @@ async function save() {
   throw new Error(`The change was not confirmed: ${name} ${state}`);
 }
 
-function on(id, type, action) {
-  $(id).addEventListener(type, async (event) => {
-    if (type === "submit") event.preventDefault();
-    say("error", null);
-    try {
-      await action(event);
-    } catch (error) {
-      say("error", error.message);
-    }
-  });
+async function answer(path, body) {
+  $("caught").inert = true;
+  try {
+    const { skipped = [], failed, message } = await call("POST", sitePath(`/hiding/${path}`), body, SITE_SECONDS);
+    if (skipped.length) throw new Error(`It was not published. ${skipped[0].reason}`);
+    if (failed) throw new Error(`It has not been published yet. ${message}`);
+  } finally {
+    await look().finally(() => ($("caught").inert = false));
+  }
+}
+
+async function loadCaught() {
+  const asked = name;
+  const entries = current()?.hiding?.caught ? await call("GET", sitePath("/hiding/caught")) : [];
+  if (asked !== name) return;
+  showCaught(entries, { publish: ({ id }) => answer("publish", { id }), keep: ({ id }) => answer("keep", { ids: [id] }) });
+}
+
+async function openDashboard() {
+  const [{ code }, { pairing }] = await Promise.all([call("POST", "/codes"), web.storage.local.get("pairing")]);
+  const address = new URLSearchParams({ code, ...(name && { site: name }) });
+  await web.tabs.create({ url: `http://127.0.0.1:${pairing.port}/#${address}` });
 }
 
 on("pairing", "submit", async () => {
@@ -159,7 +145,8 @@ on("repair", "click", () => {
 on("site", "change", () => {
   [name, curves] = [$("site").value, null];
   show();
-  return loadCurves();
+  $("caught").replaceChildren();
+  return Promise.all([loadCaught(), loadCurves()]);
 });
 on("audience", "change", loadCurves);
 on("settings", "input", showDraft);
@@ -171,16 +158,13 @@ on("settings", "submit", async () => {
   if (!makesDecoys(changes().mode)) return save();
   const { notices } = await call("POST", sitePath("/preview"), changes());
   $("notices").replaceChildren(...notices.map((text) => element("li", {}, ...prose(text))));
-  $("standing").hidden = form.hidden = $("dashboard").hidden = true;
+  $("standing").hidden = $("caught").hidden = form.hidden = $("dashboard").hidden = true;
   $("consent").hidden = false;
   $("consent").querySelector("h2").focus();
 });
 on("agree", "click", save);
 on("cancel", "click", () => load());
 on("bypass", "click", () => load("bypass"));
-on("dashboard", "click", async () => {
-  const [{ code }, { pairing }] = await Promise.all([call("POST", "/codes"), web.storage.local.get("pairing")]);
-  const address = new URLSearchParams({ code, ...(name && { site: name }) });
-  await web.tabs.create({ url: `http://127.0.0.1:${pairing.port}/#${address}` });
-});
-load().catch((error) => say("error", error.message));
+on("dashboard", "click", openDashboard);
+on("look", "click", openDashboard);
+guarded(load)();

@@ -56,13 +56,18 @@ function badge(view, url) {
   const problem = trouble(view, name) ?? (view.link === "failing" ? view.error : null);
   if (problem) return ["!", RED, problem];
   const site = view.status?.sites[name];
-  if (!site || site.mode === "off") return ["off", GREY, `${name} is switched off.`];
+  const isOff = !site || site.mode === "off";
+  const found = isOff || !site.own ? 0 : site.findings.count;
+  if (found) return [`${Math.min(found, 99)}!`, RED, `${site.verdict.headline}.`];
+  const fault = site?.problems[0] ?? view.status?.problems[0];
+  if (fault) return ["!", RED, fault];
+  if (isOff) return ["off", GREY, `${name} is switched off.`];
+  if (site.hiding?.caught) return ["!", GREY, "A save was made private. Click to publish it or keep it so."];
   if (!site.own) return ["", GREY, `${name} is read only to learn what the crowd tags.`];
-  if (site.collecting) return ["…", GREY, `Still collecting: ${site.tags_needed} more tags are needed.`];
-  const bits = site.apparent_risk_bits;
-  const words = site.warning ?? `Your risk on ${name} is ${bits.toFixed(2)} bits, within your threshold.`;
+  const { level, text } = site.verdict;
+  if (level === "unknown" || site.collecting) return ["…", GREY, text];
   // Firefox clips a fourth character.
-  return [bits.toFixed(1), site.warning ? RED : GREEN, words];
+  return [site.apparent_risk_bits.toFixed(1), level === "clear" ? GREEN : RED, text];
 }
 
 export async function paint(view, tab) {

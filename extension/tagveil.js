@@ -14,10 +14,13 @@ export class Refusal extends Error {
 // Tagveil took the call, and has not answered in time.
 export class Silence extends Error {}
 
+// What the command that wrote this copy of the extension left in it.
+export const leftBeside = async () => (await fetch(web.runtime.getURL("pairing.json"), { cache: "no-store" })).json();
+
 // A command as the user must type it here, which may be under `uv run` or with `--home`.
 export async function typed(words) {
-  const { command = "tagveil" } = await web.storage.local.get("command");
-  return `${command} ${words}`.trim();
+  const { command } = await web.storage.local.get("command");
+  return `${command ?? (await leftBeside()).command} ${words}`.trim();
 }
 
 async function ask(port, path, { seconds = 20, ...options }) {

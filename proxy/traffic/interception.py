@@ -52,13 +52,13 @@ class Interception:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._untrusted = Untrusted()
+        self._untrusted = Untrusted(home)
         self.addons = [self._untrusted]
         self.applying = False
-        self.dashboard_port: int | None = None
+        self._dashboard_port: int | None = None
 
     def shield(self, dashboard_port: int) -> None:
-        self.dashboard_port = dashboard_port
+        self._dashboard_port = dashboard_port
 
     def apply(self, settings: Settings) -> None:
         options, home = ctx.options, self._home
@@ -95,7 +95,7 @@ class Interception:
 
     def server_connect(self, data: server_hooks.ServerConnectionHookData) -> None:
         host, port = data.server.address or ("", 0)
-        if port == self.dashboard_port and is_loopback(host):
+        if port == self._dashboard_port and is_loopback(host):
             data.server.error = "Tagveil's dashboard cannot be reached through the proxy."
 
 

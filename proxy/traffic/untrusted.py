@@ -5,6 +5,7 @@ import re
 
 from mitmproxy import http, tls
 
+from proxy.config.home import Home
 from proxy.config.settings import Settings
 from proxy.live.sender import OURS
 from proxy.sites.base import ascii_host
@@ -46,7 +47,8 @@ def _remedy(reason: str, name: str) -> str:
 class Untrusted:
     name = "tagveil-untrusted"
 
-    def __init__(self) -> None:
+    def __init__(self, home: Home) -> None:
+        self._home = home
         self._names: dict[tuple[str, int], str] = {}
 
     def follow(self, settings: Settings) -> None:
@@ -66,11 +68,11 @@ class Untrusted:
         if not error.startswith(_FAILED) or OURS in flow.metadata:
             return
         reason, host = error.removeprefix(_FAILED), ascii_host(request.host)
-        remedy = html.escape(_remedy(reason, self._names.get((host, request.port), "SITE")))
+        remedy = self._home.as_typed(_remedy(reason, self._names.get((host, request.port), "SITE")))
         page = _PAGE.format(
             host=html.escape(request.host),
             reason=html.escape(reason),
-            remedy=re.sub(r"`(.*?)`", r"<code>\1</code>", remedy),
+            remedy=re.sub(r"`(.*?)`", r"<code>\1</code>", html.escape(remedy)),
         )
         request.stream, flow.metadata[OURS] = False, True  # the site has no part in this flow
         headers = {"Content-Type": "text/html; charset=utf-8", "Connection": "close"}

@@ -7,6 +7,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
+from proxy.config.home import Home
+
 type Family = Literal["chromium", "firefox"]
 
 _SOURCE = Path(str(files("extension")))
@@ -30,4 +32,5 @@ def write_extension(
     asked = manifest(family)
     asked["permissions"] = [name for name in asked["permissions"] if name not in without]
     (folder / "manifest.json").write_text(json.dumps(asked, indent=2), encoding="utf-8")
-    (folder / "pairing.json").write_text(json.dumps({"code": code}), encoding="utf-8")
+    known = {"code": code, "command": Home().command}
+    (folder / "pairing.json").write_text(json.dumps(known), encoding="utf-8")

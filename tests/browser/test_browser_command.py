@@ -132,7 +132,7 @@ def test_firefox_is_ready_to_use_and_follows_a_new_ca(proxy, urls, serve, fence,
     fence_in_firefox(profile)
     with tagveil_browser(log, "--use", program("firefox-esr"), "--", *FIREFOX_FLAGS) as command:
         firefox = Firefox(profile)
-        wait_until(lambda: "Still collecting" in firefox.run("return document.body?.innerText ?? ''"))
+        wait_until(lambda: firefox.run("return document.title") == "links · Tagveil")
         assert firefox.text_at(urls["local"]) == "hello"
         wait_until(lambda: badge_in(firefox) == "…")
         assert firefox.text_at(urls["permitted"]) == "hello"

@@ -51,7 +51,7 @@ def test_save_be_warned_forge_from_the_popup_and_see_the_decoys(launch, proxy, s
     expect(popup.get_by_role("alert")).to_contain_text("mistyped")
     popup.get_by_label("Pairing code").fill(proxy.api("POST", "/codes")["code"].lower())
     popup.keyboard.press("Enter")
-    expect(popup.get_by_role("heading", name="Still collecting")).to_be_visible()
+    expect(popup.get_by_role("heading", name="No bookmarks read yet")).to_be_visible()
 
     page = extension.context.new_page()
     assert page.goto(f"{url}/login").security_details()["issuer"].startswith("Tagveil CA")
@@ -74,7 +74,7 @@ def test_save_be_warned_forge_from_the_popup_and_see_the_decoys(launch, proxy, s
 
     popup = extension.popup()
     expect(popup.locator("#standing")).to_contain_text(
-        re.compile("Your tags stand out.*because of Sports", re.S)
+        re.compile("Your profile stands out.*because of Sports", re.S)
     )
     popup.get_by_text("Forge", exact=True).click()
     popup.get_by_label("Hide from").select_option("public")
@@ -136,7 +136,7 @@ def test_only_switched_on_sites_are_routed_and_a_stopped_proxy_can_be_gone_round
     expect(popup.get_by_role("heading", name="Switched off")).to_be_visible()
     assert not is_routed(site.url)
     popup.get_by_text("Watch", exact=True).click()
-    expect(popup.get_by_role("heading", name="Still collecting")).to_be_visible()
+    expect(popup.get_by_role("heading", name="No bookmarks read yet")).to_be_visible()
 
     proxy.stop()
     page.bring_to_front()

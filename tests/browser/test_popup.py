@@ -1,15 +1,19 @@
-"""The popup, the badge and the notifications when things go wrong, in both browsers."""
+"""The popup, the badge and the notifications, in both browsers."""
 
+import json
 import threading
 
 import pytest
 
 from proxy.config import pairing
+from tests.support.browsers import SPORTS
 from tests.support.everyday import everyday
-from tests.support.shaarli_server import free_port, wait_until
+from tests.support.hiding import DIAGNOSIS
+from tests.support.shaarli_server import ShaarliUser, free_port, wait_until
 
 FORM = (200, [("Content-Type", "text/html")], b"<p>Add a bookmark<input id=title>")
 CHOSEN = "document.forms.settings.elements.mode.value"
+one_browser = pytest.mark.parametrize("shared_browser", ["chromium"], indirect=True)
 
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
@@ -66,7 +70,7 @@ def test_an_arrow_key_applies_nothing_until_it_is_confirmed(browser, proxy):
     proxy.set_site(mode="forge", audience="public")
     popup = browser.popup()
     popup.press("[value=forge]", "ArrowRight")
-    popup.shows("Switch to Off").shows("it is still set to Forge")
+    popup.shows("Switch to Off").shows("It is still set to Forge")
     popup.press("[value=off]", "ArrowRight")
     popup.shows("Switch to Watch")
     assert proxy.status()["mode"] == "forge"
@@ -76,7 +80,7 @@ def test_an_arrow_key_applies_nothing_until_it_is_confirmed(browser, proxy):
 
 def test_it_pairs_again_after_the_ports_change(browser, proxy, site, fence):
     proxy.stop()
-    popup = browser.popup().shows("Tagveil is not running")
+    popup = browser.popup().shows(f"Start it with {proxy.home.command} run")
     proxy.configure("dashboard", port=free_port())
     proxy.configure("proxy", port=free_port())
     proxy.start()
@@ -91,7 +95,8 @@ def test_it_pairs_again_after_the_ports_change(browser, proxy, site, fence):
 def test_a_code_with_a_character_missing_is_sent_nowhere(shared_browser, proxy):
     popup = shared_browser.popup()
     # The popup can reach no port at all from here on.
-    popup.run("void (window.asked = [], window.fetch = (url) => Promise.reject(asked.push(url)))")
+    popup.run("""void (window.asked = [], window.fetch = async (url) =>
+        url.endsWith("pairing.json") ? Response.json({}) : Promise.reject(asked.push(url)))""")
     code = pairing.new_code(proxy.home, 8081)
 
     def answer_to(text):
@@ -115,3 +120,77 @@ def test_a_hung_tagveil_is_told_from_a_stopped_one(browser, proxy, site):
     finally:
         woken.set()
     wait_until(lambda: "Open the dashboard" in browser.popup().text())
+
+
+@pytest.fixture
+def user(proxy, site, shaarli):
+    """Makes the site a real Shaarli, with a history."""
+    site.site_port = shaarli.port
+    site.behave()
+    proxy.set_site(audience="public")
+    user = ShaarliUser(site.url, **proxy.client_options()).log_in()
+    for number in range(5):
+        user.save(f"https://example.org/{number}", SPORTS)
+    return user
+
+
+def test_findings_come_first_and_nothing_says_that_all_is_well(user, browser, proxy, site):
+    proxy.configure("risk", threshold_bits=50)
+    browser.open(site.url)
+    browser.popup().shows("Nothing stands out")
+    assert browser.badge(site.url)[0] == f"{proxy.status()['apparent_risk_bits']:.1f}"
+
+    user.save("https://example.org/clinic", "hiv", DIAGNOSIS)
+    wait_until(lambda: proxy.status()["findings"]["count"])
+    popup = browser.popup().shows("sensitive: health")
+    assert popup.run("document.querySelector('h2').innerText") == "1 bookmark may give you away"
+    assert "Nothing stands out" not in popup.text()
+    assert browser.badge(site.url) == ("1!", "Tagveil: 1 bookmark may give you away.")
+
+
+def test_notifications_obey_the_setting_and_name_no_topic(user, browser, proxy):
+    assert "Sports" in proxy.status()["warning"]
+    for notify in (False, True):
+        for threshold in (50, 0.7):
+            proxy.configure("risk", notify=notify, threshold_bits=threshold)
+            browser.popup()
+        assert len(browser.notified()) == notify
+    assert "Sports" not in json.dumps(browser.notified())
+
+
+@one_browser
+def test_a_failed_purge_stays_on_show(user, browser, proxy, site):
+    proxy.set_site(mode="forge", rate=0.1)
+    proxy.send()
+    wait_until(lambda: proxy.decoys("posted"))
+    site.interfere = lambda arrival, forward: (500, [], b"") if "delete" in arrival.path else forward()
+    assert proxy.purge()["failed"]
+    browser.open(site.url)
+    for mode in ("watch", "off"):
+        proxy.set_site(mode=mode)
+        browser.popup().shows("A purge has not finished")
+        assert browser.badge(site.url)[0] == "!"
+
+
+@one_browser
+def test_a_save_that_was_made_private_is_published_with_one_click(user, browser, proxy, site, shaarli):
+    def private():
+        return {each["title"] for each in shaarli.bookmarks() if each["private"]}
+
+    proxy.set_site(keep_private=["health"])
+    marked_up = f"<b>{DIAGNOSIS}</b> `too`"
+    for number, title in enumerate((DIAGNOSIS, marked_up)):
+        user.save(f"https://example.org/clinic/{number}", "hiv", title)
+    wait_until(lambda: proxy.status()["hiding"]["caught"] == 2)
+    browser.open(site.url)
+    popup = browser.popup().shows("saved this as private").shows(marked_up)
+    assert browser.badge(site.url)[0] == "!"
+    assert private() == {DIAGNOSIS, marked_up}
+
+    second_click = "new MouseEvent('click', {detail: 2})"
+    popup.run(f"document.querySelector('.caught button:last-child').dispatchEvent({second_click})")
+    popup.click(".caught button:first-child")  # the newest stays private
+    wait_until(lambda: marked_up not in popup.text() and not popup.run("caught.inert"))
+    popup.click(".caught button:last-child")
+    assert "saved this as private" not in popup.shows("1 bookmark may give you away").text()
+    assert private() == {marked_up}

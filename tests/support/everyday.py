@@ -1,8 +1,8 @@
 """A user's own Chromium or Firefox with the extension loaded, behind one interface."""
 
-import base64
 import json
 import os
+import shutil
 import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,6 +25,19 @@ from tests.support.browsers import (
 from tests.support.shaarli_server import wait_until
 
 WEB = "(globalThis.browser ?? chrome)"
+_RECORDER = """
+const create = web.notifications.create.bind(web.notifications);
+web.notifications.create = async (id, options) => {
+  const { notified } = await web.storage.local.get({ notified: [] });
+  await web.storage.local.set({ notified: [...notified, options] });
+  return create(id, options);
+};
+"""
+
+
+def _record_notifications(extension):
+    with (extension / "signs.js").open("a") as script:
+        script.write(_RECORDER)
 
 
 def _unproxied():
@@ -35,6 +48,7 @@ def _unproxied():
 @contextmanager
 def everyday_chromium(playwright, folder, certificates=(), *flags, code=None, **variables):
     write_extension(folder / "extension", "chromium", code)
+    _record_notifications(folder / "extension")
     chromium.trust(folder / "profile", certificates)
     with playwright.chromium.launch_persistent_context(
         folder / "profile",
@@ -57,6 +71,9 @@ def everyday(family, playwright, folder, certificates=()):
     path, profile = Path(program("firefox-esr")), folder / "profile"
     fence_in_firefox(profile)
     arguments = firefox.prepare(path, folder, Trusted(set(certificates), [], {}), Ports(0, 0), None)
+    _record_notifications(folder / "extension")
+    archive = shutil.make_archive(folder / "recording", "zip", folder / "extension")
+    Path(archive).replace(profile / "extensions" / f"{FIREFOX_ID}.xpi")
     preferences = (profile / "user.js").read_text().splitlines()
     (profile / "user.js").write_text("\n".join(line for line in preferences if "network.proxy" not in line))
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -99,8 +116,6 @@ class Browser:
         while self._tabs:
             self._tabs.pop().close()
         self._popup.run(f"{WEB}.storage.local.clear()")
-        for name in self.notifications():
-            self._popup.run(f"{WEB}.notifications.clear({json.dumps(name)})")
         self.popup()
 
     def badge(self, url):
@@ -112,8 +127,9 @@ class Browser:
             }})""")
         )
 
-    def notifications(self):
-        return list(self._popup.run(f"{WEB}.notifications.getAll()"))
+    def notified(self):
+        """The notifications made since the last reset. A browser lists only their ids, and only while they show."""
+        return self._popup.run(f"{WEB}.storage.local.get({{notified: []}})")["notified"]
 
 
 class _Tab:
@@ -139,9 +155,6 @@ class _ChromiumTab(_Tab):
         with suppress(Error):  # the tab then shows an error page
             self.page.goto(url)
         return self
-
-    def picture(self):
-        return self.page.locator("body").screenshot()
 
 
 class _FirefoxTab(_Tab):
@@ -179,9 +192,6 @@ class _FirefoxTab(_Tab):
         self.run(f"document.querySelector({json.dumps(selector)}).focus()")
         strokes = [{"type": kind, "value": value} for kind in ("keyDown", "keyUp")]
         self._send("PerformActions", actions=[{"type": "key", "id": "keys", "actions": strokes}])
-
-    def picture(self):
-        return base64.b64decode(self._send("TakeScreenshot", id=self._find("body"), full=False)["value"])
 
     def close(self):
         self._send("CloseWindow")
