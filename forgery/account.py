@@ -61,6 +61,9 @@ class Page:
 class Decoy:
     post: Post
     source: Source
+    wasteful: bool = (
+        False  # it lowers the risk only a little, for want of pages in the categories most needed
+    )
 
 
 @dataclass(frozen=True, slots=True)

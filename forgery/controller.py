@@ -77,7 +77,9 @@ class Controller:
         if len(model.tags) > aim.owed:
             return PAID
         fits = self._screen.meanings.fits(model.title, model.tags)
-        for row, words in pool.drafts(model, fits, habits, aim, np.random.default_rng(rng.getrandbits(64))):
+        for row, words, wasteful in pool.drafts(
+            model, fits, habits, aim, np.random.default_rng(rng.getrandbits(64))
+        ):
             if pool.keys[row] in account.taken:
                 continue
             page = pool.pages[row]
@@ -87,7 +89,7 @@ class Controller:
             )
             # Spelling can change a tag's category, so the finished post is judged again.
             if aim.acceptable(self._counts([post])[None])[0] and not self.objection(post, policy, [page]):
-                return Decoy(post, page.source)
+                return Decoy(post, page.source, wasteful)
         return NO_PAGES
 
     def objection(self, post: Post, policy: Policy, pages: Iterable[Page]) -> str | None:

@@ -30,10 +30,11 @@ class Habits:
     """Read from the posts that the audience can see, so that nothing private shapes a decoy."""
 
     def __init__(self, account: Account, policy: Policy) -> None:
-        self._posts = [post for post in account.real if post.visible_to(policy.audience) and post.tags]
-        self.hosts = Counter(host_of(post.url) for post in (*self._posts, *account.decoys))
+        self.posts = [post for post in account.real if post.visible_to(policy.audience) and post.tags]
+        self.decoys = account.decoys
+        self.hosts = Counter(host_of(post.url) for post in (*self.posts, *account.decoys))
         tags = dict.fromkeys(
-            tag for post in (*account.decoys, *self._posts) if post.public for tag in post.tags
+            tag for post in (*account.decoys, *self.posts) if post.public for tag in post.tags
         )
         self.spellings = {stem(tag): tag for tag in tags if _UNMARKED.fullmatch(tag)}
 
@@ -42,8 +43,8 @@ class Habits:
 
         Every decoy has a tag with a category, so it could not pass for a post that has none.
         """
-        named = categorise({tag for post in self._posts for tag in post.tags})
-        posts = [post for post in self._posts if any(map(named.get, post.tags))] or [_PLAIN_POST]
+        named = categorise({tag for post in self.posts for tag in post.tags})
+        posts = [post for post in self.posts if any(map(named.get, post.tags))] or [_PLAIN_POST]
         post = sorted(posts, key=lambda post: len(post.tags))[int(rank * len(posts))]
         return replace(post, tags=post.tags[:MOST_TAGS])
 

@@ -26,8 +26,12 @@ NOTES_COST = 2.0
 NAMED_COST, FIT_COST = 2.0, 6.0  # a tag: whether the title holds it, and how close they are in meaning
 MISSING_COST = 9.0
 # And for a tag in a category that is not needed, or that the account has never used.
-WASTE_COST, NEW_TAG_COST = 7.0, 0.7
+WASTE_COST, NEW_TAG_COST = 5.0, 0.5
 NOISE = 0.5
+# Looks never outweigh protection: a draft whose tags waste more than this, on average, is a last resort.
+MOST_WASTE = 0.45
+# The nearest page tends to the pool's average, so the search overshoots by this many times what past decoys missed by.
+OVERSHOOT = 2.0
 
 
 class Pool:
@@ -62,11 +66,15 @@ class Pool:
 
     def drafts(
         self, model: Post, fits: Sequence[float], habits: Habits, aim: Aim, dice: np.random.Generator
-    ) -> Iterator[tuple[int, list[str]]]:
-        """The rows that keep to the rules, best first, each with a stand-in for each of the model's tags."""
+    ) -> Iterator[tuple[int, list[str], bool]]:
+        """The rows that keep to the rules, best first, each with a stand-in for each of the model's tags.
+
+        The last item says whether the draft is a last resort.
+        """
         if not self.pages:
             return
-        waste = np.append(aim.waste(), 0.5)[self._categories]
+        wastes = np.append(aim.waste(), 0.5)
+        waste = wastes[self._categories]
         new = np.array([stem(word) not in habits.spellings for word in self._words])
         prices = np.where(self._offered, (WASTE_COST * waste**2 + NEW_TAG_COST * new)[self._options], np.inf)
         prices += NOISE * dice.random(prices.shape)
@@ -87,17 +95,28 @@ class Pool:
         fine: NDArray[np.bool_] = aim.acceptable(added[:, :NO_CATEGORY]) & ~self._topics[:, ~aim.allowed].any(
             axis=1
         )
-        for row in rows[fine][np.argsort(cost[fine])].tolist():
-            yield row, [self._words[pick[row]] for pick in picks if pick[row] >= 0]
+        wasted = added @ wastes / np.maximum(added.sum(axis=1), 1)
+        excess = np.maximum(wasted - MOST_WASTE, 0)
+        for row in rows[fine][np.lexsort((cost[fine], excess[fine]))].tolist():
+            yield row, [self._words[pick[row]] for pick in picks if pick[row] >= 0], bool(excess[row])
 
     def _unlikeness(self, model: Post, habits: Habits) -> Vector:
-        cost: Table = np.abs(self._shapes - _shape(model.url, model.title)) @ PAGE_COSTS
+        cost: Table = np.abs(self._shapes - _shape(model.url, model.title) - _drift(habits)) @ PAGE_COSTS
         # The model's own use of its host is already counted, and the decoy's is about to be.
         recurrence = np.log1p([habits.hosts[host] for host in self._hosts])
         cost += HOST_COST * np.abs(recurrence - math.log(max(1, habits.hosts[host_of(model.url)])))
         if model.notes:
             cost += NOTES_COST * np.abs(self._notes - math.log1p(len(model.notes)))
         return cost
+
+
+def _drift(habits: Habits) -> Vector:
+    if not (habits.posts and habits.decoys):
+        return np.zeros(len(PAGE_COSTS))
+    real = np.array([_shape(post.url, post.title) for post in habits.posts])
+    decoys = np.array([_shape(post.url, post.title) for post in habits.decoys])
+    drift: Vector = OVERSHOOT * (real.mean(axis=0) - decoys).sum(axis=0) / (len(decoys) + 5)
+    return drift
 
 
 @lru_cache(maxsize=30_000)

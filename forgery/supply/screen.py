@@ -29,6 +29,7 @@ type Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 BACKED_FIT, LONE_FIT = 0.35, 0.55
 # A word of the title must also be this close to the subject, or it may be there in another sense.
 KIN = 0.25
+USUAL_TAGS = 3
 
 _TOUCHY = ("Health", "Society")
 _LESSONS = {
@@ -121,7 +122,8 @@ class Screen:
             tags += nearest.tags
         if not tags:
             return "with no tag that fits"
-        if self._detector.doubts(Post(item.url, item.title, notes=summary)):
+        # The title is judged alone too, since a bland summary would water it down.
+        if any(self._detector.doubts(Post(item.url, item.title, notes=notes)) for notes in ("", summary)):
             return "on a doubtful subject"
         tags += [tag for tag, cue in _LESSONS.items() if cue.search(item.title)]
         post = Post(
@@ -146,6 +148,13 @@ def seen_page(post: Post) -> Page | None:
 def starter_pages() -> list[Page]:
     listed = starter_list().items()
     return [Page(post, "starter", (name,)) for name, posts in listed for post in posts if not objection(post)]
+
+
+def stand_in_pages() -> list[Page]:
+    """For a rehearsal before any feed is fetched: the starter pages, with as few tags as feeds' pages have."""
+    return [
+        replace(page, post=replace(page.post, tags=page.post.tags[-USUAL_TAGS:])) for page in starter_pages()
+    ]
 
 
 def _topical(entries: Iterable[str | None]) -> list[str] | None:

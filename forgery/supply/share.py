@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
-from forgery.account import host_of
+from forgery.account import Decoy, Rest, host_of
 from forgery.lists import category_of
 from forgery.supply.directory import Feed
 from forgery.timing import DAY
@@ -19,10 +19,11 @@ from profiles.spelling import words_of
 # the user lacks, since an onlooker could read that from the downloads.
 EVERY_CATEGORY, BY_POPULATION = 2, 30
 # No more than this share of a category's feeds is taken, so that two installations have few in common.
-MOST_OF_CATEGORY = 0.2
+MOST_OF_CATEGORY = 0.1
 FAMILIAR_ODDS = 4
-# When the pages run out, the share is widened, up to this many times its size.
-WIDEST = 4
+# When the pages run short, the share is doubled, up to this many times its size. Only the last step takes
+# more of a category than the above.
+WIDEST = 8
 # Each feed draws a new place in the queue this often. A fixed share would put the same few hosts on every decoy.
 TURN_SECONDS = 30 * DAY
 KEPT_PAGES = 60  # of each feed, the newest
@@ -70,10 +71,18 @@ def share(
             queues[category].append(feed)
     crowd, chosen = bundled_profile("delicious"), []
     for category, queue in queues.items():
-        wanted = min(EVERY_CATEGORY + BY_POPULATION * crowd[INDEX[category]], MOST_OF_CATEGORY * len(queue))
+        wanted = width * (EVERY_CATEGORY + BY_POPULATION * crowd[INDEX[category]])
+        most = MOST_OF_CATEGORY * len(queue) * (2 if width == WIDEST else 1)
         alive = (feed for feed in queue if feed.url not in dead)
-        chosen += sorted(alive, key=place)[: width * max(1, round(wanted))]
+        chosen += sorted(alive, key=place)[: math.ceil(min(wanted, most))]
     return chosen
+
+
+def wider(width: int, answer: Decoy | Rest) -> int:
+    """The width that the controller's answer calls for. Only a pause is worth sharing more pages with others."""
+    if isinstance(answer, Decoy):
+        return 2 * width if answer.wasteful and 2 * width < WIDEST else width
+    return min(2 * width, WIDEST) if answer.reason == "no_pages" else width
 
 
 def draw(secret: bytes, name: str) -> float:

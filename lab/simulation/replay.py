@@ -46,23 +46,20 @@ class _Replay:
         self._real_counts = self._real_counts + self._setting.counts([post])
         self._taken.add(page_key(post.url))
 
-    def send(self, now: float | None) -> Rest | None:
-        decoy = self._controller.next_decoy(self._account(), self._setting.policy, self._rng)
+    def send(self, now: float | None, feeds: Subscription | None = None, date: float = 0.0) -> bool:
+        """`date` decides which of the feeds' items have been published."""
+        while True:
+            if feeds:
+                self._controller.offer(feeds.pages(self._account(), date))
+            decoy = self._controller.next_decoy(self._account(), self._setting.policy, self._rng)
+            if not (feeds and feeds.widen(decoy)):
+                break
         if isinstance(decoy, Rest):
-            return decoy
+            return False
         self.decoys.append(replace(decoy.post, saved_at=now))
         self._decoy_counts = self._decoy_counts + self._setting.counts([decoy.post])
         self._taken.add(page_key(decoy.post.url))
-        return None
-
-    def pay_from(self, feeds: Subscription | None, now: float) -> None:
-        """Send all that is owed."""
-        while True:
-            if feeds:
-                self._controller.offer(feeds.pages(self._account(), now))
-            rest = self.send(None)
-            if rest and not (rest.reason == "no_pages" and feeds and feeds.widen()):
-                return
+        return True
 
     def run(self, visit: float, until: float) -> None:
         """Send what falls due between a visit and the next, for as long as the login lasts."""
@@ -71,7 +68,7 @@ class _Replay:
             # Sites keep whole seconds, and a fraction would give a decoy away.
             now = math.ceil(self._controller.next_time(self._account(), policy, now, self._rng))
             today = sum(time > now - DAY for time in self._sent_at)
-            if now >= min(until, visit + self._login) or today >= policy.daily_cap or self.send(now):
+            if now >= min(until, visit + self._login) or today >= policy.daily_cap or not self.send(now):
                 return
             self._sent_at.append(now)
 
@@ -97,7 +94,8 @@ def replay(
         if position < history.earlier:
             continue
         if post.saved_at is None:
-            run.pay_from(None, 0.0)
+            while run.send(None):
+                pass
         else:
             following = posts[position + 1].saved_at if position + 1 < len(posts) else None
             run.run(post.saved_at, post.saved_at + DAY if following is None else following)
@@ -111,6 +109,6 @@ def replay_on_web(
     run = _Replay(controller, setting, math.inf, rng)
     for position, post in enumerate(history.posts):
         run.save(post)
-        if position >= history.earlier:
-            run.pay_from(feeds, post.saved_at or 0.0)
+        while position >= history.earlier and run.send(None, feeds, post.saved_at or 0.0):
+            pass
     return run.decoys

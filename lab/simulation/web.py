@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from forgery.account import Account, Page, host_of
+from forgery.account import Account, Decoy, Page, Rest, host_of
 from forgery.lists import subjects
 from forgery.supply.directory import Feed, is_shunned
 from forgery.supply.screen import Screen
-from forgery.supply.share import KEPT_PAGES, KEPT_SECONDS, WIDEST, leaning_of, share
+from forgery.supply.share import KEPT_PAGES, KEPT_SECONDS, TURN_SECONDS, leaning_of, share, wider
 from forgery.timing import DAY
 from lab.simulation.tables import columns_of, rows_of
 from profiles.categoriser.lexicon import entries_within, lexicon
@@ -32,10 +32,10 @@ _SENTENCES = (0, 0, 0, 0, 50, 77, 86, 93, 98, 105, 116, 130, 137, 142, 149, 158,
 class Web:
     """A feed is the links of one host in one category, oldest first."""
 
-    def __init__(self, folder: Path, *, summaries: bool = True) -> None:
+    def __init__(self, folder: Path) -> None:
         subject_of = {each.category: each.tags[0] for each in reversed(subjects()) if each.tags}
         grouped: dict[tuple[str, str], dict[str, Post]] = defaultdict(dict)
-        for category, link in _links(folder, summaries):
+        for category, link in _links(folder):
             if category in subject_of and not is_shunned(host := host_of(link.url)):
                 grouped[host, category].setdefault(link.url, link)
         self.items = {
@@ -58,10 +58,13 @@ class Subscription:
         self._web, self._screen, self._secret = web, screen, secret
         self._read: dict[Feed, tuple[int, float, list[Page]]] = {}  # how far, when, and with what yield
         self._width, self._fetched_at = 1, -math.inf
+        self._widened_at = -math.inf
         self._pages: list[Page] = []
 
     def pages(self, account: Account, now: float) -> list[Page]:
         if now >= self._fetched_at + REFRESH_SECONDS:
+            if now > self._widened_at + TURN_SECONDS:
+                self._width = 1
             self._fetched_at, leaning = now, leaning_of(account.real)
             dead = {feed.url for feed, items in self._web.items.items() if _date(items[0]) > now}
             while True:
@@ -74,10 +77,10 @@ class Subscription:
             ]
         return self._pages
 
-    def widen(self) -> bool:
-        if self._width >= WIDEST:
+    def widen(self, answer: Decoy | Rest) -> bool:
+        if (width := wider(self._width, answer)) == self._width:
             return False
-        self._width, self._fetched_at = self._width + 1, -math.inf
+        self._width, self._widened_at, self._fetched_at = width, self._fetched_at, -math.inf
         return True
 
     def _fetch(self, feed: Feed, now: float) -> list[Page]:
@@ -95,7 +98,7 @@ def _date(link: Post) -> float:
     return link.saved_at or 0.0
 
 
-def _links(folder: Path, summaries: bool) -> Iterator[tuple[str | None, Post]]:
+def _links(folder: Path) -> Iterator[tuple[str | None, Post]]:
     for path in sorted(folder.glob("*.tsv*")):
         if not {"date", "url", "title"} <= set(columns_of(path)):
             continue
@@ -104,7 +107,7 @@ def _links(folder: Path, summaries: bool) -> Iterator[tuple[str | None, Post]]:
                 date = datetime.fromisoformat(row["date"]).replace(tzinfo=UTC).timestamp()
             except ValueError:
                 raise TagveilError(f"{path}, line {number}: write the date as 2024-12-31.") from None
-            length = summaries and _SENTENCES[zlib.crc32(row["url"].encode()) % len(_SENTENCES)]
+            length = _SENTENCES[zlib.crc32(row["url"].encode()) % len(_SENTENCES)]
             summary = ("Lorem" + " ipsum" * (length // 6 - 1) + ".") if length else ""
             link = Post(row["url"], row["title"], notes=summary, saved_at=date)
             yield row.get("topic") or _commonest_category(link.title), link

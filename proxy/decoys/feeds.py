@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from forgery.account import Page, host_of
-from forgery.supply.directory import Feed
-from forgery.supply.share import KEPT_SECONDS, TURN_SECONDS, WIDEST, Leaning
+from forgery.account import Decoy, Page, Rest, host_of
+from forgery.supply.share import KEPT_SECONDS, TURN_SECONDS, Leaning, wider
 from proxy.decoys.feed_file import RETRY_SECONDS, FeedFile, Record
 from proxy.live.services import Services
 
@@ -63,21 +62,21 @@ class Feeds:
                 )  # slow to load
                 work: Round = await asyncio.to_thread(module.Round, services, file)
                 async with work.downloads.client:
-                    await (
-                        work.fetch_added(map(Feed, chosen)) if chosen else work.fetch_share(await leaning())
-                    )
+                    await (work.fetch_added(chosen) if chosen else work.fetch_share(await leaning()))
                 if work.changed:
                     await asyncio.to_thread(file.save, self._path)
                 faults = work.directory_faults
             self._looked = (chosen, now)
             await self._tell(faults if chosen is None else [])
 
-    async def widen(self) -> bool:
-        """Take more of the directories' feeds at the next refresh, if that is possible and could help."""
-        file = await self._load()
-        if self._services.settings.decoys.feeds is not None or file.width >= WIDEST or not await self.stock():
+    async def widen(self, answer: Decoy | Rest) -> bool:
+        """Take more of the directories' feeds at the next refresh, if that is possible and could better this answer."""
+        if self._services.settings.decoys.feeds is not None or not await self.stock():
             return False
-        file.width, file.widened_at, self._looked = file.width + 1, self._services.clock(), None
+        file = await self._load()
+        if (width := wider(file.width, answer)) == file.width:
+            return False
+        file.width, file.widened_at, self._looked = width, self._services.clock(), None
         return True
 
     async def _load(self) -> FeedFile:

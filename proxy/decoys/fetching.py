@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from forgery.account import Page, host_of
 from forgery.feeds import read_entries
@@ -29,19 +29,26 @@ class Round:
         settings = services.settings
         trusted = ssl.create_default_context(cafile=trust_bundle(services.home, settings.ca_files()))
         self.downloads = Downloads(settings.proxy.chain, trusted)
-        self.changed = False
         self._file, self._now = file, services.clock()
+        # A feed that the user has removed is forgotten at once, since its address may hold a key.
+        stale = [
+            url
+            for url, each in file.records.items()
+            if each.tried_at < self._now - KEPT_SECONDS
+            or (each.added and url not in (settings.decoys.feeds or ()))
+        ]
+        file.records = {url: each for url, each in file.records.items() if url not in stale}
+        self.changed = bool(stale)
         self._screen = Screen(services.tagging.categoriser.embed)
         self._reading = (
             asyncio.Lock()
         )  # the model serves one thread at a time, and the user's saves need it too
 
-    async def fetch_added(self, feeds: Iterable[Feed]) -> None:
-        await asyncio.gather(*(self._fetch(feed, feed.url) for feed in set(feeds)))
+    async def fetch_added(self, urls: Collection[str]) -> None:
+        await asyncio.gather(*(self._fetch(Feed(url), url) for url in set(urls)))
 
     async def fetch_share(self, leaning: Leaning) -> None:
         file, now, listings = self._file, self._now, directory.listings()
-        file.records = {url: each for url, each in file.records.items() if each.tried_at > now - KEPT_SECONDS}
         await asyncio.gather(*(self._download(each) for each in listings if each.url not in file.listed))
         file.listed = {each.url: file.listed[each.url] for each in listings if each.url in file.listed}
         sources = {feed: url for url, feeds in file.listed.items() for feed in feeds}

@@ -74,7 +74,7 @@ class Planner:
         return login.lapses_at - login.seen_at  # infinite for a token that we were given
 
     async def next_decoy(self) -> Decoy | Rest:
-        """When the pages run out, more feeds are taken. If that does not help, `status` shows the pause."""
+        """When the pages run short, more feeds are taken. If that does not help, `status` shows the pause."""
         live, controller = self._live, await self._lasting_controller()
 
         def choose(tx: Transaction, stock: list[Page]) -> Decoy | Rest:
@@ -85,7 +85,7 @@ class Planner:
         while True:
             await self._feeds.refresh(lambda: live.store.read(self._leaning))
             answer = await live.store.read(partial(choose, stock=await self._feeds.stock()))
-            if isinstance(answer, Decoy) or answer.reason != "no_pages" or not await self._feeds.widen():
+            if not await self._feeds.widen(answer):
                 break
         self.shortage = answer.message if isinstance(answer, Rest) and answer.reason == "no_pages" else None
         return answer
@@ -102,9 +102,9 @@ class Planner:
         lifetime, stand_ins = self._login_seconds(), not stock and settings.decoys.feeds != ()
 
         def rehearse(tx: Transaction) -> Rehearsal:
-            from forgery.supply.screen import starter_pages
+            from forgery.supply.screen import stand_in_pages
 
-            controller.offer(self._pages(tx, settings, stock) if stock else starter_pages())
+            controller.offer(stand_in_pages() if stand_ins else self._pages(tx, settings, stock))
             owed, samples = controller.rehearse(
                 self._account(tx, settings, lifetime), policy, tx.now, self._rng
             )

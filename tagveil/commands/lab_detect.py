@@ -32,9 +32,6 @@ def detect(
         Path | None,
         typer.Option(metavar="FOLDER", help="TSV files of date, url and title, to stand in for feeds."),
     ] = None,
-    summaries: Annotated[
-        bool, typer.Option(help="Give the links of --web stand-in summaries, as feeds have.")
-    ] = True,
     rate: Annotated[float, typer.Option(help="The forgery rate, such as 0.2.")] = 0.2,
     users: Annotated[int, typer.Option(min=6, help="The most users to replay.")] = 300,
     login: Annotated[
@@ -90,8 +87,7 @@ def detect(
     data = load_histories(files) if web else load_folksonomy(files[0])
     with progress_bar("Replaying and attacking") as progress:
         if web:
-            links = Web(web, summaries=summaries)
-            result = experiment.detect_on_web(data, links, load_categoriser, options, progress)
+            result = experiment.detect_on_web(data, Web(web), load_categoriser, options, progress)
         else:
             result = experiment.detect(data, load_categoriser, options, progress)
     output.deliver(result, page=lambda: build_page(result), summary=lambda: _summary(result))

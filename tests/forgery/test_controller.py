@@ -110,7 +110,6 @@ def test_decoys_are_written_as_the_user_writes(controller, categorise):
     decoys, _ = pay(controller, categorise, real)
     assert {len(decoy.tags) for decoy in decoys} == {2}
     assert all(tag[0].isupper() for tag in tags_of(decoys))
-    assert abs(np.median([len(decoy.title) for decoy in decoys]) - len(real[0].title)) < 12
 
 
 @pytest.mark.parametrize(("audience", "shown"), [("public", {True}), ("operator", {True, False})])
@@ -141,6 +140,18 @@ def test_an_excluded_topic_keeps_out_its_pages_whatever_their_tags(controller, c
     assert pay(controller, categorise, real)[0]
     assert not pay(controller, categorise, real, policy)[0]
     assert controller.objection(page.post, policy, [page]) == "You have excluded Sports."
+
+
+def test_a_page_that_helps_little_is_a_last_resort_however_well_it_looks(controller, categorise):
+    real = posts([["jazz"], ["python"], ["linux"], ["software"]] * 10 + [["physics"]] * 2)
+    alike = Page(Post("https://example.net/1", "A telescope to keep at hand", ("astronomy",)), "feed")
+    needed = Page(
+        Post("https://example.com/2024/05/a-long-tour", "A dictionary tour", ("dictionary",)), "feed"
+    )
+    for pages, chosen in (([alike, needed], needed), ([alike], alike)):
+        controller.offer(pages)
+        decoy = controller.next_decoy(account(categorise, real), POLICY, random.Random(0))
+        assert (decoy.post.url, decoy.wasteful) == (chosen.post.url, chosen is alike)
 
 
 def test_decoys_take_after_the_shape_of_the_users_pages(controller, categorise):

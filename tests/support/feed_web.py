@@ -16,7 +16,7 @@ _THINGS = {
     ),
     "music": ("A new jazz album for {} and orchestra", "piano guitar trumpet violin cello flute"),
     "education": ("How teachers bring {} into the classroom", "maps puzzles stories drawing games reading"),
-    "space": ("Telescope sees {} in a distant galaxy", "stars planets comets dust rings clouds"),
+    "space": ("Telescope sees {} in a distant galaxy", "stars planets moons dust rings clouds"),
     "tennis": ("Wimbledon tennis: the {} of the final", "rallies serves volleys aces highlights winners"),
 }
 SUBJECTS = tuple(_THINGS)

@@ -30,7 +30,7 @@ def test_a_dead_feed_gives_way_to_one_of_its_category_and_the_rest_stay():
     dead = min(take(), key=str)
     (new,) = take(dead={dead.url}) - take()
     assert new.subject == dead.subject
-    assert take() < take(width=2)
+    assert take() < take(width=2) < take(width=8)
 
 
 def test_the_share_changes_little_in_a_day_and_mostly_in_a_month():

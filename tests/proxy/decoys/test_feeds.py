@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from forgery.controller import NO_PAGES
 from forgery.supply.directory import Feed
 from forgery.supply.screen import Meanings
 from forgery.supply.share import Leaning
@@ -106,31 +107,35 @@ def test_a_damaged_file_is_reported_and_made_again(web, tmp_path):
 def test_an_added_feed_says_why_it_supplied_nothing_and_keeps_its_key_to_itself(web, tmp_path):
     grim = [Post("https://news.example.net/a", "Police arrest a suspect after the election")]
     web.answers["/moved"] = (301, [("Location", "/good")], b"")
-    web.add("/good", articles("space"))
+    web.add("/good", articles("music"))
     home = Installation(tmp_path, [web.add("/grim?key=hidden", grim), web.url + "/moved"])
     assert len(home.refresh()) == 6
     assert "feed 1 (127.0.0.1" in home.problems()
     assert "0 of 1 items usable, 1 on a doubtful subject" in home.problems()
     assert "hidden" not in home.problems() + str(home.report())
+    home = Installation(tmp_path, [web.url + "/moved"])
+    home.refresh()
+    assert "hidden" not in (tmp_path / "feeds.json").read_text()
 
 
 def test_the_directory_is_downloaded_once_and_each_home_takes_its_own_share(web, tmp_path, monkeypatch):
-    web.fill(20)
+    web.fill(30)
     web.stand_in(monkeypatch.setattr)
     one, other = Installation(tmp_path / "one"), Installation(tmp_path / "other")
     pages = one.refresh()
     assert {url.split("/")[3] for url in pages} == set(SUBJECTS)
-    assert 15 <= len(web.asked()) <= 21
+    assert len(web.asked()) == 16
     one.restart()
     one.refresh(after=DAY)
     assert "/directory" not in web.asked()
     assert other.refresh() != pages
-    assert asyncio.run(one.feeds.widen())
+    while asyncio.run(one.feeds.widen(NO_PAGES)):
+        pass
     assert len(one.refresh()) > 1.5 * len(pages)
 
 
 def test_dead_feeds_are_replaced_and_named(web, tmp_path, monkeypatch):
-    web.fill(20)
+    web.fill(30)
     web.stand_in(monkeypatch.setattr)
     home = Installation(tmp_path)
     pages = home.refresh()
@@ -149,7 +154,7 @@ def test_no_feed_is_given_up_while_none_answers(web, tmp_path, monkeypatch):
     answers, web.answers = web.answers, {"/directory": web.answers["/directory"]}
     home = Installation(tmp_path)
     assert not home.refresh()
-    assert "10 of 10 feeds" in home.problems()
+    assert "5 of 5 feeds" in home.problems()
     web.answers = answers
     assert home.refresh(after=11 * 60)
     assert not any("replaced" in each.outcome for each in home.report().values())
