@@ -15,7 +15,7 @@ from proxy.api.needs import NamedSite, TheEngine
 from proxy.api.status import settle
 from proxy.decoys import jobs, posting
 from proxy.mirror.ledger_file import LedgerFile, export_ledger, import_ledger
-from proxy.store import ledger
+from proxy.store import bookmarks, ledger
 from proxy.store.database import Transaction
 
 router = APIRouter(prefix="/sites/{name}/decoys")
@@ -67,6 +67,14 @@ def _describe(entry: ledger.Entry) -> Decoy:
     return Decoy.model_validate(asdict(entry) | asdict(entry.post), extra="ignore")
 
 
+def _as_it_is(tx: Transaction, entry: ledger.Entry) -> ledger.Entry:
+    """The ledger has a kept decoy as we posted it. The user may since have changed it, or made it private."""
+    rows = bookmarks.on_pages(tx, [entry.post.url]) if entry.state == "adopted" else []
+    for now in (row.bookmark.post for row in rows if row.bookmark.post.url == entry.post.url):
+        return replace(entry, post=replace(entry.post, title=now.title, tags=now.tags, public=now.public))
+    return entry
+
+
 def _report(outcome: jobs.Outcome) -> Report:
     return Report.model_validate(vars(outcome) | {"skipped": list(map(_describe, outcome.skipped))})
 
@@ -100,7 +108,7 @@ async def list_decoys(site: NamedSite) -> list[Decoy]:
         async with live.work_lock:
             await site.scheduler.follow_settings()
             await site.planner.suggest()
-    return list(map(_describe, await live.store.read(ledger.entries)))
+    return await live.store.read(lambda tx: [_describe(_as_it_is(tx, each)) for each in ledger.entries(tx)])
 
 
 @router.post("/accept")
