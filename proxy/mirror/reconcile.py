@@ -10,7 +10,7 @@ from proxy.events import Bookmark, Survey
 from proxy.mirror import sweeps
 from proxy.mirror.ownership import is_backup_of, judge
 from proxy.mirror.review import by_page
-from proxy.mirror.sweeps import differences, labels
+from proxy.mirror.sweeps import Labels, differences, labels
 from proxy.store import bookmarks, counts, ledger, records
 from proxy.store.database import Transaction
 
@@ -123,12 +123,13 @@ def explains(tx: Transaction, survey: Survey) -> bool:
     held = counts.totals(tx, "real", "operator").posts + counts.totals(tx, "decoy", "operator").posts
     if survey.total not in (None, held):
         return False
-    for bookmark in survey.newest:
-        url = bookmark.post.url
-        if not url.startswith(("http://", "https://")):
-            continue  # a note, whose address differs from page to page
-        known = [row.bookmark.post for row in bookmarks.on_pages(tx, [url])]
-        known += [entry.post for entry in ledger.on_page(tx, url) if entry.state == "posted"]
-        if labels(bookmark.post) not in map(labels, known):
-            return False
-    return True
+    # A note's address differs from page to page.
+    newest = [each.post for each in survey.newest if each.post.url.startswith(("http://", "https://"))]
+    urls = [post.url for post in newest]
+    known = [row.bookmark.post for row in bookmarks.on_pages(tx, urls)]
+    known += [entry.post for entry in ledger.on_pages(tx, urls) if entry.state == "posted"]
+    return set(map(_outline, newest)) <= set(map(_outline, known))
+
+
+def _outline(post: Post) -> tuple[str, Labels]:
+    return page_key(post.url), labels(post)

@@ -16,6 +16,8 @@ from proxy.store.schema import bookmarks
 _LONGEST_NOTES = 1000
 _READING = ("scan", "signs", "note_signs", "notes_read", "arrived")
 _STILL_NEW_SECONDS = 86_400
+_HERE = bookmarks.select().where(bookmarks.c.site == sa.bindparam("site"))
+_ON_PAGES = _HERE.where(bookmarks.c.page.in_(sa.bindparam("pages")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +33,8 @@ def without_words(post: Post) -> Post:
     return replace(post, notes=" ".join("x" * len(word) for word in post.notes[:_LONGEST_NOTES].split()))
 
 
-def _rows(tx: Transaction, query: sa.Select) -> list[Row]:  # type: ignore[type-arg]
-    found = tx.sql.execute(query.where(bookmarks.c.site == tx.site))
+def _rows(tx: Transaction, query: sa.Select, **values: object) -> list[Row]:  # type: ignore[type-arg]
+    found = tx.sql.execute(query, {"site": tx.site, **values})
     return [
         Row(
             row.id,
@@ -45,28 +47,28 @@ def _rows(tx: Transaction, query: sa.Select) -> list[Row]:  # type: ignore[type-
 
 
 def everything(tx: Transaction) -> list[Row]:
-    return _rows(tx, bookmarks.select())
+    return _rows(tx, _HERE)
 
 
 def newest(tx: Transaction, most: int) -> list[Post]:
     """Oldest first."""
-    query = bookmarks.select().order_by(bookmarks.c.saved_at.desc(), bookmarks.c.id.desc()).limit(most)
+    query = _HERE.order_by(bookmarks.c.saved_at.desc(), bookmarks.c.id.desc()).limit(most)
     return [row.bookmark.post for row in reversed(_rows(tx, query))]
 
 
 def oldest(tx: Transaction, most: int) -> list[Bookmark]:
     """Those with an id come first."""
-    query = bookmarks.select().order_by(bookmarks.c.remote_id.is_(None), bookmarks.c.saved_at).limit(most)
+    query = _HERE.order_by(bookmarks.c.remote_id.is_(None), bookmarks.c.saved_at).limit(most)
     return [row.bookmark for row in _rows(tx, query)]
 
 
 def with_id(tx: Transaction, remote_id: str) -> list[Row]:
-    return _rows(tx, bookmarks.select().where(bookmarks.c.remote_id == remote_id))
+    return _rows(tx, _HERE.where(bookmarks.c.remote_id == remote_id))
 
 
 def on_pages(tx: Transaction, urls: Collection[str]) -> list[Row]:
     """Those that are, by any spelling, one of these URLs."""
-    return _rows(tx, bookmarks.select().where(bookmarks.c.page.in_({page_key(url) for url in urls})))
+    return _rows(tx, _ON_PAGES, pages=list({page_key(url) for url in urls}))
 
 
 def add(tx: Transaction, items: Sequence[Bookmark], *, arrived: bool = False) -> None:

@@ -1,6 +1,6 @@
 """Every decoy that was ever proposed, and what became of it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,6 +32,12 @@ GONE: tuple[State, ...] = ("deleted", "withdrawn")  # until a backup is restored
 EVER_SENT: tuple[State, ...] = (*MAYBE_ON_SITE, *GONE, "adopted")
 
 _PLAIN = ("source", "state", "remote_id", "sent_at", "detail", "modified_at", "place", "chosen")
+_HERE = decoys.select().where(decoys.c.site == sa.bindparam("site"))
+_ALL = _HERE.order_by(decoys.c.id)
+_IN_STATES = _ALL.where(decoys.c.state.in_(sa.bindparam("states")))
+_WITH_ID = _HERE.where(decoys.c.id == sa.bindparam("id"))
+_ON_PAGES = _HERE.where(decoys.c.page.in_(sa.bindparam("pages")))
+_POSTED = _HERE.where(decoys.c.state == "posted")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +59,7 @@ class Entry:
         return page_key(self.post.url)
 
 
-def _entries(tx: Transaction, query: sa.Select) -> list[Entry]:  # type: ignore[type-arg]
+def _entries(tx: Transaction, query: sa.Select, **values: object) -> list[Entry]:  # type: ignore[type-arg]
     return [
         Entry(
             row_post(row),
@@ -61,31 +67,33 @@ def _entries(tx: Transaction, query: sa.Select) -> list[Entry]:  # type: ignore[
             earlier=tuple((tuple(tags), public) for tags, public in row.earlier),
             **{name: getattr(row, name) for name in _PLAIN},
         )
-        for row in tx.sql.execute(query.where(decoys.c.site == tx.site))
+        for row in tx.sql.execute(query, {"site": tx.site, **values})
     ]
 
 
 def entries(tx: Transaction, states: Collection[State] | None = None) -> list[Entry]:
-    query = decoys.select().order_by(decoys.c.id)
-    return _entries(tx, query if states is None else query.where(decoys.c.state.in_(states)))
+    return _entries(tx, _ALL) if states is None else _entries(tx, _IN_STATES, states=list(states))
 
 
 def get(tx: Transaction, id: int) -> Entry | None:
-    return next(iter(_entries(tx, decoys.select().where(decoys.c.id == id))), None)
+    return next(iter(_entries(tx, _WITH_ID, id=id)), None)
+
+
+def on_pages(tx: Transaction, urls: Iterable[str]) -> list[Entry]:
+    return _entries(tx, _ON_PAGES, pages=list(map(page_key, urls)))
 
 
 def on_page(tx: Transaction, url: str) -> list[Entry]:
-    return _entries(tx, decoys.select().where(decoys.c.page == page_key(url)))
+    return on_pages(tx, [url])
 
 
 def posted_with_id(tx: Transaction, remote_id: str) -> list[Entry]:
-    return _entries(tx, decoys.select().where(decoys.c.state == "posted", decoys.c.remote_id == remote_id))
+    return _entries(tx, _POSTED.where(decoys.c.remote_id == remote_id))
 
 
 def newest_posted(tx: Transaction, most: int) -> list[Entry]:
     """Oldest first."""
-    query = decoys.select().where(decoys.c.state == "posted").order_by(decoys.c.sent_at.desc()).limit(most)
-    return _entries(tx, query)[::-1]
+    return _entries(tx, _POSTED.order_by(decoys.c.sent_at.desc()).limit(most))[::-1]
 
 
 def pages_on_site(tx: Transaction) -> set[str]:
@@ -117,9 +125,7 @@ def save(tx: Transaction, entry: Entry) -> Entry:
         post_row(tx.site, entry.post) | {name: getattr(entry, name) for name in _PLAIN} | {"earlier": earlier}
     )
     statement = decoys.update().where(decoys.c.id == entry.id) if old else decoys.insert()
-    [saved] = _entries(
-        tx, decoys.select().where(decoys.c.id == tx.sql.scalar(statement.values(row).returning(decoys.c.id)))
-    )
+    [saved] = _entries(tx, _WITH_ID, id=tx.sql.scalar(statement.values(row).returning(decoys.c.id)))
     added, removed = ([each.post] if each and each.state == "posted" else [] for each in (saved, old))
     counts.change(tx, "decoy", added, removed)
     return saved
