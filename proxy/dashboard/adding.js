@@ -62,8 +62,8 @@ function nextSteps(name, site, refusal) {
   const overview = link({ site: name });
   return [
     h("h1", {}, `Added “${name}”`),
-    h("p", {}, `It is the ${site.label} at `, outward(site.url), ". Now Tagveil needs a way to read your bookmarks."),
-    refusal && notice(refusal, "mild"),
+    h("p", {}, `It is a ${site.label} site, at `, outward(site.url), ". Now Tagveil needs a way to read your bookmarks."),
+    refusal && quiet(`Tagveil can only watch this site. ${refusal}`),
     site.takes_token &&
       card(
         "Give it a token",
@@ -74,6 +74,7 @@ function nextSteps(name, site, refusal) {
       site.takes_token ? "Or use a browser" : "Use a browser",
       quiet("Tagveil reads the site as you use it. This opens a window that is set up for that:"),
       copyable(command("browser")),
+      site.url.startsWith("https:") && quiet("If that window is open already, close it. It opens again by itself, ready for the new site."),
       h("p", {}, "Log in there at ", outward(site.url), " and carry on as usual. For your everyday browser, see ", h("a", { href: link({ view: "setup" }) }, "Browser set-up"), "."),
       h("a", { class: site.takes_token ? "button" : "button primary", href: overview }, `Go to ${name}`),
     ),

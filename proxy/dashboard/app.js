@@ -68,7 +68,8 @@ function siteScreen(context) {
   };
 }
 
-const isBusy = (site) => site.activity || site.hiding.progress || site.findings.unscanned || (site.connected && !site.synced_at && !site.paused);
+// A newcomer is waiting for the first thing to read.
+const isBusy = ({ connected, synced_at, paused, findings }) => !paused && ((connected && !synced_at) || (findings.unscanned && !findings.count));
 
 function placeIn(status) {
   const address = new URLSearchParams(location.hash.slice(1));

@@ -16,7 +16,7 @@ const STATES = {
   skipped: "Left alone",
 };
 const CAUSES = {
-  chosen: "Hidden at your request",
+  chosen: "At your request",
   caught: "Saved as private",
   unjudged: "Saved as private, as it could not be checked in time",
   arrived: "Public for a while, then hidden",

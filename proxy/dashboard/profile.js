@@ -83,7 +83,7 @@ export function profileCard({ name, choices, refresh }) {
           "summary",
           { id: `topic-${category}` },
           h("span", {}, category || "No topic"),
-          h("span", { class: "bars" }, category ? bars(category, series, widest) : h("small", {}, `${count(groups[category].total, "tag")}, not counted`)),
+          h("span", { class: "bars" }, category ? bars(category, series, widest) : h("small", {}, `${count(groups[category].total, "different tag")}, not counted`)),
           h("small", { class: "adds", title: "What this topic adds to your risk" }, adds),
         ),
         tagList(category, groups[category]),

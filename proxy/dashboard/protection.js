@@ -8,7 +8,7 @@ import { action, card, choice, confirm, field, h, latestOnly, link, notice, opti
 import { bits, costAt, makesDecoys, MODES, percent } from "./words.js";
 
 const AUDIENCES = {
-  public: ["Visitors", "Only public bookmarks count. Hiding works. Every decoy is public."],
+  public: ["Visitors", "Only public bookmarks count. Every decoy is public."],
   operator: ["Whoever runs the site", "Private bookmarks count too, so hiding does not help. Decoys are public as often as yours are."],
 };
 const STRATEGIES = {
@@ -103,7 +103,7 @@ export function protectionView(context) {
   const comparison = comparisonCard(context);
   const catching = card(
     "Keep new bookmarks private",
-    quiet("A save through Tagveil is made private before it reaches the site. One from another device is public until the next check. You are told, and can publish it with one click."),
+    quiet("A save through Tagveil is made private before it reaches the site. Any other is public until the next check. You are told, and can publish it with one click."),
     chips("keep_private", "When they point to", Object.entries(choices.topics)),
   );
   const form = h(

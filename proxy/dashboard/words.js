@@ -1,6 +1,6 @@
 export const MODES = {
   off: ["Off", "Tagveil does not read this site."],
-  watch: ["Watch", "Warns, and hides what you ask. No decoys."],
+  watch: ["Watch", "Measures and warns. Posts no decoys."],
   suggest: ["Suggest", "Proposes decoys. Posts those you accept."],
   forge: ["Forge", "Posts decoys by itself, a few at a time."],
 };

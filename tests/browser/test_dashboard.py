@@ -141,6 +141,10 @@ def test_decoys_are_accepted_rejected_deleted_and_purged(page, proxy, user, shaa
     expect(page.get_by_role("heading", name="No decoys on the site")).to_be_visible()
     assert (shaarli.bookmarks(), proxy.status()["mode"]) == (real, "watch")
 
+    proxy.configure("decoys", feeds=[f"{shaarli.url}/no-such-feed"])
+    proxy.set_site(mode="suggest")
+    expect(page.locator(".card", has_text="Where the pages come from")).to_contain_text("HTTP 404")
+
 
 def test_a_kept_decoy_can_be_hidden_or_deleted_and_a_failed_purge_stays_on_show(page, scene):
     kept, *_ = scene.forge(audience="public")
@@ -152,6 +156,7 @@ def test_a_kept_decoy_can_be_hidden_or_deleted_and_a_failed_purge_stays_on_show(
     button(row, "Make private").click()
     button(dialog, "Make 1 bookmark private").click()
     button(dialog, "Done").click()
+    expect(button(row, "Make private")).to_have_count(0)
     assert [each["url"] for each in scene.shaarli.bookmarks() if each["private"]] == [kept["url"]]
 
     scene.front.interfere = lambda arrival, forward: (500, [], b"") if "delete" in arrival.path else forward()
@@ -172,7 +177,7 @@ def test_a_kept_decoy_can_be_hidden_or_deleted_and_a_failed_purge_stays_on_show(
 def test_markup_in_a_tag_or_title_stays_text(page, proxy, user):
     user.save("https://example.org/markup", f"{MARKUP} hiv", MARKUP)
     services = proxy.engine.services
-    entry = ledger.Entry(Post("javascript:alert(1)", title=MARKUP, tags=(MARKUP,)), "seen", "rejected")
+    entry = ledger.Entry(Post("javascript:alert(1)", title=MARKUP, tags=(MARKUP,)), "seen", "unconfirmed")
     with services.database.connect(write=True) as sql:
         ledger.save(Transaction(sql, "links", services.tagging, 0), replace(entry, detail=MARKUP))
     page.goto(link_to(proxy))
@@ -186,6 +191,7 @@ def test_markup_in_a_tag_or_title_stays_text(page, proxy, user):
         page.keyboard.press("Escape")
     page.get_by_role("link", name="Decoys", exact=True).click()
     expect(page.get_by_text(MARKUP, exact=True)).to_have_count(3)
+    expect(page.get_by_role("heading", name="No decoys known to be on the site")).to_be_visible()
     assert page.locator("body script, body img[src^=x], [href^=javascript]").count() == 0
     assert page.title() == "links · Tagveil"
 

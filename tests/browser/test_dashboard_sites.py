@@ -39,7 +39,7 @@ def test_a_pasted_address_is_checked(page, proxy, fence, start_shaarli):
     }
     for address, host in pasted.items():
         paste(page, address)
-        expect(page.get_by_text(f"It is the Shaarli at http://{host}:{port}/links.")).to_be_visible()
+        expect(page.get_by_text(f"a Shaarli site, at http://{host}:{port}/links.")).to_be_visible()
         page.get_by_role("link", name="Add a site").click()
     paste(page, f"a.test:{port}/links/tags/cloud")
     expect(failure).to_contain_text("You already have this site, as “shaarli”")
