@@ -192,7 +192,7 @@ async def site_status(running: Running) -> SiteStatus:
         problems.append(f"keep_private does nothing here. {running.hiding.refusal}")
     if live.connection.challenged:
         problems.append(str(ChallengeError()))
-    if live.site.poll_seconds and live.services.serving and site.mode != "off" and site.own and not connected:
+    if live.site.misses_saves and live.services.serving and site.mode != "off" and site.own and not connected:
         problems.append(
             f"Saves made on {live.site.label}'s own pages are going unobserved. Give Tagveil your API token with "
             f"`tagveil site token {live.name}`, or in {variable_for(live.name)}."

@@ -89,7 +89,7 @@ class Site(ABC):
     hidden_prefix: ClassVar[str | None] = None  # visitors do not see a tag that starts with this
     takes_token: ClassVar[bool] = False  # see `token_login`
     token_help: ClassVar[str] = ""  # what the token is called, and where the user finds it
-    poll_seconds: ClassVar[float | None] = None  # set where some saves cannot be seen in passing
+    misses_saves: ClassVar[bool] = False  # some cannot be read in passing, so any login is used to poll
 
     def __init__(self, url: str) -> None:
         self.url = url

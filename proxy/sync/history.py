@@ -56,7 +56,7 @@ async def sync(live: LiveSite, client: SiteClient, stamp: str | None = None) -> 
 
 def is_polled(live: LiveSite) -> bool:
     """A borrowed login is used to poll only where saves on the site's own pages cannot be seen."""
-    return live.connection.has_token or live.site.poll_seconds is not None
+    return live.connection.has_token or live.site.misses_saves
 
 
 async def poll(live: LiveSite, client: SiteClient) -> None:

@@ -46,7 +46,7 @@ class Pinboard(BookmarkSite):
     hidden_prefix = "."
     takes_token = True
     token_help = "Your API token, as NAME:TOKEN. On pinboard.in it is under settings, password."
-    poll_seconds = 300.0
+    misses_saves = True
     fetches_pages = True  # for an account with archiving
 
     def __init__(self, url: str) -> None:
