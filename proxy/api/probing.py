@@ -4,6 +4,7 @@ import asyncio
 import re
 import ssl
 from contextlib import suppress
+from inspect import getattr_static
 from pathlib import Path
 
 import httpx
@@ -19,6 +20,7 @@ from proxy.config.other_proxies import refuse_to_bypass
 from proxy.engine.engine import Engine
 from proxy.errors import MALFORMED
 from proxy.sites import KINDS, site_class
+from proxy.sites.base import Site
 from proxy.sites.bodies import UnreadBodyError, decoded
 
 router = APIRouter()
@@ -78,8 +80,10 @@ async def probe(pasted: Pasted, engine: TheEngine) -> Found:
         return Found(kind=kind, url=guess, warning=f"{error} Its kind and address could not be checked.")
     if found := await asyncio.to_thread(_recognised, page, url):
         return _agreed(found, kind)
-    if kind and named and named.default_url:  # a relay of a hosted site's API has no page to know it by
-        return Found(kind=kind, url=guess, warning=f"{guess} is not {named.label}'s own address.")
+    if kind and named and not _has_pages(named):
+        return Found(
+            kind=kind, url=guess, warning=f"Tagveil cannot tell whether {guess} is a {named.label} site."
+        )
     what = f"a {named.label} site" if named else "a kind of site that Tagveil knows"
     seen = "There is no page at" if page.status_code == 404 else f"Tagveil does not see {what} at"
     raise TagveilError(
@@ -128,6 +132,11 @@ def _agreed(found: Found, kind: str | None) -> Found:
             f"That is a {real} site, not {site_class(kind).label}. Give {found.kind} as its kind."
         )
     return found
+
+
+def _has_pages(kind: type[Site]) -> bool:
+    """Whether it can be known by a page. A hosted site's API cannot, and a new module need not say how."""
+    return getattr_static(kind, "recognise") is not getattr_static(Site, "recognise")
 
 
 def _recognised(page: http.Response, url: httpx.URL) -> Found | None:

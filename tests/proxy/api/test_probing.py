@@ -93,6 +93,7 @@ def test_a_page_of_something_else_is_refused_however_large(proxy, other):
     other.interfere = lambda *_: (200, [], b"<p>" * 2**21)
     with pytest.raises(ApiError, match="does not see a Shaarli site"):
         probe(proxy, other.url, kind="shaarli")
+    assert "cannot tell" in probe(proxy, other.url, kind="pinboard")["warning"]
     other.interfere = lambda *_: (200, [("Content-Encoding", "gzip")], bomb)
     with pytest.raises(ApiError, match="give its kind"):
         probe(proxy, other.url)
