@@ -15,7 +15,7 @@ from proxy.config.settings import Settings
 
 FIRST_CONFIG = """\
 # Tagveil's settings. A running proxy follows this file.
-# Add a site with: tagveil site add NAME --kind shaarli --url https://links.example.org
+# Add a site with: tagveil site add NAME --url https://links.example.org
 
 [proxy]
 port = 8080
