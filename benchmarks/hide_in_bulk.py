@@ -1,5 +1,6 @@
 """Hiding 500 of 5,000 on the real Shaarli, and planning for 50,000. Run as `python -m benchmarks.hide_in_bulk`."""
 
+import os
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
@@ -14,9 +15,12 @@ from tests.support.shaarli_server import ShaarliServer, ShaarliUser
 
 @contextmanager
 def timed(label):
-    began = time.perf_counter()
+    began, before = time.perf_counter(), os.times()
     yield
-    print(f"{label:52} {time.perf_counter() - began:5.1f} s", flush=True)
+    cpu = sum(os.times()[2:4]) - sum(before[2:4])  # of commands that have ended
+    print(
+        f"{label:52} {time.perf_counter() - began:5.1f} s" + f", {cpu:.1f} s of CPU" * bool(cpu), flush=True
+    )
 
 
 def hide_and_undo(folder, proxy, stack):
@@ -50,6 +54,8 @@ def plan(folder, proxy):
     assert tagveil("--home", proxy.home.data, "import", "large", folder / "large.html").returncode == 0
     with timed("tagveil hide --to-threshold --dry-run, 50,000"):
         result = tagveil("--home", proxy.home.data, "hide", "large", "--to-threshold", "--dry-run", "--json")
+    with timed("for scale: a command that only starts Tagveil"):
+        tagveil("--home", proxy.home.data, "hidden", "large")
     assert '"url"' in result.stdout, result.stderr
 
 
@@ -59,6 +65,7 @@ def main():
         proxy = ProxyProcess(folder / "home")
         stack.callback(proxy.stop)
         hide_and_undo(folder, proxy.start(), stack)
+        proxy.stop()  # or it would be scanning the new bookmarks for findings meanwhile
         plan(folder, proxy)
 
 

@@ -147,7 +147,7 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
     threshold = settings.risk.threshold_bits
 
     def gather(tx: Transaction) -> HidePreview:
-        copies = choosing.by_url(bookmarks.everything(tx))
+        copies = choosing.by_url(bookmarks.labels(tx))
         chosen, view = choosing.to_hide(tx, names, copies, reasons), PublicView.read(tx, settings, copies)
         told = []
         if records.fact(tx, "synced_at") is None:
@@ -262,7 +262,7 @@ async def get_curves(values: SiteChanges, site: NamedSite, engine: TheEngine) ->
     )
 
     def work_out(tx: Transaction) -> Curves | None:
-        view = PublicView.read(tx, settings, choosing.by_url(bookmarks.everything(tx)))
+        view = PublicView.read(tx, settings, choosing.by_url(bookmarks.labels(tx)))
         return None if view.too_few else curves(view, settings.site(name), settings.risk.threshold_bits)
 
     return await site.live.store.read(work_out)

@@ -22,6 +22,7 @@ type Move = tuple[Entry, Entry]
 type Sighting = tuple[Entry, Bookmark | None]
 
 REFUSED = "The site did not change it when asked."
+ALTERED = "More than its visibility changed. Check it on the site."
 _GONE = "It is no longer on the site at that address."
 
 
@@ -40,7 +41,7 @@ async def carry_out(live: LiveSite, hider: Hider[Any], client: SiteClient, batch
     settled: list[Move] = []
     due: list[tuple[Entry, Bookmark]] = []
     for entry, held in _pair(batch, [each for each in found if each.id not in decoys], public):
-        if (after := _without_writing(entry, held)) is None:
+        if (after := _without_writing(entry, held, hider.private_place)) is None:
             assert held is not None
             held = replace(held, place=entry.place) if public else held
             if (obstacle := await hider.obstacle(client, held, public=public)) is None:
@@ -69,6 +70,8 @@ def _pair(batch: Sequence[Entry], found: Sequence[Bookmark], public: bool) -> li
         copies = [each for each in left if each.post.url == entry.post.url]
         if entry.digest:  # we have seen it on the site, and no other copy will do
             copies = [each for each in copies if entry.may_be(each)]
+        elif public:  # its date may be by our clock
+            copies = [each for each in copies if entry.may_be(each, journal.SAVING_SECONDS)]
         held = max(
             copies,
             key=lambda each: (each.post.public != public, entry.may_be(each), each.post.saved_at or 0),
@@ -80,7 +83,7 @@ def _pair(batch: Sequence[Entry], found: Sequence[Bookmark], public: bool) -> li
     return pairs
 
 
-def _without_writing(entry: Entry, held: Bookmark | None) -> Entry | None:
+def _without_writing(entry: Entry, held: Bookmark | None, private_place: str | None) -> Entry | None:
     """What becomes of an entry whose bookmark needs no change, or must have none."""
     if entry.state in journal.TO_HIDE:
         if held is None:
@@ -94,8 +97,9 @@ def _without_writing(entry: Entry, held: Bookmark | None) -> Entry | None:
         return replace(entry, state="released", detail=_GONE)
     if held.post.public:
         return replace(entry, state="restored")
+    filed = private_place is not None and held.place != private_place
     touched = None not in (entry.modified_at, held.modified_at) and entry.modified_at != held.modified_at
-    if touched or entry.digest not in (None, digest(held.post)):
+    if filed or touched or entry.digest not in (None, digest(held.post)):
         detail = (
             "It has been changed since it was hidden, so it stays private. You can publish it on the site."
         )
@@ -133,16 +137,16 @@ async def _write(
         raise
     status = client.last_reply.status_code if client.last_reply else 0
     now = {(each.post.url, each.id): each for each in await hider.locate(client, targets)}
-    moves, harmed = [], []
+    moves, harmed = [], False
     for entry, target in zip(sending, targets, strict=True):
-        held = now.get((target.post.url, target.id))
+        held, detail = now.get((target.post.url, target.id)), ""
         if not client.overtaken and not (held and _same(held.post, target.post)):
-            harmed.append(target.post.url)
+            harmed, detail = True, ALTERED
         if held is None:
             moves.append((entry, replace(entry, state="released", detail=_GONE)))
         elif held.post.public == public:
             state: journal.State = "restored" if public else "hidden"
-            moves.append((entry, replace(entry, state=state, modified_at=held.modified_at)))
+            moves.append((entry, replace(entry, state=state, modified_at=held.modified_at, detail=detail)))
         elif status < 500:  # a server that is in trouble may yet do it
             moves.append((entry, replace(entry, state="hidden" if public else "skipped", detail=REFUSED)))
     await live.store.write(partial(_settle, moves=moves))
@@ -150,19 +154,19 @@ async def _write(
         live.freshness.mark_stale()
     if harmed:
         await live.store.write(drop_unsent)
-        raise AlteredError(harmed)
+        message = altered_message(live.name)
+        live.services.alert(f"{live.name}: {live.health.report('hiding', message, passing=True)}")
+        raise SiteError(message)
     if len(moves) < len(sending):
         watch_for_it()
         raise UnexpectedReplyError(status)
 
 
-class AlteredError(SiteError):
-    def __init__(self, urls: Sequence[str]) -> None:
-        super().__init__(
-            f"More than the visibility of {len(urls):,} bookmark(s) changed on the site, so Tagveil has stopped. "
-            "A plugin, a rule or another device may have done it. Check them on the site."
-        )
-        self.urls = urls
+def altered_message(name: str) -> str:
+    return (
+        "More than the visibility of a bookmark changed on the site, so Tagveil has stopped. A plugin, a rule "
+        f"or another device may have done it. `tagveil hidden {name}` shows which."
+    )
 
 
 def _intent(entry: Entry, held: Bookmark, public: bool) -> Entry:

@@ -47,22 +47,25 @@ async def topics_by_url(live: LiveSite) -> Reasons:
     return dict(reasons)
 
 
-def by_url(rows: Iterable[bookmarks.Row]) -> defaultdict[str, list[Bookmark]]:
+def by_url(held: Iterable[Bookmark]) -> defaultdict[str, list[Bookmark]]:
     copies = defaultdict(list)
-    for row in rows:
-        copies[row.bookmark.post.url].append(row.bookmark)
+    for each in held:
+        copies[each.post.url].append(each)
     return copies
 
 
 def copies_of(tx: Transaction, urls: Iterable[str]) -> defaultdict[str, list[Bookmark]]:
     one_per_page = {page_key(url): url for url in urls}.values()
-    return by_url(row for some in batched(one_per_page, 2000) for row in bookmarks.on_pages(tx, some))
+    return by_url(
+        row.bookmark for some in batched(one_per_page, 2000) for row in bookmarks.on_pages(tx, some)
+    )
 
 
 def published(tx: Transaction, urls: Collection[str]) -> set[str]:
     """Those that the user has chosen to have public, after we had made them private."""
-    states = ("restored", *journal.TO_RESTORE)
-    pages = {page_key(each.post.url) for each in journal.on_pages(tx, urls) if each.state in states}
+    pages = {
+        page_key(each.post.url) for each in journal.on_pages(tx, urls) if each.state in journal.WANTED_PUBLIC
+    }
     return {url for url in urls if url and page_key(url) in pages}
 
 

@@ -63,7 +63,7 @@ async def _judge_all(live: LiveSite, hider: Hider[Any], saves: Sequence[Save]) -
     for position, save in enumerate(saves):
         if save.public is False:
             continue
-        case = _Case(live, save, hider.moves)
+        case = _Case(live, save, hider.private_place is not None)
         cause: journal.Cause = "caught"
         try:
             async with asyncio.timeout_at(deadline):
@@ -90,6 +90,10 @@ class _Case:
 
     async def kept_topics(self) -> tuple[Topic, ...]:
         live, save = self._live, self._save
+        # Most saves are new and harmless, and need no look at the store.
+        topics = None if save.editing else await self._judge(self.post)
+        if topics == set():
+            return ()
         old, published = await live.store.read(self._history)
         if old and save.editing:
             self.post = replace(old, **save.fields)
@@ -99,7 +103,7 @@ class _Case:
         settled = old and (old.public or (save.editing and not self._is_draft(old)))
         if old and settled and _words(old) == _words(self.post):
             return ()
-        topics = await self._judge(self.post)
+        topics = topics or await self._judge(self.post)
         if old and settled and topics:
             topics -= await self._judge(old)
         return tuple(sorted(topics))
@@ -110,8 +114,9 @@ class _Case:
         copies = [row.bookmark for row in rows] or choosing.copies_of(tx, [self.post.url])[self.post.url]
         old = min((each.post for each in copies), key=lambda post: post.public, default=None)
         url = self.post.url or (old.url if old else "")
-        self._was_hidden = any(each.state == "hidden" for each in journal.on_pages(tx, [url]))
-        return old, bool(choosing.published(tx, [url]))
+        states = {each.state for each in journal.on_pages(tx, [url])} if url else set()
+        self._was_hidden = "hidden" in states
+        return old, not states.isdisjoint(journal.WANTED_PUBLIC)
 
     def _is_draft(self, old: Post) -> bool:
         """Filing what has just been saved is part of saving it, and no choice to publish."""

@@ -98,14 +98,14 @@ class Hiding:
                 await writing.patiently(live, partial(self._advance, [entry.id for entry in left]))
         except TagveilError as error:
             outcome.message, outcome.failed = str(error), True
-            if isinstance(error, changing.AlteredError):
-                outcome.message += f" The first is {error.urls[0]}"
         finally:
             self._jobs -= 1
             self.progress = None
             live.health.show_activity(None)
             live.schedule.wake()
         for entry in await live.store.read(partial(journal.with_ids, ids=ids)):
+            if entry.detail == changing.ALTERED:  # the scheduler may have been the one to find that
+                outcome.message, outcome.failed = changing.altered_message(live.name), True
             if entry.state == ("hidden" if action == "hide" else "restored"):
                 outcome.done.append(entry.post)
             elif entry.state in pending:

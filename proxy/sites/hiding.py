@@ -33,7 +33,7 @@ class Hider[S: Site](ABC):
     saving: ClassVar[Collection[str]]  # the names of the routes for `saves`
     opening: ClassVar[Collection[str]] = ()  # and of those that a save is likely to follow
     traces: ClassVar[str] = ""  # what a visitor can still tell, in sentences
-    moves: ClassVar[bool] = False  # hiding is moving, and an app may file a bookmark just after saving it
+    private_place: ClassVar[str | None] = None  # where hiding is moving, the collection that it moves to
 
     def __init__(self, site: S) -> None:
         self.site = site

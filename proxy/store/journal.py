@@ -35,11 +35,12 @@ type Cause = Literal[
 TO_HIDE: tuple[State, ...] = ("waiting", "hiding")
 TO_RESTORE: tuple[State, ...] = ("returning", "restoring")
 PENDING = (*TO_HIDE, *TO_RESTORE)
+WANTED_PUBLIC = ("restored", *TO_RESTORE)
 NEVER_PUBLIC: tuple[Cause, ...] = ("caught", "unjudged")
 
 PUBLISHED = "You made it public."
 
-_SAVING_SECONDS = 300
+SAVING_SECONDS = 300
 _SAME_DATE_SECONDS = 5  # the date of a save through a form is our own estimate
 
 
@@ -62,13 +63,13 @@ class Entry:
     def bookmark(self) -> Bookmark:
         return Bookmark(self.post, self.remote_id)
 
-    def may_be(self, other: Bookmark) -> bool:
+    def may_be(self, other: Bookmark, slack: float = _SAME_DATE_SECONDS) -> bool:
         """One URL can be saved twice, and an id can be reused, so all that is known of both must agree."""
         ours, theirs = self.post.saved_at, other.post.saved_at
         return (
             self.post.url == other.post.url
             and (self.remote_id is None or other.id in (None, self.remote_id))
-            and (ours is None or theirs is None or abs(ours - theirs) <= _SAME_DATE_SECONDS)
+            and (ours is None or theirs is None or abs(ours - theirs) <= slack)
         )
 
 
@@ -106,8 +107,12 @@ def unanswered(tx: Transaction) -> list[Entry]:
 
 
 def count(tx: Transaction, states: Collection[State]) -> int:
-    """Of those that the user has not deleted."""
-    here = (journal.c.site == tx.site, journal.c.state.in_(states), _still_held())
+    """A hidden bookmark that the user has deleted does not count."""
+    here = (
+        journal.c.site == tx.site,
+        journal.c.state.in_(states),
+        (journal.c.state != "hidden") | _still_held(),
+    )
     return tx.sql.scalar(sa.select(sa.func.count()).select_from(journal).where(*here)) or 0
 
 
@@ -158,7 +163,11 @@ def follow(tx: Transaction, stored: Sequence[Bookmark]) -> None:
     # A note, or an address with no scheme, has its real address only after a sync.
     private = [each for each in stored if not each.post.public and re.match(r"/|\w+:", each.post.url)]
     for entry in entries(tx, ["catching"]) if private else ():
-        if saved := next((each for each in private if _is_save_of(entry, each.post)), None):
+        alike = (each for each in private if _is_save_of(entry, each.post))
+        if saved := max(
+            alike, key=lambda x: (x.post.url == entry.post.url, x.post.saved_at or 0), default=None
+        ):
+            private.remove(saved)
             _confirm(tx, entry, saved)
 
 
@@ -170,10 +179,13 @@ def _note_published(tx: Transaction, public: Mapping[str, Bookmark]) -> None:
 
 
 def _is_save_of(entry: Entry, post: Post) -> bool:
-    if page_key(entry.post.url) == page_key(post.url):
+    """A site may give a note an address, complete one that has no scheme, or take fields out of its query."""
+    sent = entry.post
+    if page_key(sent.url) == page_key(post.url):
         return True
-    recent = abs((post.saved_at or 0) - entry.at) < _SAVING_SECONDS
-    return recent and entry.post.title in ("", post.title) and entry.post.tag_keys == post.tag_keys
+    tidied = post.url.partition("?")[0].endswith(sent.url.partition("?")[0])
+    recent = abs((post.saved_at or 0) - entry.at) < SAVING_SECONDS
+    return tidied and recent and sent.title in ("", post.title) and sent.tag_keys == post.tag_keys
 
 
 def _confirm(tx: Transaction, entry: Entry, saved: Bookmark) -> None:

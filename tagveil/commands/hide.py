@@ -56,8 +56,9 @@ def _review(preview: Reply, columns: Sequence[str], *, listing: bool, as_json: b
     for notice in preview["notices"]:
         warn(notice)
     if (risk := preview.get("risk")) and rows:
-        before, after = risk["before_bits"], risk["after_bits"]
-        warn(f"The risk that visitors see goes from {before:.2f} to {after:.2f} bits.")
+        before, after = f"{risk['before_bits']:.2f}", f"{risk['after_bits']:.2f}"
+        change = f"stays at {after}" if before == after else f"goes from {before} to {after}"
+        warn(f"The risk that visitors see {change} bits.")
 
 
 def _carry_out(name: str, action: str, preview: Reply, done_as: str) -> Reply:
@@ -141,8 +142,11 @@ def hide(
         confirm(f"Make {_count(sum(each['copies'] for each in chosen))} private on {name}?")
     outcome = _carry_out(name, "hide", preview, "hidden")
     done = f"Hid {_count(len(outcome['hidden']))}."
-    undo = f" `tagveil unhide {name}` undoes it." if outcome["hidden"] else ""
-    _show(outcome, done + undo if chosen else "There is nothing to hide, so nothing was changed.", as_json)
+    undo = f" `tagveil unhide {name} --all` undoes all hiding." if outcome["hidden"] else ""
+    outcome["notices"] = preview["notices"]
+    _show(
+        outcome, done + undo if chosen else "No public bookmark was chosen, so nothing was changed.", as_json
+    )
     _follow_up(name, preview, ask=not yes)
 
 

@@ -17,7 +17,7 @@ from proxy.sites.raindrop.account import TRASH, UNSORTED, Item, call
 class RaindropHider(Hider[Raindrop]):
     saving = ("create", "import", "edit")
     opening = ("exists",)
-    moves = True
+    private_place = str(UNSORTED)
     traces = (
         "On Raindrop.io only a collection can be public, so each bookmark moves to Unsorted, where "
         "collaborators cannot see it either. Undoing moves it back. A visitor may see a collection's count fall."

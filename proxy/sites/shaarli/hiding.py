@@ -65,12 +65,17 @@ class ShaarliHider(Hider[Shaarli]):
         return [found for each in wanted for found in await self._locate_by_api(client, each)]
 
     async def _locate_by_forms(self, client: Client, urls: set[str]) -> list[Bookmark]:
-        found: list[Bookmark] = []
-        if len(urls) > _FEW or any(url.startswith("/") for url in urls):  # no form finds a note
-            found, urls = await self._locate_in_bulk(client, urls)
-        for url in urls:
-            found += [each for each in await self.site.forms.find(client, url, "") if each.post.url == url]
+        # No form finds a note, or an address that Shaarli would tidy before it looked.
+        singly = {url for url in urls if url.startswith("http") and not _TRACKING.search(url)}
+        found = await self._locate_singly(client, singly) if len(urls) <= _FEW else []
+        if rest := urls - {each.post.url for each in found}:
+            in_bulk, in_doubt = await self._locate_in_bulk(client, rest)
+            found += in_bulk + await self._locate_singly(client, in_doubt)
         return found
+
+    async def _locate_singly(self, client: Client, urls: set[str]) -> list[Bookmark]:
+        forms = self.site.forms
+        return [each for url in urls for each in await forms.find(client, url, "") if each.post.url == url]
 
     async def _locate_in_bulk(self, client: Client, urls: set[str]) -> tuple[list[Bookmark], set[str]]:
         """The export has each bookmark's visibility, and the feed its id. Also return the URLs still in doubt."""

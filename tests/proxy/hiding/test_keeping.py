@@ -96,3 +96,10 @@ def test_a_second_click_on_save_is_caught_too_and_a_refused_save_is_not_announce
 def test_a_tag_that_visitors_cannot_see_gives_nothing_away(scene):
     scene.user.save(RACE, "cycling .hiv", "Race")
     assert held(scene) == [("Race", False)]
+
+
+def test_a_sync_that_brings_a_bookmark_of_the_same_title_does_not_pass_for_the_save(scene):
+    scene.user.http.post("/admin/shaare", data={"lf_url": CLINIC, "lf_title": DIAGNOSIS, "token": "stale"})
+    scene.elsewhere.save(RACE, "", DIAGNOSIS, private=True)
+    scene.proxy.sync()
+    assert Hiding(scene.proxy).journal() == []

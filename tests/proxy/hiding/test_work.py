@@ -97,7 +97,9 @@ def test_awkward_bookmarks_are_hidden_whole_or_skipped_with_the_reason(proxy, st
     [skipped] = outcome["skipped"]
     assert ("spaced" if way_in == "cookie" else "utm_source") in skipped["url"], outcome
     assert records(shaarli) == {id: x | {"private": x["url"] != skipped["url"]} for id, x in before.items()}
-    assert len(hiding.unhide(all=True)["restored"]) == len(before) - 1
+    singly = [each["url"] for each in outcome["hidden"] if re.search("utm_|/shaare/|spaced", each["url"])]
+    assert len(hiding.unhide(urls=singly)["restored"]) == 2
+    assert len(hiding.unhide(all=True)["restored"]) == len(before) - 3
     assert records(shaarli) == before
 
 

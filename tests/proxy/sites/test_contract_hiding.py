@@ -6,11 +6,14 @@ from proxy.config.settings import SiteSettings
 from proxy.sites import KINDS
 from proxy.sites.hiding import hider_for
 from tests.proxy.sites.test_contract import WAYS_IN
+from tests.support import users
 from tests.support.hiding import DIAGNOSIS, Hiding, private_urls
 from tests.support.shaarli_server import wait_until
+from tests.support.stand_ins.raindrop import ALSO_PRIVATE, ALSO_PUBLIC, PUBLIC
 
 FIRST, SECOND, THIRD = (f"https://example.org/{number}" for number in range(3))
 CLINIC = "https://example.org/clinic"
+SAVED_TOGETHER = [(SECOND, "Race"), (CLINIC, DIAGNOSIS), (THIRD, "Race")]
 
 
 @pytest.fixture(params=WAYS_IN, ids=lambda each: each.__name__)
@@ -109,3 +112,52 @@ def test_a_save_from_another_device_is_made_private_at_the_next_check(scene, hid
     [caught] = wait_until(hiding.caught)
     assert (caught["url"], caught["cause"]) == (CLINIC, "arrived")
     assert private_urls(scene) == {CLINIC}, "the history that was there first is the user's to review"
+
+
+@pytest.mark.parametrize("way_in", [users.LinkdingForms, users.LinkdingApi], ids=lambda each: each.__name__)
+def test_linkdings_auto_tagging_rules_never_add_a_tag(make_scene, way_in):
+    scene = make_scene(way_in)
+    scene.save_many(1)
+    scene.server.set_auto_tag("example.org", "ruled")
+    scene.user.save(SECOND, ["golf"])
+    scene.proxy.sync()
+    before, hiding = scene.elsewhere.bookmarks(), Hiding(scene.proxy)
+    outcome = hiding.hide(urls=[FIRST, SECOND])
+    skipped = {each["url"] for each in outcome["skipped"] if "auto-tagging" in each["reason"]}
+    assert skipped == ({FIRST} if way_in is users.LinkdingApi else set())
+    assert scene.elsewhere.bookmarks() == [each._replace(public=each.url in skipped) for each in before]
+    hiding.unhide(all=True)
+    assert scene.elsewhere.bookmarks() == before
+
+
+def test_pinboard_keeps_the_date_the_notes_and_the_unread_flag(make_scene):
+    scene = make_scene(users.PinboardToken)
+    fields = {"description": "Race", "extended": "One\n& two", "dt": "2011-02-03T04:05:06Z", "toread": "yes"}
+    scene.user.call("/posts/add", url=FIRST, tags="golf .own c++", **fields)
+    scene.user.call("/posts/add", url=SECOND, description="Long", extended="é" * 2000)
+    before = {each["href"]: dict(each) for each in scene.server.items}
+    outcome = Hiding(scene.proxy).hide(urls=[FIRST, SECOND])
+    assert "too long" in outcome["skipped"][0]["reason"]
+    before[FIRST]["shared"] = "no"
+    assert {each["href"]: each for each in scene.server.items} == before
+
+    scene.proxy.set_site(keep_private=["health"])
+    scene.user.call("/posts/add", url=CLINIC, description=DIAGNOSIS)
+    assert not scene.held(CLINIC)[0].public, "a save that does not say is public by default"
+
+
+def test_raindrop_returns_each_bookmark_to_its_own_collection_unless_the_user_has_filed_it(make_scene):
+    scene = make_scene(users.RaindropToken)
+    scene.proxy.set_site(keep_private=["health"])
+    scene.save_many(1)
+    items = [
+        {"link": url, "title": title, "collection": {"$id": ALSO_PUBLIC}} for url, title in SAVED_TOGETHER
+    ]
+    scene.user.http.post("/raindrops", json={"items": items})
+    assert private_urls(scene) == {CLINIC}
+    hiding = Hiding(scene.proxy)
+    hiding.hide(urls=[FIRST, SECOND, THIRD])
+    scene.elsewhere.http.put(f"/raindrop/{scene.held(THIRD)[0].id}", json={"collectionId": ALSO_PRIVATE})
+    hiding.call("unhide", urls=[FIRST, SECOND, THIRD, CLINIC])
+    places = {each["link"]: each["collectionId"] for each in scene.server.items}
+    assert places == {FIRST: PUBLIC, SECOND: ALSO_PUBLIC, THIRD: ALSO_PRIVATE, CLINIC: ALSO_PUBLIC}
