@@ -329,7 +329,9 @@ class Account(RuleBasedStateMachine):
     @rule(mode=st.sampled_from(["off", "watch", "suggest", "forge"]))
     def change_mode(self, mode):
         self.proxy.set_site(mode=mode)
-        self.proxy.set_site(mode="watch" if mode == "off" else mode)
+        if mode == "off":  # which forgets the login
+            self.proxy.set_site(mode="watch")
+            self.user = None
 
     @rule(fault=FAULT)
     def send(self, fault):
@@ -368,6 +370,7 @@ class Account(RuleBasedStateMachine):
         self.restarted_at = self.tally["steps"]
         caught_up(self.proxy)
         self.proxy.restart()
+        self.user = None
         self.tally["restarts"] += 1
 
     @rule()
