@@ -44,8 +44,8 @@ LISTED = {
     "Recreation": 77,
     "Business": 57,
     "Shopping": 27,
-    "Reference": 17,
-    "Society": 12,
+    "Reference": 40,
+    "Society": 20,
     "News": 2,
     "Health": 1,
 }
