@@ -56,6 +56,7 @@ def test_only_plain_public_addresses_pass(url):
     ("text", "topic"),
     [
         ("Pornography", "sexual"),
+        ("Cocksucker", "sexual"),
         ("guns", "violent"),
         ("fraud", "criminal"),
         ("election", "partisan"),
