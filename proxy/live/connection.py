@@ -74,7 +74,7 @@ class Connection:
                     client, await self._store.read(_samples)
                 ):
                     await self._rename(name)
-                login.belongs_to(name)
+            login.belongs_to(name)  # with no wait before the next lines, or it would seem to be another's
         if self.account is None:
             self.account = login.account
             await self._store.write(lambda tx: records.set_fact(tx, "account", login.account))

@@ -13,7 +13,7 @@ from proxy.store.database import Transaction
 
 EVERY_TAG = "-"
 _SAME_SWEEP_SECONDS = 2.0  # a script that edits one bookmark after another counts too
-_WHILE_SAVING_SECONDS = 1.5
+_WHILE_SAVING_SECONDS = 0.5
 
 
 class Labels(NamedTuple):

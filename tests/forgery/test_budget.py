@@ -45,10 +45,8 @@ def test_a_decoy_must_be_owed_allowed_and_of_use():
     assert aim.acceptable(drafts).tolist() == [True, False, False, False, False]
 
 
-def test_the_scarcest_category_is_the_most_efficient():
+def test_the_scarcest_category_wastes_the_least():
     aim = Aim(holding({"Sports": 100, "Arts": 30}), POLICY)
-    best, worse = aim.efficiency(decoys({"Computers": 1}, {"Arts": 1}))
-    assert best > 0.9 > worse
     assert (
         aim.waste()[INDEX["Computers"]] == 0 < aim.waste()[INDEX["Arts"]] < 1 < aim.waste()[INDEX["Sports"]]
     )

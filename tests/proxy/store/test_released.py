@@ -51,7 +51,7 @@ def test_a_home(private_home):
     assert rows(private_home, columns) == before
     for key, value in EXPECTED["status"].items():
         assert status[key] == (pytest.approx(value) if isinstance(value, float) else value), key
-    assert_same_decoys()
+    assert_same_decoys(ignoring=["tags"])  # a kept one is now shown with the user's tags
     assert ("swept", '["+all", "private"]') in rows(private_home, {"facts": ["name", "value"]})["facts"]
     [health] = (each for each in as_json("findings", "links")["findings"] if each["topic"] == "health")
     assert [each["url"] for each in health["bookmarks"]] == ["https://example.org/clinic"]

@@ -10,6 +10,7 @@ import httpx
 import pytest
 
 from profiles.errors import TagveilError
+from tests.support.feed_web import SUBJECTS, FeedWeb, articles
 from tests.support.front_server import FrontServer, make_certificate
 from tests.support.proxy_harness import ProxyThread
 from tests.support.shaarli_server import ShaarliUser
@@ -104,12 +105,14 @@ def test_decoys_and_feeds_go_through_the_users_own_proxy(proxy, shaarli, tmp_pat
     with (
         ThreadingHTTPServer(("127.0.0.1", 0), _Chained) as chained,
         FrontServer(shaarli.port, tls) as front,
-        FrontServer() as feed,
+        FeedWeb() as feed,
     ):
         chained.requests, chained.handle_error = [], lambda *_: None
         threading.Thread(target=chained.serve_forever, args=(0.02,), daemon=True).start()
         proxy.configure("proxy", upstream=f"http://me:pw@127.0.0.1:{chained.server_port}")
-        proxy.configure("decoys", feeds=[feed.url])
+        proxy.configure(
+            "decoys", feeds=[feed.add("/", [post for subject in SUBJECTS for post in articles(subject)])]
+        )
         url = front.url if scheme == "https" else shaarli.url
         proxy.add_site(kind="shaarli", url=url, ca_file=str(certificate))
         user = ShaarliUser(url, **proxy.client_options()).log_in()
