@@ -12,8 +12,8 @@ from proxy.store import signs
 from proxy.store.database import Transaction
 
 _TOPIC = "reading your bookmarks for findings"
-_LULL_SECONDS = 0.05
-_LONGEST_WAIT = 2.0
+_MOST_WAITS = 10  # so that the scan goes on, slowly, under steady traffic
+_BUSY_SHARE, _OWN_SECONDS = 0.1, 0.003
 
 
 async def keep_scanning(live: LiveSite) -> None:
@@ -29,9 +29,9 @@ async def keep_scanning(live: LiveSite) -> None:
 
 
 async def catch_up(live: LiveSite) -> None:
-    more, news = live.settings.own, 0
+    more, news, lulls = live.settings.own, 0, _Lulls(live)
     while more:
-        await _until_lull(live)
+        await lulls.wait()
         more = await live.findings.scan_some()
         if live.services.serving and await live.store.read(signs.has_arrivals):
             news += len(await live.store.write(partial(_take_arrivals, live=live)))
@@ -47,11 +47,26 @@ def _take_arrivals(tx: Transaction, live: LiveSite) -> list[findings.Arrival]:
     return asking.for_arrivals(tx, findings.take_arrivals(tx), kept)
 
 
-async def _until_lull(live: LiveSite) -> None:
-    """The scan competes with the user's requests for the interpreter."""
-    give_up_at = time.monotonic() + _LONGEST_WAIT
-    while (wait := min(live.schedule.user_active_at + _LULL_SECONDS, give_up_at) - time.monotonic()) > 0:
-        await asyncio.sleep(wait)
+class _Lulls:
+    """The scan competes with the user's requests for the interpreter, so it runs between them."""
+
+    def __init__(self, live: LiveSite) -> None:
+        self._live = live
+        self._looked_at, self._loop_seconds = time.monotonic(), time.thread_time()
+
+    async def wait(self) -> None:
+        quiet = self._live.services.limits.lull_seconds / 2
+        for _ in range(_MOST_WAITS):
+            if not self._loop_was_busy() and time.monotonic() - self._live.schedule.user_active_at > quiet:
+                return
+            await asyncio.sleep(quiet)
+
+    def _loop_was_busy(self) -> bool:
+        """Tunnelled traffic passes no hook, and shows only as work on the event loop."""
+        now, used = time.monotonic(), time.thread_time()
+        busy = used - self._loop_seconds > _BUSY_SHARE * (now - self._looked_at) + _OWN_SECONDS
+        self._looked_at, self._loop_seconds = now, used
+        return busy
 
 
 def _announce(live: LiveSite, count: int) -> None:
