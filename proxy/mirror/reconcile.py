@@ -71,6 +71,8 @@ def adopt_listing(tx: Transaction, listing: Sequence[Bookmark], spare_since: flo
         _note_sweeps(tx, updated)
     bookmarks.remove(tx, missing)
     bookmarks.update(tx, updated)
+    if listing and listing[0].id is None:  # a restored backup may have dealt them out again
+        bookmarks.forget_ids(tx)
     bookmarks.add(tx, added, arrived=records.fact(tx, "synced_at") is not None)
     changes.added, changes.removed = len(added), len(missing)
     changes.newest_added_at = max((each.post.saved_at or 0 for each in added), default=0)

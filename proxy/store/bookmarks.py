@@ -143,4 +143,8 @@ def has_other_words(row: Row, post: Post) -> bool:
 
 
 def forget_ids(tx: Transaction) -> None:
-    tx.sql.execute(bookmarks.update().where(bookmarks.c.site == tx.site).values(remote_id=None))
+    tx.sql.execute(
+        bookmarks.update()
+        .where(bookmarks.c.site == tx.site, bookmarks.c.remote_id.is_not(None))
+        .values(remote_id=None)
+    )

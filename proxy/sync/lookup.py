@@ -10,7 +10,7 @@ from proxy.live.client import SiteClient
 from proxy.live.site import LiveSite
 from proxy.mirror import ownership, review
 from proxy.mirror.ownership import Verdict
-from proxy.store import bookmarks, ledger
+from proxy.store import ledger
 
 _PAUSES_A_PAGE = 2
 
@@ -68,8 +68,6 @@ async def review_all(
         await look_up_each(on_site)
     client.give_way()
     changed = await live.store.write(partial(review.settle, listing=listing, lookups=lookups))
-    if renumbered:
-        await live.store.write(bookmarks.forget_ids)
     await live.store.load_decoy_pages()
     for entry in changed:
         _warn_if_exposed(live, entry, ownership.judge(entry, lookups.get(entry.id, ())))

@@ -1,4 +1,4 @@
-from proxy.events import Survey
+from proxy.events import Bookmark, Survey
 from proxy.mirror import reconcile
 from proxy.store import bookmarks, ledger, records
 from tests.support.posts import entry_for, page, real
@@ -23,6 +23,12 @@ def test_a_listing_replaces_our_copy_and_its_decoys_are_not_real(tx):
         1,
     )
     assert [each[0] for each in real(tx)] == ["added", "new title", "retagged", "same"]
+
+
+def test_ids_that_a_listing_cannot_vouch_for_are_dropped(tx):
+    bookmarks.add(tx, [page("a", id="7")])
+    reconcile.adopt_listing(tx, [Bookmark(page("a").post)])
+    assert (bookmarks.with_id(tx, "7"), len(real(tx))) == ([], 1)
 
 
 def test_a_listing_that_was_overtaken_spares_what_is_newer(tx):
