@@ -65,6 +65,7 @@ def rest(site):
     client = connect(site, proxy)
     for _ in range(100):
         client.save()
+    proxy.api("POST", "/sites/links/findings/scan")
     time.sleep(IDLE_SECONDS + 2)
     watching = megabytes(proxy)
     proxy.set_site(mode="suggest", audience="public")
