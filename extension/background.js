@@ -21,16 +21,21 @@ const PROMPT_SECONDS = 3; // the routes take Tagveil no work
 const STATUS_SECONDS = 10;
 let silence = { until: 0 };
 
+const askRoutes = () => call("GET", "/routes", undefined, PROMPT_SECONDS);
+
 async function contact() {
   const { pairing } = await web.storage.local.get("pairing");
   if (!pairing) return { link: "unpaired" };
   // Updates that queued behind a time-out would each wait as long again.
   if (Date.now() < silence.until && silence.key === pairing.key) return silence.found;
-  let routes;
+  let responsive = false;
   try {
-    routes = await call("GET", "/routes", undefined, PROMPT_SECONDS);
-    await web.storage.local.set({ routes, bypass: false });
-    const status = await call("GET", "/status", undefined, STATUS_SECONDS);
+    await web.storage.local.set({ routes: await askRoutes(), bypass: false });
+    const status = await call("GET", "/status", undefined, STATUS_SECONDS).catch(async (error) => {
+      // Only the status may be slow, or Tagveil may have hung since it gave the routes.
+      if (error instanceof Silence) responsive = Boolean(await askRoutes());
+      throw error;
+    });
     await web.storage.local.set({ command: status.command });
     return { link: "up", status };
   } catch (error) {
@@ -39,7 +44,7 @@ async function contact() {
       return { link: "unpaired" };
     }
     const hung = error instanceof Silence;
-    const found = { link: error instanceof Refusal || (hung && routes) ? "failing" : "down", hung, error: error.message };
+    const found = { link: error instanceof Refusal || responsive ? "failing" : "down", hung, error: error.message };
     if (hung) silence = { until: Date.now() + 1000, key: pairing.key, found };
     return found;
   }

@@ -158,7 +158,7 @@ def test_firefox_is_ready_to_use_and_follows_a_new_ca(proxy, urls, serve, fence,
 
         def open_popup(expected):
             firefox.text_at(popup)
-            wait_until(lambda: expected in firefox.run("return document.body.innerText"))
+            wait_until(lambda: expected in firefox.text())
 
         open_popup("route a site on this computer")
         assert firefox.text_at(f"{site}/a") == firefox.text_at(f"{other}/a") == "hello"
@@ -185,7 +185,7 @@ def test_firefox_is_ready_to_use_and_follows_a_new_ca(proxy, urls, serve, fence,
             firefox.text_at(f"{site}/b")
         open_popup("Tagveil is not running")
         firefox.run('document.getElementById("bypass").click()')
-        wait_until(lambda: "You are carrying on" in firefox.run("return document.body.innerText"))
+        wait_until(lambda: "You are carrying on" in firefox.text())
         assert firefox.text_at(f"{site}/c") == "hello"
         assert f"{site}/c" in fence.targets
         firefox.quit()

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from proxy.api import sites
 from proxy.config import pairing
 from tests.support.browsers import SPORTS
 from tests.support.everyday import everyday
@@ -117,6 +118,17 @@ def test_a_hung_tagveil_is_told_from_a_stopped_one(browser, proxy, site):
     try:
         browser.popup().shows("Tagveil is not answering").shows("Carry on without")
         assert browser.badge(site.url)[0] == "!"
+    finally:
+        woken.set()
+    wait_until(lambda: "Open the dashboard" in browser.popup().text())
+
+
+@one_browser
+def test_a_hang_that_begins_between_two_calls_still_offers_to_carry_on(browser, proxy, site, monkeypatch):
+    woken, status = threading.Event(), sites.status
+    monkeypatch.setattr(sites, "status", lambda engine: woken.wait() and status(engine))
+    try:
+        browser.popup().shows("Tagveil is not answering").shows("Carry on without")
     finally:
         woken.set()
     wait_until(lambda: "Open the dashboard" in browser.popup().text())

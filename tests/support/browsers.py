@@ -130,9 +130,12 @@ class Firefox:
     def run(self, script, *arguments):
         return self.send("WebDriver:ExecuteScript", script=script, args=arguments, sandbox=None)["value"]
 
+    def text(self):
+        return self.run("return document.body?.innerText") or ""  # null while the page changes
+
     def text_at(self, url):
         self.send("WebDriver:Navigate", url=url)
-        return self.run("return document.body.innerText")
+        return self.text()
 
     def in_chrome(self, script, *arguments):
         """Run a script in the browser's own window."""

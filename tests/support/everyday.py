@@ -100,7 +100,7 @@ class Browser:
     def popup(self, site=None):
         """Opened afresh, in a tab, since neither remote control can see the real one."""
         popup = self._popup.visit(self._popup_address)
-        wait_until(lambda: "Asking Tagveil" not in popup.text())
+        wait_until(lambda: (text := popup.text()) and "Asking Tagveil" not in text)
         if site:
             popup.run(f"(site.value = {json.dumps(site)}, site.dispatchEvent(new Event('change')))")
         return popup
@@ -134,8 +134,9 @@ class Browser:
 
 class _Tab:
     def text(self):
-        with suppress(Error, FirefoxError):  # it is between pages
-            return self.run("document.body?.innerText ?? ''")
+        # Between pages, Chromium raises. Firefox raises or answers null.
+        with suppress(Error, FirefoxError):
+            return self.run("document.body?.innerText") or ""
         return ""
 
     def shows(self, words):
