@@ -12,6 +12,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
@@ -21,6 +22,7 @@ from pathlib import Path
 from forgery.account import Decoy
 from forgery.lists import category_of
 from forgery.strategies import plan
+from forgery.supply.directory import own_feeds
 from forgery.timing import DAY
 from lab.simulation.web import SHOWN, Web
 from profiles.exports import read_export
@@ -34,25 +36,26 @@ from proxy.sync.importing import import_posts
 from tests.support.feed_web import FeedWeb
 
 RATE = 0.2
-LISTED = {
-    "Computers": 556,
-    "Sports": 475,
-    "Arts": 209,
-    "Science": 184,
-    "Games": 158,
-    "Home": 98,
-    "Recreation": 77,
-    "Business": 57,
-    "Shopping": 27,
-    "Reference": 40,
-    "Society": 20,
-    "News": 2,
-    "Health": 1,
-}
+# The harmless English feeds of the two real directories.
+LISTED = Counter(
+    Computers=458,
+    Sports=443,
+    Arts=154,
+    Science=181,
+    Games=157,
+    Recreation=109,
+    Home=61,
+    Business=55,
+    Shopping=25,
+    Society=7,
+)
 
 
 def serve(server, links):
-    feeds, room = list(links.items.items()), dict(LISTED)
+    feeds, room = (
+        list(links.items.items()),
+        LISTED + Counter(category_of(feed.subject) for feed in own_feeds()),
+    )
     random.Random(0).shuffle(feeds)
     for number, (feed, items) in enumerate(feeds):
         if room[category := category_of(feed.subject)]:
@@ -96,13 +99,13 @@ async def forge(site, most=None):
         if not isinstance(decoy, Decoy):
             if decoy.reason != "no_pages" or clock.days >= 90:
                 break
-            clock.days += 1
+            clock.days += 0.25
             continue
         seconds.append(time.process_time() - began)
         entry = ledger.Entry(decoy.post, decoy.source, "posted", sent_at=clock())
         await site.live.store.write(partial(ledger.save, entry=entry))
         urls.append(decoy.post.url)
-        clock.days += len(urls) % site.live.settings.daily_cap == 0
+        clock.days += 1 / site.live.settings.daily_cap
     return urls, seconds
 
 
@@ -116,7 +119,7 @@ async def pay(posts):
         best = now.actual_bits - plan(now.real.categories, now.population, RATE).risk_bits
         print(
             f"{len(posts):,} bookmarks: {promised} decoys promised, {len(urls)} made "
-            f"in {engine.services.clock.days + 1} days from "
+            f"in {engine.services.clock.days:.0f} days from "
             f"{sum(bool(feed.pages) for feed in await engine.feeds.report())} feeds; rate {reached:.3f}; "
             f"{(now.actual_bits - now.apparent_bits) / best:.0%} of the closed form's cut"
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from forgery.strategies import Strategy
@@ -21,6 +22,7 @@ TOKEN_SECONDS = 86400.0
 type Source = Literal["seen", "feed", "starter"]
 
 
+@lru_cache(maxsize=30_000)
 def host_of(url: str) -> str:
     """Without `www.`; empty for what is no web address."""
     key = page_key(url)
@@ -61,9 +63,7 @@ class Page:
 class Decoy:
     post: Post
     source: Source
-    wasteful: bool = (
-        False  # it lowers the risk only a little, for want of pages in the categories most needed
-    )
+    short_of_pages: bool = False  # it lowers the risk only a little, and many more are owed
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,9 +14,10 @@ from forgery.budget import Aim, owed_tags
 from forgery.compose.habits import Habits
 from forgery.compose.pool import Pool
 from forgery.lists import subjects
-from forgery.supply.screen import Embed, Screen, starter_pages
+from forgery.supply.screen import Screen, starter_pages
 from forgery.supply.share import draw
 from profiles.categories import Categorise, Vector
+from profiles.findings.detector import Embed
 from profiles.posts import Post, page_key
 from profiles.user import count_categories, count_tags
 
@@ -29,6 +30,7 @@ NO_PAGES = Rest(
     "items. `tagveil status` says what each feed supplied, and `decoys.feeds` in config.toml sets the list.",
 )
 
+LARGE_DEBT = 200  # tags; more than one share of feeds can pay
 REHEARSED = 24
 SAMPLES = 3
 
@@ -72,14 +74,23 @@ class Controller:
             return NO_GAIN
         if not (starter_pages() and subjects()):
             return NO_LISTS
-        pool, habits = self._pool(self._offered), Habits(account, policy)
+        habits = Habits(account, policy)
         model = habits.model(rank, self._categorise)
         if len(model.tags) > aim.owed:
             return PAID
+        # A page's further tags may undo the good of its first, and the next try would have the same model.
+        for size in range(len(model.tags), 0, -1):
+            shorter = replace(model, tags=model.tags[:size])
+            if decoy := self._like(shorter, account, policy, habits, aim, rng):
+                return decoy
+        return NO_PAGES
+
+    def _like(
+        self, model: Post, account: Account, policy: Policy, habits: Habits, aim: Aim, rng: random.Random
+    ) -> Decoy | None:
+        pool, dice = self._pool(self._offered), np.random.default_rng(rng.getrandbits(64))
         fits = self._screen.meanings.fits(model.title, model.tags)
-        for row, words, wasteful in pool.drafts(
-            model, fits, habits, aim, np.random.default_rng(rng.getrandbits(64))
-        ):
+        for row, words, wasteful in pool.drafts(model, fits, habits, aim, dice):
             if pool.keys[row] in account.taken:
                 continue
             page = pool.pages[row]
@@ -89,8 +100,8 @@ class Controller:
             )
             # Spelling can change a tag's category, so the finished post is judged again.
             if aim.acceptable(self._counts([post])[None])[0] and not self.objection(post, policy, [page]):
-                return Decoy(post, page.source, wasteful)
-        return NO_PAGES
+                return Decoy(post, page.source, wasteful and aim.owed > LARGE_DEBT)
+        return None
 
     def objection(self, post: Post, policy: Policy, pages: Iterable[Page]) -> str | None:
         """Why this decoy may not go out, whenever it was made from one of `pages`. This runs the model."""

@@ -46,15 +46,20 @@ def starter_posts() -> list[Post]:
 class Subject:
     category: str  # empty for a subject that no decoy may have
     tags: tuple[str, ...]
+    subreddits: tuple[str, ...]
     description: str
 
 
 @cache
 def subjects() -> tuple[Subject, ...]:
     rows = (map(str.strip, line.split("|")) for line in lines("subjects.txt"))
-    return tuple(Subject(category, tuple(tags.split()), text) for category, tags, text in rows)
+    return tuple(
+        Subject(category, tuple(tags.split()), tuple(subreddits.split()), text)
+        for category, tags, subreddits, text in rows
+    )
 
 
+@cache
 def category_of(subject: str) -> str | None:
     """A subject goes by its first tag."""
     return next((each.category for each in subjects() if each.tags[:1] == (subject,)), None)

@@ -17,21 +17,20 @@ from profiles.spelling import compact
 
 NO_CATEGORY = len(CATEGORIES)
 OPTIONS = 2 * MOST_TAGS
+_PLURAL = re.compile(r"(?:ies?|y|s)$")  # what `city` and `cities` differ by; one of them is enough
 
 # What a draft pays for each way in which it differs from the model, set on two real histories.
 # The page: depth, length, digits and hyphens of its path, and the length and words of its title.
 PAGE_COSTS = np.array([2.0, 1.5, 0.7, 0.7, 1.5, 1.5])
 HOST_COST = 2.5  # for how often its host recurs in the account
 NOTES_COST = 2.0
-NAMED_COST, FIT_COST = 2.0, 6.0  # a tag: whether the title holds it, and how close they are in meaning
+NAMED_COST, FIT_COST = 2.0, 15.0  # a tag: whether the title holds it, and how close they are in meaning
 MISSING_COST = 9.0
 # And for a tag in a category that is not needed, or that the account has never used.
 WASTE_COST, NEW_TAG_COST = 5.0, 0.5
 NOISE = 0.5
 # Looks never outweigh protection: a draft whose tags waste more than this, on average, is a last resort.
 MOST_WASTE = 0.45
-# The nearest page tends to the pool's average, so the search overshoots by this many times what past decoys missed by.
-OVERSHOOT = 2.0
 
 
 class Pool:
@@ -55,7 +54,7 @@ class Pool:
         self._fits = np.full((len(posts), OPTIONS), np.nan)
         self._topics = np.zeros((len(posts), NO_CATEGORY), dtype=bool)
         for row, page in enumerate(self.pages):
-            own = {stem(tag): at for at, tag in enumerate(page.post.tags[:OPTIONS])}  # a plural adds nothing
+            own = {_PLURAL.sub("", compact(tag)): at for at, tag in enumerate(page.post.tags[:OPTIONS])}
             for at in own.values():
                 tag = page.post.tags[at]
                 self._options[row, at], self._offered[row, at] = position[tag], True
@@ -101,22 +100,13 @@ class Pool:
             yield row, [self._words[pick[row]] for pick in picks if pick[row] >= 0], bool(excess[row])
 
     def _unlikeness(self, model: Post, habits: Habits) -> Vector:
-        cost: Table = np.abs(self._shapes - _shape(model.url, model.title) - _drift(habits)) @ PAGE_COSTS
+        cost: Table = np.abs(self._shapes - _shape(model.url, model.title)) @ PAGE_COSTS
         # The model's own use of its host is already counted, and the decoy's is about to be.
         recurrence = np.log1p([habits.hosts[host] for host in self._hosts])
         cost += HOST_COST * np.abs(recurrence - math.log(max(1, habits.hosts[host_of(model.url)])))
         if model.notes:
             cost += NOTES_COST * np.abs(self._notes - math.log1p(len(model.notes)))
         return cost
-
-
-def _drift(habits: Habits) -> Vector:
-    if not (habits.posts and habits.decoys):
-        return np.zeros(len(PAGE_COSTS))
-    real = np.array([_shape(post.url, post.title) for post in habits.posts])
-    decoys = np.array([_shape(post.url, post.title) for post in habits.decoys])
-    drift: Vector = OVERSHOOT * (real.mean(axis=0) - decoys).sum(axis=0) / (len(decoys) + 5)
-    return drift
 
 
 @lru_cache(maxsize=30_000)

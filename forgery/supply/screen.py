@@ -1,44 +1,26 @@
-"""Decides whether a page is fit to be a decoy, and which tags suit it.
-
-Tags come only from our subjects and the lexicon, so none can be the user's name for a person, project or chore.
-"""
+"""Decides whether a page is fit to be a decoy."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from urllib.parse import urlsplit, urlunsplit
 
-import numpy as np
-from numpy.typing import NDArray
-
 from forgery.account import Page, host_of
-from forgery.lists import category_of, starter_list, subjects, word_list
+from forgery.lists import category_of, starter_list, word_list
 from forgery.safety import LONGEST_NOTES, blocked, objection, tag_objection, text_objection
 from forgery.supply.directory import is_shunned
+from forgery.supply.meanings import Meanings
+from forgery.supply.tagging import tag
 from profiles.categoriser.lexicon import entries_within, find_entry, lexicon
-from profiles.findings.detector import Detector
+from profiles.findings.detector import Detector, Embed
 from profiles.posts import Post
 from profiles.spelling import words_of
 
-type Embed = Callable[[Sequence[str]], NDArray[np.float32]]
-
-# How close to the title in meaning (a cosine) a subject, or a word that the title holds, must be to supply tags.
-# One word can mislead the model, as in a program called Supernova, so much more is asked without a second witness.
-BACKED_FIT, LONE_FIT = 0.35, 0.55
-# A word of the title must also be this close to the subject, or it may be there in another sense.
-KIN = 0.25
 USUAL_TAGS = 3
 
 _TOUCHY = ("Health", "Society")
-_LESSONS = {
-    "howto": re.compile(
-        r"(?i)^how to (?:make|build|use|create|write|learn|set|install|choose|fix|cook|grow|draw)\b"
-    ),
-    "tutorial": re.compile(r"(?i)\b(?:tutorial|introduction to|getting started)\b"),
-    "guide": re.compile(r"(?i)\bguide to\b"),
-}
 _CAMPAIGN_FIELDS = ("utm_", "at_", "ns_", "wt_", "xtor=", "ref=", "source=", "cmp=")
 # A full stop after an initial or a short title, such as "Dr", ends no sentence.
 _SENTENCE = re.compile(r"[A-Z][^\[\]…]{20,}?(?:[a-z]{4}|\b(?!vs|etc)[a-z]{2,3}|\d)[.!?](?= [A-Z]|$)")
@@ -47,28 +29,6 @@ _NOT_TO_QUOTE = re.compile(
     r"(?i)\b(?:i|me|my|we|us|our|je|nous|ich|wir|appeared first|subscribe|read more)\b|\.\."
 )
 _PERSONAL = re.compile(r"\b(?:I|[Mm]y|[Mm]e)\b|!!")
-_MOST_CACHED = 10_000
-
-
-class Meanings:
-    """Embeddings, worked out only for the texts that come up, and once each."""
-
-    def __init__(self, embed: Embed) -> None:
-        self._embed = embed
-        self._known: dict[str, NDArray[np.float32]] = {}
-
-    def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        if len(self._known) > _MOST_CACHED:
-            self._known = {}
-        known = self._known
-        if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            known.update(zip(new, self._embed(new), strict=True))
-        return np.array([known[text] for text in texts])
-
-    def fits(self, title: str, tags: Iterable[str]) -> list[float]:
-        """How close each tag is to the title."""
-        vectors = self([title, *(" ".join(words_of(tag)) for tag in tags)])
-        return [round(fit, 3) for fit in (vectors[1:] @ vectors[0]).tolist()]
 
 
 class Screen:
@@ -103,40 +63,24 @@ class Screen:
         named = _topical(entries_within(words_of(item.title)))
         if named is None or _PERSONAL.search(item.title):
             return "on a doubtful subject"
-        described = self.meanings([each.description for each in subjects()])
-        closeness = described @ self.meanings([item.title])[0]
-        nearest = subjects()[closeness.argmax()]
-        if not nearest.category:
+        labels = _topical(find_entry(words_of(label)) for label in item.tags) or ()
+        found = tag(item.title, [*named, *labels], category_of(subject), self.meanings)
+        if found.doubtful:
             return "on a doubtful subject"
-        # The witness is the feed's category or, where that is unknown, the agreement of subject and word.
-        topics = {lexicon()[word] for word in named}
-        backed = category_of(subject) or (nearest.category if nearest.category in topics else None)
-        words = [*named, *(_topical(find_entry(words_of(tag)) for tag in item.tags) or ())]
-        fits, kinships = (self.meanings.fits(text, words) for text in (item.title, nearest.description))
-        tags = [
-            word
-            for word, fit, kinship in zip(words, fits, kinships, strict=True)
-            if fit >= (BACKED_FIT if lexicon()[word] == backed else LONE_FIT) and kinship >= KIN
-        ]
-        if closeness.max() >= (BACKED_FIT if nearest.category == backed else LONE_FIT):
-            tags += nearest.tags
-        if not tags:
+        if not found.tags:
             return "with no tag that fits"
         # The title is judged alone too, since a bland summary would water it down.
         if any(self._detector.doubts(Post(item.url, item.title, notes=notes)) for notes in ("", summary)):
             return "on a doubtful subject"
-        tags += [tag for tag, cue in _LESSONS.items() if cue.search(item.title)]
-        post = Post(
-            item.url, item.title, tuple(dict.fromkeys(tags)), _sentence(item.notes), saved_at=item.saved_at
-        )
-        touched = tuple(sorted(filter(None, {*topics, backed, nearest.category})))
+        post = Post(item.url, item.title, found.tags, _sentence(item.notes), saved_at=item.saved_at)
+        touched = tuple(sorted(found.topics.union(lexicon()[word] or "" for word in named)))
         return Page(post, "feed", touched, tuple(self.meanings.fits(post.title, post.tags)))
 
 
 @lru_cache(maxsize=2048)
 def seen_page(post: Post) -> Page | None:
     """Another person's bookmark, with those of their tags that name a topic. Their notes are their own."""
-    tags = _topical(find_entry(words_of(tag)) for tag in post.tags)
+    tags = _topical(find_entry(words_of(label)) for label in post.tags)
     page = Post(post.url, " ".join(post.title.split()), tuple(tags or ()))
     named = _topical(entries_within(words_of(page.title)))
     if not (post.public and tags) or named is None or objection(page) or blocked(" ".join(post.tags)):

@@ -3,13 +3,14 @@
 import hashlib
 import math
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from forgery.account import Decoy, Rest, host_of
 from forgery.lists import category_of
 from forgery.supply.directory import Feed
-from forgery.timing import DAY
+from forgery.timing import DAY, HOUR
 from profiles.categories import INDEX
 from profiles.population import bundled_profile
 from profiles.posts import Post
@@ -21,13 +22,13 @@ EVERY_CATEGORY, BY_POPULATION = 2, 30
 # No more than this share of a category's feeds is taken, so that two installations have few in common.
 MOST_OF_CATEGORY = 0.1
 FAMILIAR_ODDS = 4
-# When the pages run short, the share is doubled, up to this many times its size. Only the last step takes
-# more of a category than the above.
-WIDEST = 8
 # Each feed draws a new place in the queue this often. A fixed share would put the same few hosts on every decoy.
 TURN_SECONDS = 30 * DAY
+# When the pages run short, all draw again at once, but no more often than this.
+EXTRA_TURN_SECONDS = 6 * HOUR
 KEPT_PAGES = 60  # of each feed, the newest
 KEPT_SECONDS = 120 * DAY  # after the feed was last read
+KEPT_FEEDS = 600  # those read last
 
 # The directories' harmless sections are in English and these. A language is the user's if so many titles show it.
 _LANGUAGES = {
@@ -55,34 +56,33 @@ def share(
     secret: bytes,
     leaning: Leaning,
     now: float,
-    dead: Container[str] = (),
-    width: int = 1,
+    alive: Callable[[Feed], object] = bool,
+    extra_turns: int = 0,
 ) -> list[Feed]:
-    """The next in line takes a dead feed's place, and the rest stay. `width` multiplies their number."""
+    """The next in line takes a dead feed's place, and the rest stay."""
 
     def place(feed: Feed) -> float:
         odds = FAMILIAR_ODDS if feed.language != "en" or host_of(feed.url) in leaning.hosts else 1
-        turn = int(now / TURN_SECONDS + draw(secret, feed.url))
+        turn = int(now / TURN_SECONDS + draw(secret, feed.url)) + extra_turns
         return -math.log1p(-draw(secret, f"{feed.url} {turn}")) / odds
 
     queues = defaultdict(list)
     for feed in {feed.url: feed for feed in feeds}.values():
         if feed.language in leaning.languages and (category := category_of(feed.subject)):
             queues[category].append(feed)
-    crowd, chosen = bundled_profile("delicious"), []
+    crowd = bundled_profile("delicious")
+    chosen: list[Feed] = []
     for category, queue in queues.items():
-        wanted = width * (EVERY_CATEGORY + BY_POPULATION * crowd[INDEX[category]])
-        most = MOST_OF_CATEGORY * len(queue) * (2 if width == WIDEST else 1)
-        alive = (feed for feed in queue if feed.url not in dead)
-        chosen += sorted(alive, key=place)[: math.ceil(min(wanted, most))]
+        wanted = EVERY_CATEGORY + BY_POPULATION * crowd[INDEX[category]]
+        most = MOST_OF_CATEGORY * len(queue)
+        chosen += islice(filter(alive, sorted(queue, key=place)), math.ceil(min(wanted, most)))
     return chosen
 
 
-def wider(width: int, answer: Decoy | Rest) -> int:
-    """The width that the controller's answer calls for. Only a pause is worth sharing more pages with others."""
-    if isinstance(answer, Decoy):
-        return 2 * width if answer.wasteful and 2 * width < WIDEST else width
-    return min(2 * width, WIDEST) if answer.reason == "no_pages" else width
+def calls_for_turn(answer: Decoy | Rest, since: float) -> bool:
+    """Whether to take other feeds, so many seconds after the last time. It costs pages shared with other people."""
+    short = answer.short_of_pages if isinstance(answer, Decoy) else answer.reason == "no_pages"
+    return short and not 0 <= since < EXTRA_TURN_SECONDS
 
 
 def draw(secret: bytes, name: str) -> float:

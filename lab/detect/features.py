@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forgery.account import host_of
-from forgery.supply.screen import Meanings
+from forgery.supply.meanings import Meanings
 from forgery.timing import DAY, HOUR
 from lab.folksonomy import Folksonomy
 from lab.simulation.cast import History

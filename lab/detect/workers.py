@@ -10,7 +10,8 @@ from joblib import Parallel, cpu_count, delayed
 
 from forgery.account import Policy
 from forgery.controller import Controller
-from forgery.supply.screen import Meanings, Screen, seen_page, starter_pages
+from forgery.supply.meanings import Meanings
+from forgery.supply.screen import Screen, seen_page, starter_pages
 from lab.simulation.cast import History
 from lab.simulation.replay import Setting, replay, replay_on_web
 from lab.simulation.web import Subscription, Web

@@ -10,13 +10,14 @@ import numpy as np
 from forgery.account import TOKEN_SECONDS, Policy
 from forgery.controller import Controller
 from forgery.strategies import Strategy
-from forgery.supply.screen import Embed, seen_page, starter_pages
+from forgery.supply.screen import seen_page, starter_pages
 from lab.folksonomy import Folksonomy
 from lab.infer.site import Record
 from lab.infer.timeline import Timeline
 from lab.simulation.cast import MOST_SEEN, History
 from lab.simulation.replay import Setting, replay
 from profiles.categories import Categorise
+from profiles.findings.detector import Embed
 from profiles.population import population_profile
 from profiles.posts import Post
 from profiles.user import count_categories, count_tags

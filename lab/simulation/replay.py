@@ -52,7 +52,7 @@ class _Replay:
             if feeds:
                 self._controller.offer(feeds.pages(self._account(), date))
             decoy = self._controller.next_decoy(self._account(), self._setting.policy, self._rng)
-            if not (feeds and feeds.widen(decoy)):
+            if not (feeds and feeds.turn(decoy, date)):
                 break
         if isinstance(decoy, Rest):
             return False

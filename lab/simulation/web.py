@@ -6,13 +6,14 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from forgery.account import Account, Decoy, Page, Rest, host_of
 from forgery.lists import subjects
 from forgery.supply.directory import Feed, is_shunned
 from forgery.supply.screen import Screen
-from forgery.supply.share import KEPT_PAGES, KEPT_SECONDS, TURN_SECONDS, leaning_of, share, wider
+from forgery.supply.share import KEPT_FEEDS, KEPT_PAGES, KEPT_SECONDS, calls_for_turn, leaning_of, share
 from forgery.timing import DAY
 from lab.simulation.tables import columns_of, rows_of
 from profiles.categoriser.lexicon import entries_within, lexicon
@@ -52,44 +53,40 @@ class Web:
 
 
 class Subscription:
-    """Takes, replaces and widens its share as the proxy does. A feed is dead until it has a usable item."""
+    """Takes, replaces and turns over its share as the proxy does. A feed is dead until it has a usable item."""
 
     def __init__(self, web: Web, screen: Screen, secret: bytes) -> None:
         self._web, self._screen, self._secret = web, screen, secret
         self._read: dict[Feed, tuple[int, float, list[Page]]] = {}  # how far, when, and with what yield
-        self._width, self._fetched_at = 1, -math.inf
-        self._widened_at = -math.inf
+        self._extra_turns = 0
+        self._fetched_at = self._turned_at = -math.inf
         self._pages: list[Page] = []
 
     def pages(self, account: Account, now: float) -> list[Page]:
         if now >= self._fetched_at + REFRESH_SECONDS:
-            if now > self._widened_at + TURN_SECONDS:
-                self._width = 1
-            self._fetched_at, leaning = now, leaning_of(account.real)
-            dead = {feed.url for feed, items in self._web.items.items() if _date(items[0]) > now}
-            while True:
-                feeds = share(self._web.items, self._secret, leaning, now, dead, self._width)
-                if not (empty := [feed.url for feed in feeds if not self._fetch(feed, now)]):
-                    break
-                dead.update(empty)
-            self._pages = [
-                page for _, at, pages in self._read.values() if at > now - KEPT_SECONDS for page in pages
-            ]
+            self._fetched_at, alive = now, partial(self._fetch, now=now)
+            share(self._web.items, self._secret, leaning_of(account.real), now, alive, self._extra_turns)
+            newest = sorted(self._read.values(), key=lambda read: read[1])[-KEPT_FEEDS:]
+            self._pages = [page for _, at, pages in newest if at > now - KEPT_SECONDS for page in pages]
         return self._pages
 
-    def widen(self, answer: Decoy | Rest) -> bool:
-        if (width := wider(self._width, answer)) == self._width:
+    def turn(self, answer: Decoy | Rest, now: float) -> bool:
+        """Return whether new feeds were taken, which might better this answer."""
+        if not calls_for_turn(answer, now - self._turned_at):
             return False
-        self._width, self._widened_at, self._fetched_at = width, self._fetched_at, -math.inf
+        self._extra_turns, self._turned_at, self._fetched_at = self._extra_turns + 1, now, -math.inf
         return True
 
     def _fetch(self, feed: Feed, now: float) -> list[Page]:
         items = self._web.items[feed]
         end = bisect.bisect_right(items, now, key=_date)
+        if not end:
+            return []
         start, read_at, pages = self._read.get(feed, (0, now, []))
         if read_at <= now - KEPT_SECONDS:
             start, pages = 0, []
-        new = self._screen.feed_pages(items[max(start, end - SHOWN) : end], feed.subject)[0]
+        shown = items[max(start, end - SHOWN) : end]
+        new = self._screen.feed_pages(shown, feed.subject)[0] if shown else []
         self._read[feed] = (end, now, pages := [*pages, *new][-KEPT_PAGES:])
         return pages
 

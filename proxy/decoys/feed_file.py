@@ -55,8 +55,8 @@ class Record(BaseModel):
 
 class FeedFile(BaseModel):
     secret: str = Field(default_factory=lambda: secrets.token_hex(16))
-    width: int = 1
-    widened_at: float = 0.0
+    extra_turns: int = 0
+    turned_at: float = 0.0
     listed: dict[str, list[Feed]] = {}  # by the address of each directory file that has been downloaded
     downloads: dict[str, Record] = {}  # the directory files that have failed
     records: dict[str, Record] = {}  # the feeds

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from pydantic import ValidationError
 
 from forgery.account import Decoy, Page, Rest, host_of
-from forgery.supply.share import KEPT_SECONDS, TURN_SECONDS, Leaning, wider
+from forgery.supply.share import KEPT_SECONDS, Leaning, calls_for_turn
 from proxy.decoys.feed_file import RETRY_SECONDS, FeedFile, Record
 from proxy.live.services import Services
 
@@ -53,8 +53,6 @@ class Feeds:
             if self._looked and self._looked[0] == chosen and 0 <= now - self._looked[1] < RETRY_SECONDS / 2:
                 return
             file = await self._load()
-            if now > file.widened_at + TURN_SECONDS:
-                file.width = 1
             faults = []
             if chosen != ():
                 module = await asyncio.to_thread(
@@ -69,14 +67,14 @@ class Feeds:
             self._looked = (chosen, now)
             await self._tell(faults if chosen is None else [])
 
-    async def widen(self, answer: Decoy | Rest) -> bool:
-        """Take more of the directories' feeds at the next refresh, if that is possible and could better this answer."""
+    async def turn(self, answer: Decoy | Rest) -> bool:
+        """Take other feeds of the directories at the next refresh, if that could better this answer."""
         if self._services.settings.decoys.feeds is not None or not await self.stock():
             return False
-        file = await self._load()
-        if (width := wider(file.width, answer)) == file.width:
+        file, now = await self._load(), self._services.clock()
+        if not calls_for_turn(answer, now - file.turned_at):
             return False
-        file.width, file.widened_at, self._looked = width, self._services.clock(), None
+        file.extra_turns, file.turned_at, self._looked = file.extra_turns + 1, now, None
         return True
 
     async def _load(self) -> FeedFile:

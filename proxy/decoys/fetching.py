@@ -10,7 +10,7 @@ from forgery.feeds import read_entries
 from forgery.supply import directory
 from forgery.supply.directory import Feed, Listing
 from forgery.supply.screen import Screen
-from forgery.supply.share import KEPT_PAGES, KEPT_SECONDS, Leaning, share
+from forgery.supply.share import KEPT_FEEDS, KEPT_PAGES, KEPT_SECONDS, Leaning, share
 from forgery.timing import DAY
 from profiles.errors import TagveilError
 from profiles.posts import Post
@@ -37,6 +37,8 @@ class Round:
             if each.tried_at < self._now - KEPT_SECONDS
             or (each.added and url not in (settings.decoys.feeds or ()))
         ]
+        stocked = [url for url, each in file.records.items() if each.pages and not each.added]
+        stale += sorted(stocked, key=lambda url: file.records[url].tried_at)[:-KEPT_FEEDS]
         file.records = {url: each for url, each in file.records.items() if url not in stale}
         self.changed = bool(stale)
         self._screen = Screen(services.tagging.categoriser.embed)
@@ -54,11 +56,11 @@ class Round:
         sources = {feed: url for url, feeds in file.listed.items() for feed in feeds}
         own = directory.own_feeds()
         for _ in range(_MOST_PASSES):
-            dead = {url for url, each in file.records.items() if each.aside_until > now}
             if sources:
-                feeds = share([*sources, *own], file.secret.encode(), leaning, now, dead, file.width)
+                secret = file.secret.encode()
+                feeds = share([*sources, *own], secret, leaning, now, self._is_alive, file.extra_turns)
             else:
-                feeds = [feed for feed in own if feed.url not in dead]
+                feeds = list(filter(self._is_alive, own))
             hopeless = await asyncio.gather(*(self._fetch(feed, sources.get(feed, "")) for feed in feeds))
             records = [file.records[feed.url] for feed in feeds]
             # With no connection, or behind a hotel's login page, every feed would look dead.
@@ -66,6 +68,10 @@ class Round:
                 return
             for record, replace in zip(records, hopeless, strict=True):
                 record.aside_until = now + ASIDE_SECONDS if replace else 0.0
+
+    def _is_alive(self, feed: Feed) -> bool:
+        record = self._file.records.get(feed.url)
+        return record is None or record.aside_until <= self._now
 
     async def _download(self, listing: Listing) -> None:
         record = self._file.downloads.setdefault(listing.url, Record())

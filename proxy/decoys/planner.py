@@ -74,7 +74,7 @@ class Planner:
         return login.lapses_at - login.seen_at  # infinite for a token that we were given
 
     async def next_decoy(self) -> Decoy | Rest:
-        """When the pages run short, more feeds are taken. If that does not help, `status` shows the pause."""
+        """When the pages run short, other feeds are taken. If that does not help, `status` shows the pause."""
         live, controller = self._live, await self._lasting_controller()
 
         def choose(tx: Transaction, stock: list[Page]) -> Decoy | Rest:
@@ -85,7 +85,7 @@ class Planner:
         while True:
             await self._feeds.refresh(lambda: live.store.read(self._leaning))
             answer = await live.store.read(partial(choose, stock=await self._feeds.stock()))
-            if not await self._feeds.widen(answer):
+            if not await self._feeds.turn(answer):
                 break
         self.shortage = answer.message if isinstance(answer, Rest) and answer.reason == "no_pages" else None
         return answer

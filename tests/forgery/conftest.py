@@ -4,7 +4,8 @@ import pytest
 
 from forgery import lists, safety
 from forgery.controller import Controller
-from forgery.supply.screen import Meanings, starter_pages
+from forgery.supply.meanings import Meanings
+from forgery.supply.screen import starter_pages
 from profiles.categoriser.categoriser import Categoriser
 
 
@@ -34,7 +35,14 @@ def controller(install):
 @pytest.fixture
 def bundled_lists(tmp_path, monkeypatch):
     """A copy of the lists for a test to damage."""
-    caches = (lists.word_list, lists.starter_list, safety._lists, lists.subjects, starter_pages)
+    caches = (
+        lists.word_list,
+        lists.starter_list,
+        safety._lists,
+        lists.subjects,
+        lists.category_of,
+        starter_pages,
+    )
     monkeypatch.setattr(lists, "DATA", shutil.copytree(lists.DATA, tmp_path / "data"))
     for cache in caches:
         cache.cache_clear()

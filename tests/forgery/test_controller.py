@@ -143,7 +143,7 @@ def test_an_excluded_topic_keeps_out_its_pages_whatever_their_tags(controller, c
 
 
 def test_a_page_that_helps_little_is_a_last_resort_however_well_it_looks(controller, categorise):
-    real = posts([["jazz"], ["python"], ["linux"], ["software"]] * 10 + [["physics"]] * 2)
+    real = posts([["jazz"], ["python"], ["linux"], ["software"]] * 250 + [["physics"]] * 50)
     alike = Page(Post("https://example.net/1", "A telescope to keep at hand", ("astronomy",)), "feed")
     needed = Page(
         Post("https://example.com/2024/05/a-long-tour", "A dictionary tour", ("dictionary",)), "feed"
@@ -151,7 +151,21 @@ def test_a_page_that_helps_little_is_a_last_resort_however_well_it_looks(control
     for pages, chosen in (([alike, needed], needed), ([alike], alike)):
         controller.offer(pages)
         decoy = controller.next_decoy(account(categorise, real), POLICY, random.Random(0))
-        assert (decoy.post.url, decoy.wasteful) == (chosen.post.url, chosen is alike)
+        assert (decoy.post.url, decoy.short_of_pages) == (chosen.post.url, chosen is alike)
+
+
+def test_a_page_whose_further_tags_would_do_harm_goes_out_without_them(controller, categorise):
+    real = posts([["python", "linux", "software", "jazz", "piano"]] * 40)
+    tags = ("programming", "music", "guitar", "songs")
+    controller.offer([Page(Post("https://example.net/a", "Writing a small chord finder", tags), "feed")])
+    assert [decoy.tags for decoy in pay(controller, categorise, real)[0]] == [("programming",)]
+
+
+def test_a_tag_and_its_plural_are_never_both_used(controller, categorise):
+    tags = ("city", "cities", "map", "maps")
+    controller.offer([Page(Post("https://example.net/a", "Old maps of five great cities", tags), "feed")])
+    (decoy,), _ = pay(controller, categorise, sporty(size=4))
+    assert sorted(decoy.tags) == ["cities", "maps"]
 
 
 def test_decoys_take_after_the_shape_of_the_users_pages(controller, categorise):

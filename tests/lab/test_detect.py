@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from forgery.account import Decoy, Policy
 from forgery.lists import starter_list
-from forgery.supply.screen import Meanings
+from forgery.supply.meanings import Meanings
 from forgery.timing import DAY, HOUR
 from lab.detect import workers
 from lab.detect.attackers import auc_with_interval, linked_share, suspicion

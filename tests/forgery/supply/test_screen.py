@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 
-from forgery.lists import subjects
+from forgery.lists import DATA, subjects
 from forgery.safety import objection, tag_objection
 from forgery.supply.screen import Screen, seen_page
+from forgery.supply.tagging import HEAD
 from profiles.posts import Post
 from tests.support.feed_web import articles
 
@@ -30,6 +32,8 @@ def test_an_item_gets_tags_that_fit_and_not_the_publishers_labels(screen):
     ("title", "subject", "wrong"),
     [
         ("Thunderbird 115 Supernova is here", "software", "astronomy"),
+        ("Talking about pitching with a screenwriter", "movies", "baseball"),
+        ("Raspberry Pi's founder on when it will be back in stock", "business", "stock"),
         ("Tesla Defense: build towers and hold the line", "games", "cars"),
         ("No one sets out to be a smooth jazz musician | The Onion", "music", "onion"),
     ],
@@ -37,6 +41,30 @@ def test_an_item_gets_tags_that_fit_and_not_the_publishers_labels(screen):
 def test_one_misleading_word_gives_no_tag(screen, title, subject, wrong):
     page = screen.read(Post(URL, title), subject)
     assert isinstance(page, str) or wrong not in page.post.tags
+
+
+@pytest.mark.parametrize(
+    ("title", "subject", "right"),
+    [
+        ("Seared chipotle tofu with lime", "food", "recipes"),
+        ("The Haskell compiler GHC reaches version 9.4", "software", "programming"),
+        ("The band's new album is already finished", "art", "music"),
+        ("How to bake a loaf of sourdough bread", "home", "howto"),
+        ("Getting started with the Postgres database", "software", "tutorial"),
+    ],
+)
+def test_a_title_gets_the_everyday_tag_of_its_subject(screen, title, subject, right):
+    assert right in screen.read(Post(URL, title), subject).post.tags
+
+
+def test_a_match_that_could_be_of_several_sports_is_tagged_with_none_of_them(screen):
+    page = screen.read(Post(URL, "The team wins the final after a late goal in overtime"), "sports")
+    assert "sports" in page.post.tags
+    assert not {"hockey", "football", "basketball"} & set(page.post.tags)
+
+
+def test_the_head_was_fitted_to_these_subjects():
+    assert np.load(DATA / HEAD).shape[1] == len(subjects())
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 from collections import Counter
 
+from forgery.account import Decoy
+from forgery.controller import NO_PAGES, PAID
 from forgery.lists import category_of
 from forgery.supply.directory import Feed
-from forgery.supply.share import TURN_SECONDS, Leaning, leaning_of, share
+from forgery.supply.share import TURN_SECONDS, Leaning, calls_for_turn, leaning_of, share
 from profiles.categories import CATEGORIES
 from profiles.posts import Post
 
@@ -28,14 +30,25 @@ def test_a_share_is_a_few_dozen_feeds_across_all_categories_and_the_secret_decid
 
 def test_a_dead_feed_gives_way_to_one_of_its_category_and_the_rest_stay():
     dead = min(take(), key=str)
-    (new,) = take(dead={dead.url}) - take()
+    (new,) = take(alive=lambda feed: feed != dead) - take()
     assert new.subject == dead.subject
-    assert take() < take(width=2) < take(width=8)
 
 
 def test_the_share_changes_little_in_a_day_and_mostly_in_a_month():
     assert len(take() & take(now=86400)) > 0.85 * len(take())
     assert len(take() & take(now=TURN_SECONDS)) < 0.3 * len(take())
+
+
+def test_an_extra_turn_takes_as_many_other_feeds():
+    assert len(take(extra_turns=1)) == len(take())
+    assert len(take(extra_turns=1) & take()) < 0.3 * len(take())
+
+
+def test_only_a_want_of_pages_calls_for_a_turn_and_not_too_often():
+    page = Post("https://example.net/a", "A page")
+    answers = (NO_PAGES, Decoy(page, "feed", short_of_pages=True), Decoy(page, "feed"), PAID)
+    assert [calls_for_turn(answer, 86400) for answer in answers] == [True, True, False, False]
+    assert not calls_for_turn(NO_PAGES, 3600)
 
 
 def test_it_leans_to_hosts_that_the_user_has():

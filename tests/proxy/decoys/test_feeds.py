@@ -7,13 +7,14 @@ import pytest
 
 from forgery.controller import NO_PAGES
 from forgery.supply.directory import Feed
-from forgery.supply.screen import Meanings
+from forgery.supply.meanings import Meanings
 from forgery.supply.share import Leaning
 from forgery.timing import DAY, HOUR
 from profiles.categoriser.categoriser import Categoriser
 from profiles.posts import Post
 from proxy.config.home import Home
 from proxy.config.settings import Settings
+from proxy.decoys import fetching
 from proxy.decoys.feeds import Feeds
 from proxy.problems import Problems
 from tests.support.feed_web import SUBJECTS, FeedWeb, articles, rss
@@ -129,9 +130,21 @@ def test_the_directory_is_downloaded_once_and_each_home_takes_its_own_share(web,
     one.refresh(after=DAY)
     assert "/directory" not in web.asked()
     assert other.refresh() != pages
-    while asyncio.run(one.feeds.widen(NO_PAGES)):
-        pass
-    assert len(one.refresh()) > 1.5 * len(pages)
+    assert [asyncio.run(one.feeds.turn(NO_PAGES)) for _ in range(2)] == [True, False]
+    assert one.refresh() > pages
+
+
+def test_only_the_feeds_read_last_are_kept(web, tmp_path, monkeypatch):
+    web.fill(30)
+    web.stand_in(monkeypatch.setattr)
+    monkeypatch.setattr(fetching, "KEPT_FEEDS", 20)
+    home = Installation(tmp_path)
+    for _ in range(4):
+        home.refresh(after=31 * DAY)
+    newest = {web.url + path for path in web.asked()[-15:]}
+    home.refresh(after=HOUR)
+    assert len(home.report()) == 20
+    assert newest <= set(home.report())
 
 
 def test_dead_feeds_are_replaced_and_named(web, tmp_path, monkeypatch):
