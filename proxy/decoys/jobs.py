@@ -1,6 +1,7 @@
 """What the user asks for and waits on: sending, deleting and purging decoys."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -30,12 +31,24 @@ class Outcome:
     failed: bool = False  # it stopped short, for the reason in the message
 
 
+@contextmanager
+def _job(live: LiveSite) -> Iterator[Outcome]:
+    """An error ends the job and goes into its outcome, with what was done by then."""
+    outcome = Outcome()
+    try:
+        yield outcome
+    except TagveilError as error:
+        outcome.message, outcome.failed = str(error), not isinstance(error, posting.DailyCapError)
+    finally:
+        live.health.show_activity(None)
+        live.schedule.wake()
+
+
 async def send(live: LiveSite, planner: Planner) -> Outcome:
     """Post all that is owed or accepted, without the usual pacing."""
     posting.check_allowed(live)
     await live.connection.login()
-    outcome = Outcome()
-    try:
+    with _job(live) as outcome:
         while not isinstance(
             result := await patiently(live, partial(posting.post_next, live, planner, attended=True)), Rest
         ):
@@ -47,20 +60,12 @@ async def send(live: LiveSite, planner: Planner) -> Outcome:
                 raise TagveilError("The site took a decoy and did not store it. Check that it works.")
             live.health.show_activity(f"Posted {outcome.done} so far")
         outcome.message = result.message
-    except posting.DailyCapError as error:
-        outcome.message = str(error)
-    except TagveilError as error:
-        outcome.message, outcome.failed = str(error), True
-    finally:
-        live.health.show_activity(None)
-        live.schedule.wake()
     return outcome
 
 
 async def delete(live: LiveSite, entries: Sequence[ledger.Entry], *, surveying: bool = True) -> Outcome:
     """A kept decoy among the entries is deleted too."""
-    outcome = Outcome()
-    try:
+    with _job(live) as outcome:
         for position, entry in enumerate(entries):
             live.health.show_activity(f"Deleting decoy {position + 1} of {len(entries)}")
             after, deleted = await patiently(live, partial(removal.delete, live, entry, surveying=surveying))
@@ -71,11 +76,6 @@ async def delete(live: LiveSite, entries: Sequence[ledger.Entry], *, surveying: 
                 outcome.message, outcome.failed = f"Some decoys are still there. {_UNCLEAR}", True
             elif after.state != "unconfirmed":
                 outcome.skipped.append(after)
-    except TagveilError as error:
-        outcome.message, outcome.failed = str(error), True
-    finally:
-        live.health.show_activity(None)
-        live.schedule.wake()
     return outcome
 
 

@@ -91,7 +91,9 @@ class SiteClient:
         self._pauses_left = most
 
     def memo[T](self, kind: type[T]) -> T:
-        kept: T = self._memos.setdefault(kind, kind())
+        if kind not in self._memos:
+            self._memos[kind] = kind()
+        kept: T = self._memos[kind]
         return kept
 
     async def send(
