@@ -1,9 +1,10 @@
 """The proxy's planner on a real history, with a directory and its feeds on loopback.
 
-python -m benchmarks.decoys DATA [supply] [overlap] [speed]
+python -m benchmarks.decoys DATA [supply] [still] [overlap] [speed]
 
-The feeds hold the links in DATA/pages and never change. Each category has at most as many as the real directories
-give it. Decoys go into the ledger, and to no site, at the daily cap. Exits with 1 if a figure misses its limit.
+The feeds hold the links in DATA/pages. Each shows 20, and gains one every three days for as long as it has more;
+under `still`, it gains none. Each category has at most as many feeds as the real lists give it. Decoys go into the
+ledger, and to no site, at the daily cap. Exits with 1 if a figure misses its limit.
 """
 
 import asyncio
@@ -33,9 +34,11 @@ from proxy.live.services import Services
 from proxy.mirror.risk import standing
 from proxy.store import ledger
 from proxy.sync.importing import import_posts
-from tests.support.feed_web import FeedWeb
+from tests.support.feed_web import FeedWeb, rss
 
 RATE = 0.2
+LINKS_A_DAY = 1 / 3
+PATIENCE_DAYS = 7  # without a decoy
 # The harmless English feeds of the two real directories.
 LISTED = Counter(
     Computers=458,
@@ -51,28 +54,43 @@ LISTED = Counter(
 )
 
 
+class Clock:
+    """Shared by the installation of the moment and the feeds."""
+
+    days, links_a_day = 0, 0
+
+    def __call__(self):
+        return time.time() + self.days * DAY
+
+
+CLOCK = Clock()
+
+
 def serve(server, links):
     feeds, room = (
         list(links.items.items()),
         LISTED + Counter(category_of(feed.subject) for feed in own_feeds()),
     )
     random.Random(0).shuffle(feeds)
+    served = {}
     for number, (feed, items) in enumerate(feeds):
         if room[category := category_of(feed.subject)]:
             room[category] -= 1
-            server.add(f"/{number}", items[-SHOWN:], feed.subject)
+            served[f"/{number}"] = items
+            server.add(f"/{number}", [], feed.subject)
     server.stand_in(setattr)
 
+    def answer(arrival, _):
+        if arrival.path not in served:
+            return server.answers[arrival.path]
+        return 200, [], rss(served[arrival.path][: SHOWN + int(CLOCK.days * CLOCK.links_a_day)][-SHOWN:])
 
-class Clock:
-    days = 0
-
-    def __call__(self):
-        return time.time() + self.days * DAY
+    server.interfere = answer
 
 
 @asynccontextmanager
-async def installation(posts):
+async def installation(posts, links_a_day=LINKS_A_DAY):
+    CLOCK.days, CLOCK.links_a_day = 0, links_a_day
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder))
         config_file.edit(home, ("proxy",), {"upstream": "none"})
@@ -85,19 +103,20 @@ async def installation(posts):
         }
         config_file.edit(home, ("sites", "links"), site)
         import_posts(home, "links", posts, time.time(), lambda *_: None)
-        engine = Engine(Services(home, clock=Clock()))
+        engine = Engine(Services(home, clock=CLOCK))
         yield engine, engine.sketch("links", engine.services.settings)
         await engine.stop()
 
 
 async def forge(site, most=None):
     """The decoys' addresses, and the CPU seconds that each took to plan."""
-    urls, seconds, clock = [], [], site.live.services.clock
+    urls, seconds, clock, last_day = [], [], CLOCK, 0
     while len(urls) != most:
         began = time.process_time()
         decoy = await site.planner.next_decoy()
         if not isinstance(decoy, Decoy):
-            if decoy.reason != "no_pages" or clock.days >= 90:
+            if decoy.reason != "no_pages" or clock.days >= last_day + PATIENCE_DAYS:
+                clock.days = last_day
                 break
             clock.days += 0.25
             continue
@@ -105,12 +124,12 @@ async def forge(site, most=None):
         entry = ledger.Entry(decoy.post, decoy.source, "posted", sent_at=clock())
         await site.live.store.write(partial(ledger.save, entry=entry))
         urls.append(decoy.post.url)
-        clock.days += 1 / site.live.settings.daily_cap
+        clock.days = last_day = clock.days + 1 / site.live.settings.daily_cap
     return urls, seconds
 
 
-async def pay(posts):
-    async with installation(posts) as (engine, site):
+async def pay(posts, links_a_day=LINKS_A_DAY):
+    async with installation(posts, links_a_day) as (engine, site):
         settings = engine.services.settings
         promised = (await site.planner.rehearse(settings)).owed.posts
         urls, _ = await forge(site)
@@ -128,6 +147,11 @@ async def pay(posts):
 
 async def supply(posts):
     return (await pay(posts[-5000:]))[1]
+
+
+async def still(posts):
+    await pay(posts[-5000:], links_a_day=0)
+    return True  # it has no limit
 
 
 async def overlap(posts):
@@ -151,7 +175,7 @@ async def speed(posts):
 
 
 if __name__ == "__main__":
-    data, parts = Path(sys.argv[1]), {"supply": supply, "overlap": overlap, "speed": speed}
+    data, parts = Path(sys.argv[1]), {"supply": supply, "still": still, "overlap": overlap, "speed": speed}
     history = sorted(read_export(data / "exports/delicious-large.html").posts, key=lambda post: post.saved_at)
     with FeedWeb() as feed_web:
         serve(feed_web, Web(data / "pages"))

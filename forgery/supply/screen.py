@@ -28,7 +28,7 @@ _SENTENCE = re.compile(r"[A-Z][^\[\]…]{20,}?(?:[a-z]{4}|\b(?!vs|etc)[a-z]{2,3}
 _NOT_TO_QUOTE = re.compile(
     r"(?i)\b(?:i|me|my|we|us|our|je|nous|ich|wir|appeared first|subscribe|read more)\b|\.\."
 )
-_PERSONAL = re.compile(r"\b(?:I|[Mm]y|[Mm]e)\b|!!")
+_PERSONAL = re.compile(r"\b(?:I|[Mm]y|[Mm]e|We|our)\b|!!")
 
 
 class Screen:

@@ -12,6 +12,7 @@ from forgery.lists import starter_posts
 from lab.detect.attackers import ATTACKERS, linked_share
 from lab.detect.controls import Controls, poisson
 from lab.detect.features import Observer, families_in
+from lab.detect.histories import beyond_decoys
 from lab.detect.trial import Trial, hiding_row
 from lab.detect.workers import Stage, chance, replay_all, replay_history, set_up
 from lab.folksonomy import Folksonomy
@@ -137,7 +138,9 @@ def detect_on_web(
             figures = trial.attack(used, options.seed, by_account=True)
             rows.append({"generator": name, "attacker": attacker, **figures, "features": used})
             progress(next(steps), total)
-    return _result(data, histories, setting, options, summaries, rows) | {"feeds": len(web.items)}
+    beyond = {history.user: beyond_decoys(history.posts[history.earlier :]) for history in histories}
+    result = _result(data, histories, setting, options, summaries, rows)
+    return result | {"feeds": len(web.items), "beyond_decoys_by_account": beyond}
 
 
 def _attackers(data: Folksonomy, options: Options, *, pages: bool) -> dict[str, list[str]]:

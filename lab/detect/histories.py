@@ -3,14 +3,19 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from statistics import fmean
 
 from forgery.account import host_of
+from forgery.safety import LONGEST_NOTES
+from forgery.supply.directory import is_shunned
 from lab.folksonomy import Folksonomy
 from lab.simulation.tables import columns_of, rows_of
 from profiles.errors import TagveilError
 from profiles.exports import read_export
 from profiles.exports.entries import clean_tags
+from profiles.findings.detector import LEAST_WORDS
 from profiles.posts import Post
+from profiles.spelling import words_of
 
 NEWEST = 400
 FEWEST = 40
@@ -31,6 +36,17 @@ def load_histories(paths: Sequence[Path]) -> Folksonomy:
             raise TagveilError(f"{path} has {len(usable)} bookmarks with tags and a date. It needs {FEWEST}.")
         accounts[path.name] = sorted(usable, key=lambda post: post.saved_at or 0.0)[-NEWEST:]
     return Folksonomy(", ".join(accounts), accounts, dated=True)
+
+
+def beyond_decoys(posts: Sequence[Post]) -> float:
+    """The share of these bookmarks that the safety rules keep nearly all decoys from resembling."""
+    return fmean(
+        "?" in post.url
+        or is_shunned(host_of(post.url))
+        or len(words_of(post.title)) < LEAST_WORDS
+        or len(post.notes) > LONGEST_NOTES
+        for post in posts
+    )
 
 
 def _table(path: Path) -> list[Post]:

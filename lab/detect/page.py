@@ -64,6 +64,9 @@ def remarks(result: Result) -> list[str]:
     features = {row["attacker"]: row["features"] for row in result["rows"] if row["features"]}
     shares = [row["out_of_reach"] for row in result["generators"] if "out_of_reach" in row]
     apart = [row for row in result["rows"] if row["attacker"] == "page"]
+    beyond = [
+        f"{name} {percent(share, 0)}" for name, share in result.get("beyond_decoys_by_account", {}).items()
+    ]
     return [
         "The range runs from the lowest account to the highest."
         if "feeds" in result
@@ -79,6 +82,7 @@ def remarks(result: Result) -> list[str]:
             f"That alone gives a timing AUC of {0.5 + share / 2:.2f}."
             for share in shares[:1]
         ),
+        *([f"Real bookmarks of a kind that decoys may not be: {', '.join(beyond)}."] if beyond else []),
         f"Without decoys, raw tags link the halves of {percent(result['linked_without_decoys'], 0)} of accounts.",
         *(f"{attacker} uses: {', '.join(used)}." for attacker, used in features.items()),
     ]

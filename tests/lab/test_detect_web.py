@@ -1,6 +1,7 @@
 import gzip
 import json
 import random
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -9,10 +10,11 @@ from typer.testing import CliRunner
 from forgery.account import host_of
 from forgery.timing import DAY, HOUR
 from lab.detect import workers
-from lab.detect.histories import load_histories
+from lab.detect.histories import beyond_decoys, load_histories
 from lab.simulation.cast import History
 from lab.simulation.web import Web
 from profiles.errors import TagveilError
+from profiles.posts import Post
 from tagveil.commands.lab_detect import app
 from tests.lab.test_detect import START, load
 from tests.support.feed_web import SUBJECTS, articles
@@ -80,6 +82,17 @@ def test_the_command_attacks_histories_and_exports(folder, monkeypatch):
     assert rows["tagveil", "page-feeds"]["auc"] == 1
     assert rows["hiding", "afterwards"]["auc"] is None
     assert "example.org" not in json.dumps(result)
+
+
+def test_bookmarks_that_no_decoy_may_resemble_are_counted():
+    plain = Post("https://example.org/a", "A title of five words")
+    others = [
+        replace(plain, url="https://example.org/a?page=2"),
+        replace(plain, url="https://gist.github.com/a"),
+        replace(plain, title="Home"),
+        replace(plain, notes="x" * 500),
+    ]
+    assert beyond_decoys([plain, *others]) == 0.8
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def test_one_misleading_word_gives_no_tag(screen, title, subject, wrong):
         ("Seared chipotle tofu with lime", "food", "recipes"),
         ("The Haskell compiler GHC reaches version 9.4", "software", "programming"),
         ("The band's new album is already finished", "art", "music"),
-        ("How to bake a loaf of sourdough bread", "home", "howto"),
+        ("How to make a quick tomato soup", "home", "howto"),
         ("Getting started with the Postgres database", "software", "tutorial"),
     ],
 )
@@ -72,6 +72,7 @@ def test_the_head_was_fitted_to_these_subjects():
     [
         "New software for people living with Marfan and Ehlers-Danlos",
         "Governor's plan splits the party as the economy slows",
+        "We have decided to crowdfund our startup",
         "A new album of hymns for Evensong",
     ],
 )
