@@ -22,10 +22,10 @@ FEED_ODDS = 3  # for the subjects of the feed's own category
 # A tag's chance is that of all the subjects that have it. So a match that may be football or hockey is `sports`.
 SURE = 0.75
 SURE_IF_NEAREST = 0.6  # where the subject's description is also the nearest to the title
+CERTAIN = 0.98  # of a category, which then needs no nearness to a description
 DOUBT = 0.1  # the chance of a refused subject
-# Cosines. The head has to name some subject, so the title must also be close to its description: closer still
-# where the feed is on something else.
-NEAR, NEAR_AGAINST_FEED = 0.17, 0.35
+# Cosines. The head has to name some subject, so the title must also be close to its description.
+NEAR = 0.23
 # A word of the title must be this close to the title and to the subject, or it may be there in another sense.
 WORD_NEAR = 0.3
 
@@ -34,7 +34,7 @@ _LESSONS = {
     for pattern, tags in {
         r"^how to (?!not\b|be\b)|\bstep.by.step\b": "howto guide",
         r"\btutorials?\b|\bgetting started\b": "tutorial howto learning",
-        r"\bintro(?:duction)? to\b|\ba primer\b|\bcrash course\b|^learn ": "tutorial learning",
+        r"(?<!the )\bintro(?:duction)? to\b|\ba primer\b|\bcrash course\b|^learn ": "tutorial learning",
         r"\bguide(?: to\b| for\b|:|$)": "guide",
         r"\bcheat ?sheet\b|\bglossary\b": "reference guide",
     }.items()
@@ -62,7 +62,9 @@ def tag(title: str, words: Sequence[str], category: str | None, meanings: Meanin
             of_tag[name] += chance
     likeliest, nearest = known[odds.argmax()], known[closeness.argmax()]
     tags = []
-    if closeness[odds.argmax()] >= (NEAR if category in (None, likeliest.category) else NEAR_AGAINST_FEED):
+    # One word can mislead the model, as in a program called Supernova, so the feed must bear it out.
+    backed = category in (None, likeliest.category, *map(lexicon().get, likeliest.tags))
+    if backed and (closeness[odds.argmax()] >= NEAR or of_category[likeliest.category] >= CERTAIN):
         fits, kinships = (meanings.fits(text, words) for text in (title, likeliest.description))
         tags = [
             word

@@ -34,6 +34,7 @@ def test_an_item_gets_tags_that_fit_and_not_the_publishers_labels(screen):
         ("Thunderbird 115 Supernova is here", "software", "astronomy"),
         ("Talking about pitching with a screenwriter", "movies", "baseball"),
         ("Raspberry Pi's founder on when it will be back in stock", "business", "stock"),
+        ("As a tall guy, opening a prepackaged dressing change kit", "fitness", "clothing"),
         ("Tesla Defense: build towers and hold the line", "games", "cars"),
         ("No one sets out to be a smooth jazz musician | The Onion", "music", "onion"),
     ],
