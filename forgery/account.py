@@ -15,6 +15,9 @@ RECENT_POSTS = 1000
 # On a decoy. Few pages have more tags that truly fit them.
 MOST_TAGS = 5
 
+# In tags. More than this outruns the pages of an installation's first few dozen feeds.
+LARGE_DEBT = 200
+
 # A login is forgotten once the user has been away this long, and no decoy can go out without one.
 COOKIE_SECONDS = 3600.0
 TOKEN_SECONDS = 86400.0

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from forgery import timing
-from forgery.account import Account, Backlog, Decoy, Page, Policy, Rest
+from forgery.account import LARGE_DEBT, Account, Backlog, Decoy, Page, Policy, Rest
 from forgery.budget import Aim, owed_tags
 from forgery.compose.habits import Habits
 from forgery.compose.pool import Pool
@@ -30,7 +30,6 @@ NO_PAGES = Rest(
     "items. `tagveil status` says what each feed supplied, and `decoys.feeds` in config.toml sets the list.",
 )
 
-LARGE_DEBT = 200  # tags; more than one share of feeds can pay
 REHEARSED = 24
 SAMPLES = 3
 

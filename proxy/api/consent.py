@@ -2,7 +2,7 @@
 
 import math
 
-from forgery.account import Backlog
+from forgery.account import LARGE_DEBT, Backlog
 from proxy.api.messages import Message
 from proxy.api.status import Plan, forecast, settle
 from proxy.config.settings import Settings, SiteSettings
@@ -75,6 +75,8 @@ def _amount(site: SiteSettings, backlog: Backlog, posted: int, synced: bool) -> 
     text = f"Tagveil will post {owed}{steady}, at most {site.daily_cap} bookmarks a day."
     if posted:
         text += f" That is besides the {posted:,} already posted."
+    if backlog.tags > LARGE_DEBT:
+        text += " So many may use up the pages at hand. Waiting for new ones can then take months."
     if not synced:
         text += " It has not read your history yet. That counts too, so the backlog may be much larger."
     return text

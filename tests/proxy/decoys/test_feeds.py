@@ -223,6 +223,9 @@ def test_feeds_are_fetched_only_once_the_user_has_agreed_and_then_supply_every_d
     more = scene.proxy.api("POST", "/sites/links/preview", values | {"rate": 0.6})
     assert f"besides the {len(decoys)} already posted" in more["notices"][0]
     assert all("news.example.net" in each["url"] for each in more["samples"])
+    assert "use up the pages" not in more["notices"][0]
+    large = scene.proxy.api("POST", "/sites/links/preview", values | {"rate": 0.95, "strategy": "uniform"})
+    assert "use up the pages" in large["notices"][0]
     capped = scene.proxy.api("POST", "/sites/links/preview", values | {"daily_cap": 0})
     assert "no decoys" in capped["notices"][0]
 
