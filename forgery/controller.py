@@ -63,7 +63,8 @@ class Controller:
         """The next decoy, or why there is none. This may run the model, so keep it off the event loop."""
         # The model is settled in advance and saved up for. Taking whatever the debt allows just now
         # would make decoys shorter than real posts.
-        return self._decoy(account, policy, draw(self._secret, f"{account.decoy_counts.sum():.0f}"), rng)
+        chance = draw(self._secret, f"{account.decoy_counts.sum():.0f}")
+        return self._decoy(account, policy, _rank(chance, owed_tags(account, policy)), rng)
 
     def _decoy(self, account: Account, policy: Policy, rank: float, rng: random.Random) -> Decoy | Rest:
         if not owed_tags(account, policy):
@@ -118,10 +119,11 @@ class Controller:
     ) -> tuple[Backlog, list[Decoy]]:
         """The backlog, going by decoys that are drafted for the purpose and then dropped; and the first few."""
         made: list[Decoy] = []
-        ahead = account
+        ahead, owed = account, owed_tags(account, policy)
         for number in range(REHEARSED):
             # Steps of the golden ratio cover short and long posts evenly, however soon they stop.
-            decoy = self._decoy(ahead, policy, (0.5 + 0.618 * number) % 1, rng)
+            rank = _rank((0.5 + 0.618 * number) % 1, owed * (1 - number / REHEARSED))
+            decoy = self._decoy(ahead, policy, rank, rng)
             if isinstance(decoy, Rest):
                 break
             made.append(decoy)
@@ -144,6 +146,11 @@ class Controller:
 
     def _counts(self, posts: Iterable[Post]) -> Vector:
         return count_categories(count_tags(posts), self._categorise)
+
+
+def _rank(chance: float, owed: float) -> float:
+    """A large debt takes after the posts with more tags. At one tag a page, the pages would run out."""
+    return 1 - (1 - chance) * LARGE_DEBT / max(owed, LARGE_DEBT)
 
 
 @dataclass(frozen=True, slots=True)

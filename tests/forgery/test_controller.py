@@ -188,6 +188,19 @@ def test_a_rehearsal_promises_about_as_many_as_go_out(controller, categorise):
     assert len({sample.post.url for sample in samples}) == 3
 
 
+def test_a_large_debt_is_paid_in_fewer_decoys_with_more_tags_and_the_rehearsal_allows_for_that(
+    controller, categorise
+):
+    real = [*sporty(210, size=1), *sporty(90, size=3)]
+    policy = replace(POLICY, rate=0.45)
+    decoys, rest = pay(controller, categorise, real, policy)
+    first, last = (np.mean([len(decoy.tags) for decoy in some]) for some in (decoys[:40], decoys[-80:]))
+    assert rest.reason == "paid"
+    assert first > last + 0.3
+    backlog, _ = controller.rehearse(account(categorise, real), policy, 0, random.Random(0))
+    assert backlog.posts == pytest.approx(len(decoys), rel=0.25)
+
+
 def test_the_backlog_allows_for_the_daily_cap(categorise):
     none, slow, fast = (
         timing.backlog(account(categorise, sporty(80)), replace(POLICY, daily_cap=cap), 0)
