@@ -141,7 +141,8 @@ async def pay(posts, links_a_day=LINKS_A_DAY):
             f"in {engine.services.clock.days:.0f} days from "
             f"{sum(bool(feed.pages) for feed in await engine.feeds.report())} feeds; rate {reached:.3f}; "
             f"{(now.actual_bits - now.apparent_bits) / best:.0%} of the closed form's cut; "
-            f"{now.decoy.categories.sum() / len(urls):.1f} tags a decoy, against {now.real.categories.sum() / len(posts):.1f}"
+            f"{now.decoy.categories.sum() / len(urls):.1f} tags a decoy, "
+            f"against {now.real.categories.sum() / len(posts):.1f}"
         )
         return set(urls), reached > RATE - 0.005 and abs(promised - len(urls)) <= len(urls) / 4
 
