@@ -54,13 +54,9 @@ class Round:
         await asyncio.gather(*(self._download(each) for each in listings if each.url not in file.listed))
         file.listed = {each.url: file.listed[each.url] for each in listings if each.url in file.listed}
         sources = {feed: url for url, feeds in file.listed.items() for feed in feeds}
-        own = directory.own_feeds()
+        known = [*sources, *directory.own_feeds()]
         for _ in range(_MOST_PASSES):
-            if sources:
-                secret = file.secret.encode()
-                feeds = share([*sources, *own], secret, leaning, now, self._is_alive, file.extra_turns)
-            else:
-                feeds = list(filter(self._is_alive, own))
+            feeds = share(known, file.secret.encode(), leaning, now, self._is_alive, file.extra_turns)
             hopeless = await asyncio.gather(*(self._fetch(feed, sources.get(feed, "")) for feed in feeds))
             records = [file.records[feed.url] for feed in feeds]
             # With no connection, or behind a hotel's login page, every feed would look dead.
