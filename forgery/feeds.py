@@ -69,7 +69,7 @@ def _post(entry: Element) -> Post:
     labels = (*entry.iterfind("category"), *entry.iterfind("dc_subject"))
     return Post(
         url=next((link.get("href", link.text or "").strip() for link in links), ""),
-        title=_text(entry.find("title")),
+        title=_text(entry.find("title")).replace("\n", " "),
         tags=tuple(filter(None, (" ".join(tag.get("term", tag.text or "").split()) for tag in labels))),
         notes=_text(entry.find("description")) or _text(entry.find("summary")),
         saved_at=_time(entry),
@@ -77,12 +77,13 @@ def _post(entry: Element) -> Post:
 
 
 def _text(element: Element | None) -> str:
+    """A line for each paragraph. Run together, a heading and what follows would pass for one sentence."""
     if element is None:
         return ""
-    text = "".join(element.itertext()).strip()[:_LONGEST_TEXT]
+    text = " ".join("".join(element.itertext()).strip()[:_LONGEST_TEXT].split())
     if element.tag == "description" or element.get("type") == "html":
-        text = _MARKUP.sub(lambda match: " " if match[2] else "", text)
-    return " ".join(html.unescape(text).split())
+        text = _MARKUP.sub(lambda match: "\n" if match[2] else "", text)
+    return "\n".join(filter(None, (" ".join(html.unescape(line).split()) for line in text.split("\n"))))
 
 
 def _time(entry: Element) -> float | None:

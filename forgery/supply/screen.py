@@ -111,7 +111,7 @@ def _topical(entries: Iterable[str | None]) -> list[str] | None:
 
 def _sentence(summary: str) -> str:
     """The summary's first sentence, if it is whole and anyone could quote it."""
-    match = _SENTENCE.match(summary[: LONGEST_NOTES + 2])
+    match = _SENTENCE.match(summary[: LONGEST_NOTES + 2].partition("\n")[0])
     text = match[0] if match else ""
     return "" if len(text) > LONGEST_NOTES or _NOT_TO_QUOTE.search(text) or text_objection(text) else text
 

@@ -29,6 +29,13 @@ def test_an_rss_item_becomes_a_page_of_plain_text():
     assert (post.tags, post.notes) == (("Deep Space",), "Far away")
 
 
+def test_a_summarys_paragraphs_stay_apart():
+    summary = "<p>A standfirst with no stop</p>\n<p>The first\n sentence.</p>"
+    item = f"<item><link>https://nasa.gov/a</link><description><![CDATA[{summary}]]></description></item>"
+    ((post, _),) = read_entries(rss(item).encode())
+    assert post.notes == "A standfirst with no stop\nThe first sentence."
+
+
 def test_atom_is_read():
     (post,) = read(
         '<feed xmlns="http://www.w3.org/2005/Atom"><entry><title type="html">&lt;i&gt;Io&lt;/i&gt;</title>'

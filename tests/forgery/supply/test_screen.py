@@ -101,6 +101,8 @@ def test_the_users_watch_words_are_kept_off_decoys(screen, meanings):
         ),
         ("Three planets circle the star, and the team now […]", ""),
         ("Three planets circle the star and more...", ""),
+        ("Survey ends with three new worlds\nThe telescope watched for years.", ""),
+        ("Three planets circle the star.\nmore below", "Three planets circle the star."),
         ("I have been watching this star for years.", ""),
         ("The post Planets appeared first on Sky News.", ""),
     ],
