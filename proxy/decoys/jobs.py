@@ -87,7 +87,7 @@ async def purge(live: LiveSite) -> Outcome:
     if on_site or (before and live.connection.usable_logins()):
         await live.store.write(partial(records.set_fact, name="purging", value=True))
         await live.connection.login()
-        synced = await _catch_up(live, [entry for entry in before if entry.state == "deleted"])
+        synced = await _catch_up(live, [entry for entry in before if entry.state in ledger.GONE])
         entries = await live.store.read(partial(ledger.entries, states=ledger.MAYBE_ON_SITE))
         outcome = await delete(live, entries, surveying=synced)
     else:
@@ -98,12 +98,12 @@ async def purge(live: LiveSite) -> Outcome:
     return outcome
 
 
-async def _catch_up(live: LiveSite, deleted: Sequence[ledger.Entry]) -> bool:
+async def _catch_up(live: LiveSite, gone: Sequence[ledger.Entry]) -> bool:
     """A restored backup may have brought decoys back. Return whether the history could be read."""
 
     async def look_them_up() -> bool:
         async with live.work_lock, live.connection.session() as client:
-            await lookup.review_all(live, client, None, deleted)
+            await lookup.review_all(live, client, None, gone)
         return True
 
     try:

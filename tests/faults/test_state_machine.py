@@ -446,3 +446,19 @@ def test_any_sequence_of_events(kind, tmp_path_factory, monkeypatch, one_model):
     print(kind, dict(tally))
     assert tally["decoys"] > 0
     assert tally["counts checked"] > 0
+
+
+def test_a_withdrawn_decoy_that_a_restore_brings_back_is_purged_though_the_export_fails(
+    tmp_path_factory, one_model
+):
+    tally = Counter()
+    account = Account("shaarli", tmp_path_factory, tally)
+    with account.stack:
+        account.back_up_or_restore()
+        account.save_a_decoys_page(0, ["jazz"])
+        account.change_mode("watch")
+        account.back_up_or_restore()
+        account.front.interfere = lambda arrival, forward: (
+            (500, [], b"") if "export" in arrival.path else forward()
+        )
+        account.check_purge(account.proxy.purge())
