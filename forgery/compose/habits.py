@@ -31,7 +31,6 @@ class Habits:
 
     def __init__(self, account: Account, policy: Policy) -> None:
         self.posts = [post for post in account.real if post.visible_to(policy.audience) and post.tags]
-        self.decoys = account.decoys
         self.hosts = Counter(host_of(post.url) for post in (*self.posts, *account.decoys))
         tags = dict.fromkeys(
             tag for post in (*account.decoys, *self.posts) if post.public for tag in post.tags
