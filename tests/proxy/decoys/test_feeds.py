@@ -132,6 +132,7 @@ def test_the_directory_is_downloaded_once_and_each_home_takes_its_own_share(web,
     assert other.refresh() != pages
     assert [asyncio.run(one.feeds.turn(NO_PAGES)) for _ in range(2)] == [True, False]
     assert one.refresh() > pages
+    assert len(one.refresh()) > 1.5 * len(pages)
 
 
 def test_only_the_feeds_read_last_are_kept(web, tmp_path, monkeypatch):
