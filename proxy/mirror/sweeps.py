@@ -105,6 +105,9 @@ class Evidence:
         )
 
     def modified_with_others(self, at: float) -> bool:
-        """As by an import, or a bulk edit that changed nothing. Two acts can fall in one whole second."""
-        reach, least = (1.0, 3) if at.is_integer() else (0.001, 2)
+        """As by an import, or a bulk edit that changed nothing.
+
+        Two acts can fall in one whole second. A site with finer times gives a bulk edit the very same one.
+        """
+        reach, least = (1.0, 3) if at.is_integer() else (0.0, 2)
         return bisect_right(self._edited_at, at + reach) - bisect_left(self._edited_at, at - reach) >= least

@@ -36,6 +36,8 @@ def account(tx):
         ({"a": edited(), "b": edited(), "mine": edited()}, ""),  # an import that changed nothing
         ({"a": edited()}, "a"),
         ({"a": edited(), "b": edited()}, "ab"),
+        ({"a": edited(at=NOW + 0.25), "b": edited(at=NOW + 0.25)}, ""),  # one statement dated both
+        ({"a": edited(at=NOW + 0.25), "b": edited(at=NOW + 0.250001)}, "ab"),
         ({"a": edited("jazz rare odd new")}, "a"),
         ({"a": edited("rare odd")}, "a"),  # the others still have that tag
         ({"a": edited("jazz new")}, "a"),
