@@ -1,8 +1,8 @@
 """The certificates that we show to browsers, and those that we trust for sites.
 
 Hosts that are added together get a certificate authority (CA) of their own, so adding a site never disturbs
-another. A CA signs one certificate for each of its hosts, and its key is then thrown away. Deleting a host's
-certificate therefore ends our power over that host, even in a browser that still trusts the CA.
+another. A CA signs all that its hosts will need, one certificate a year, and its key is then thrown away.
+Deleting a host's certificates therefore ends our power over it, even in a browser that still trusts the CA.
 """
 
 import datetime
@@ -32,7 +32,7 @@ class Authority:
     name: str
     file: Path  # what a browser imports
     certificate: x509.Certificate
-    hosts: dict[str, Path]  # each host's key and certificate
+    hosts: dict[str, Path]  # each host's key and certificate for this year
 
 
 def authorities(home: Home) -> list[Authority]:
@@ -44,6 +44,9 @@ def authorities(home: Home) -> list[Authority]:
             serialization.load_pem_private_key(data, None)
             leaf, ca = x509.load_pem_x509_certificates(data)
             (host,) = leaf.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+            # A clock that is years behind, as after a power cut, must not cost the user their CA.
+            if leaf.not_valid_before_utc > max(_now(), ca.not_valid_before_utc):
+                continue
             name = _name(ca)
             file = home.ca / f"{name.lower().replace(' ', '-')}.crt"
             found.setdefault(name, Authority(name, file, ca, {})).hosts[str(host.value)] = path
@@ -62,8 +65,10 @@ def ensure_ca(home: Home, hosts: Set[str]) -> str | None:
             for host, path in each.hosts.items()
             if host in hosts and _lasts(each.certificate)
         }
-        for path in set(home.ca.glob("host-*.pem")) - set(usable.values()):
-            path.unlink()
+        in_use = {path.with_suffix("").stem for path in usable.values()}
+        for path in home.ca.glob("host-*.pem"):
+            if path.with_suffix("").stem not in in_use:
+                path.unlink()
         if lacking := hosts - usable.keys():
             _certify(home, Signer.create(lacking), lacking)
         after = authorities(home)
@@ -100,8 +105,9 @@ def _spare(home: Home, hosts: Set[str]) -> Signer:
 
 def _certify(home: Home, signer: Signer, hosts: Set[str]) -> None:
     for host in hosts:
-        data = signer.certify(host)
-        write_private(home.ca / f"host-{_digest(data)}.pem", data)
+        series = _digest(pem(signer.certificate) + host.encode())
+        for year in reversed(signer.years()):  # so that a crash leaves no series that ends early
+            write_private(home.ca / f"host-{series}.{year:02}.pem", signer.certify(host, year))
 
 
 def _publish(home: Home, serving: list[Authority], spare: Signer) -> None:
@@ -145,7 +151,11 @@ def _digest(data: bytes) -> str:
 
 
 def _lasts(certificate: x509.Certificate) -> bool:
-    return certificate.not_valid_after_utc > datetime.datetime.now(datetime.UTC) + _RENEW_BEFORE
+    return certificate.not_valid_after_utc > _now() + _RENEW_BEFORE
+
+
+def _now() -> datetime.datetime:
+    return datetime.datetime.now(datetime.UTC)
 
 
 def _name(certificate: x509.Certificate) -> str:

@@ -14,6 +14,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 NAME = "Tagveil CA"
 LIFETIME = datetime.timedelta(days=3650)
+_YEAR = datetime.timedelta(days=365)  # Apple's systems refuse a server's certificate of over 825 days
 _NO_HOST = "tagveil.invalid"  # an empty list of permitted names would permit them all
 _SIGNS_CERTIFICATES = x509.KeyUsage(
     digital_signature=True,
@@ -43,8 +44,9 @@ class Signer:
     def create(cls, hosts: Set[str]) -> Self:
         key = ec.generate_private_key(ec.SECP256R1())
         name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, f"{NAME} {secrets.token_hex(3)}")])
+        now = datetime.datetime.now(datetime.UTC)
         draft = (
-            _draft(name, name, key, datetime.datetime.now(datetime.UTC) + LIFETIME)
+            _draft(name, name, key, now - datetime.timedelta(days=2), now + LIFETIME)
             .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
             .add_extension(_SIGNS_CERTIFICATES, critical=True)
             .add_extension(_constraints(hosts), critical=True)
@@ -74,15 +76,21 @@ class Signer:
             for name in constraints.permitted_subtrees or ()
         } - {_NO_HOST}
 
-    def certify(self, host: str) -> bytes:
-        """A server's key, its certificate and ours, as PEM. It lasts as long as ours does."""
+    def years(self) -> range:
+        return range(
+            (self.certificate.not_valid_after_utc - self.certificate.not_valid_before_utc) // _YEAR + 1
+        )
+
+    def certify(self, host: str, year: int = 0) -> bytes:
+        """A server's key, its certificate and ours, as PEM, for that one of our `years` and the next."""
         key, issuer = ec.generate_private_key(ec.SECP256R1()), self.certificate
+        since = issuer.not_valid_before_utc + year * _YEAR
         address = _address(host)
         name = x509.IPAddress(address) if address else x509.DNSName(host)
         # No common name, since OpenSSL would hold an IP address there to the constraints on DNS names.
         subject = x509.Name([x509.NameAttribute(NameOID.ORGANIZATION_NAME, "Tagveil")])
         draft = (
-            _draft(issuer.subject, subject, key, issuer.not_valid_after_utc)
+            _draft(issuer.subject, subject, key, since, min(since + 2 * _YEAR, issuer.not_valid_after_utc))
             .add_extension(x509.SubjectAlternativeName([name]), critical=False)
             .add_extension(
                 x509.AuthorityKeyIdentifier.from_issuer_public_key(self.key.public_key()), critical=False
@@ -98,9 +106,12 @@ def _secret(key: ec.EllipticCurvePrivateKey) -> bytes:
 
 
 def _draft(
-    issuer: x509.Name, subject: x509.Name, key: ec.EllipticCurvePrivateKey, until: datetime.datetime
+    issuer: x509.Name,
+    subject: x509.Name,
+    key: ec.EllipticCurvePrivateKey,
+    since: datetime.datetime,
+    until: datetime.datetime,
 ) -> x509.CertificateBuilder:
-    since = datetime.datetime.now(datetime.UTC) - datetime.timedelta(days=2)
     return (
         x509.CertificateBuilder(issuer, subject, key.public_key(), x509.random_serial_number(), since, until)
         .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)

@@ -6,7 +6,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from mitmproxy import certs
 
-from proxy.config import signing
+from proxy.config import certificates, signing
 from proxy.config.certificates import KEY_FILE, authorities, ensure_ca
 from proxy.config.home import Home
 from proxy.config.signing import Signer, pem
@@ -101,6 +101,23 @@ def test_a_ca_with_its_key_as_released_goes_on_serving_its_hosts():
     ensure_ca(home, {"a.example", "127.0.0.2", "b.example"})
     assert served_to(pem(old.certificate), home) == {"a.example", "127.0.0.2"}
     assert not holds_key_of(home, pem(old.certificate))
+
+
+def test_one_ca_serves_for_ten_years_with_certificates_as_short_as_apple_demands(monkeypatch):
+    home, today = Home(), datetime.datetime.now(datetime.UTC)
+    ensure_ca(home, {"a.example"})
+    (first,) = authorities(home)
+    for days in (-5000, *range(0, 3600, 100)):
+        now = today + datetime.timedelta(days)
+        monkeypatch.setattr(certificates, "_now", lambda now=now: now)
+        assert ensure_ca(home, {"a.example"}) is None
+        (authority,) = authorities(home)
+        leaf = x509.load_pem_x509_certificate(authority.hosts["a.example"].read_bytes())
+        leaf.verify_directly_issued_by(first.certificate)
+        assert (leaf.not_valid_after_utc - leaf.not_valid_before_utc).days < 825
+        assert leaf.not_valid_before_utc <= max(now, today)
+        year_on = min(now + datetime.timedelta(365), first.certificate.not_valid_after_utc)
+        assert leaf.not_valid_after_utc >= year_on, "for a proxy that is not restarted"
 
 
 def test_an_unconstrained_ca_is_replaced():
