@@ -46,6 +46,8 @@ class Record(BaseModel):
 
     def outcome(self) -> str:
         """What it supplied, or why not."""
+        if not self.tried_at:
+            return "not read yet, since no decoy has needed a page"
         refused = "".join(f", {number} {why}" for why, number in self.refused.items())
         said = (
             self.fault or f"{self.items - sum(self.refused.values())} of {self.items} items usable{refused}"

@@ -96,11 +96,10 @@ class Feeds:
         records, oldest = (await self._load()).records, self._services.clock() - KEPT_SECONDS
         if chosen is None:
             return [(url, each) for url, each in records.items() if not each.added and each.tried_at > oldest]
-        numbered = enumerate(chosen, start=1)
+        added = {url: each for url, each in records.items() if each.added}
         return [
-            (f"feed {at} ({host_of(url).rpartition('@')[2]})", records[url])
-            for at, url in numbered
-            if url in records
+            (f"feed {at} ({host_of(url).rpartition('@')[2]})", added.get(url) or Record(added=True))
+            for at, url in enumerate(chosen, start=1)
         ]
 
     async def _tell(self, directory_faults: Sequence[str]) -> None:

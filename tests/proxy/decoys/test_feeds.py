@@ -119,6 +119,16 @@ def test_an_added_feed_says_why_it_supplied_nothing_and_keeps_its_key_to_itself(
     assert "hidden" not in (tmp_path / "feeds.json").read_text()
 
 
+def test_an_added_feed_is_named_before_it_is_read_even_if_it_was_in_the_share(web, tmp_path, monkeypatch):
+    web.fill(1)
+    web.stand_in(monkeypatch.setattr)
+    assert Installation(tmp_path).refresh()
+    home = Installation(tmp_path, [web.url + "/music0", web.url + "/new"])
+    unread = (True, 0, "not read yet, since no decoy has needed a page")
+    assert [(each.added, each.pages, each.outcome) for each in home.report().values()] == [unread] * 2
+    assert len(home.refresh()) == 6
+
+
 def test_the_directory_is_downloaded_once_and_each_home_takes_its_own_share(web, tmp_path, monkeypatch):
     web.fill(30)
     web.stand_in(monkeypatch.setattr)
