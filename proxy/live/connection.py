@@ -108,10 +108,9 @@ class Connection:
                     client, await self._store.read(_samples)
                 )
         except LoggedOutError as error:
-            advice = (
-                self._site.token_help if type(error) is LoggedOutError else error
-            )  # a site may know better
-            raise TagveilError(f"The site does not accept that token. {advice}".strip()) from None
+            usual = f"What it needs: {self._site.token_help}"
+            advice = usual if type(error) is LoggedOutError else error  # a site may know better
+            raise TagveilError(f"The site does not accept that token. {advice}") from None
         if not ours:
             raise TagveilError(
                 f"That token is for another account. To watch that one, run `tagveil forget {self._name}`."
