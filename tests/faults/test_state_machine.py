@@ -199,9 +199,14 @@ class Account(RuleBasedStateMachine):
     @rule(pick=PICK, new=st.sampled_from([None, "renamed", "golf"]), through_proxy=st.booleans())
     def rename_or_delete_a_tag(self, pick, new, through_proxy):
         with self.sweeping("renames") as held:
-            uses = Counter(tag for each in held for tag in each.tags)
+            uses = Counter(tag for each in held for tag in set(each.tags))
             # Renaming a bookmark's only tag, which no other has, leaves the same traces as editing it.
-            tags = sorted({tag for each in held for tag in each.tags if uses[tag] > 1 or len(each.tags) > 1})
+            tags = {tag for each in held for tag in each.tags if uses[tag] > 1 or len(each.tags) > 1}
+            # So does a change from elsewhere to one copy of a tag that Shaarli has doubled, if few have that tag.
+            doubled = {
+                tag for each in held for tag in each.tags if each.tags.count(tag) > 1 and uses[tag] < 3
+            }
+            tags = sorted(tags if through_proxy else tags - doubled)
             if tags and (old := tags[pick % len(tags)]) != new:
                 user = self.by(through_proxy)
                 taken = self.stranger and new == "golf"  # linkding renames no tag to one that it has

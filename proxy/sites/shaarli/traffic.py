@@ -159,4 +159,5 @@ def _renamed(old: str, new: str | None) -> list[Event]:
     """The new name is stored whole, separators and all. Only a sync shows which `a` was stored as `a,` and stays."""
     if "," in old or (new and tags.counted([new]) != (new.strip(),)):
         return [Stale()]
-    return [TagRenamed(old, new and new.strip()), Stale()]
+    # Before 0.14 a rename could leave a tag on a bookmark twice, and the next one changes only one of them.
+    return [TagRenamed(old, new and new.strip()), BulkEdited(None, add=(old,))]

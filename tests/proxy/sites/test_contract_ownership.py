@@ -71,6 +71,17 @@ def test_so_does_one_through_the_proxy_even_if_a_backup_undoes_it(scene):
     assert {each.url for each in scene.decoys()} == {each["url"] for each in outcome["skipped"]} == kept
 
 
+@on(users.ShaarliForms, users.ShaarliApi)
+@pytest.mark.parametrize("merged", ["tennis", "nowhere-else"])
+def test_so_does_renaming_a_tag_that_an_earlier_rename_doubled(scene, merged):
+    decoys = scene.forge()
+    first, second, *_ = max(decoys, key=lambda each: len(each.tags)).tags
+    for old, new in ((first, merged), (second, merged), (merged, "renamed")):
+        scene.user.rename_tag(old, new)
+        scene.status()
+    assert_all_come_back(scene, len(decoys))
+
+
 @on(*WAYS_IN)
 def test_a_decoy_that_the_user_singles_out_elsewhere_is_kept_named_and_can_still_go(scene):
     marked, again, retagged, *rest = scene.forge(saves=6)
