@@ -83,7 +83,10 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def _handle(self):
-        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        body = self.rfile.read(length := int(self.headers.get("content-length", 0)))
+        if len(body) < length:  # the client has died, and the site would wait for the rest for ever
+            self.close_connection = True
+            return
         arrival = Arrival(self.command, self.path, self.headers, body, self.client_address[1])
         self.server.arrivals.append(arrival)
         answer = self.server.interfere(arrival, lambda: self._forward(arrival))
