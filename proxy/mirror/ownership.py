@@ -125,7 +125,9 @@ def _judge_change(entry: Entry, found: Bookmark, evidence: Evidence | None, *, t
         return Verdict("unclear")
     changes = differences(entry.post, found.post)
     if alone := evidence.unshared(changes, found):
-        swept = evidence.is_retagging(alone) and bool(labels(entry.post).tags & labels(found.post).tags)
+        swept = evidence.is_merging(alone, changes, found) or (
+            evidence.is_retagging(alone) and bool(labels(entry.post).tags & labels(found.post).tags)
+        )
     else:
         swept = (
             not touched

@@ -84,13 +84,26 @@ class Evidence:
 
     def is_retagging(self, changes: set[str]) -> bool:
         """One tag has gone from the whole account, and another may have come: it was deleted or renamed."""
-        gone = {
-            each
-            for each in changes
-            if each[0] == "-" and self._tags is not None and each[1:] not in self._tags
-        }
+        gone = self._gone(changes)
         rest = changes - gone
         return len(gone) == 1 and len(rest) <= 1 and all(each[0] == "+" for each in rest)
+
+    def is_merging(self, alone: set[str], changes: set[str], bookmark: Bookmark) -> bool:
+        """A tag has gone from the whole account, and the others that lost it had the one that this alone gained."""
+        new, *more = alone
+        if more or new[0] != "+":
+            return False
+        return any(
+            (others := list(self._others(old, bookmark)))
+            and all(new[1:] in labels(each.post).tags for each in others)
+            and self.together([old], bookmark)
+            for old in self._gone(changes)
+        )
+
+    def _gone(self, changes: set[str]) -> set[str]:
+        if self._tags is None:
+            return set()
+        return {each for each in changes if each[0] == "-" and each[1:] not in self._tags}
 
     def together(self, changes: Iterable[str], bookmark: Bookmark) -> bool:
         """Whether one of these changes may have reached another bookmark at the same time."""

@@ -52,6 +52,22 @@ def test_a_sweep_is_told_from_an_act_on_one_decoy(account, changes, kept):
     assert bool(account.alerts) == bool(kept)
 
 
+@pytest.mark.parametrize(
+    ("decoy", "state"),
+    [
+        (edited("golf"), "posted"),
+        (edited("golf", NOW + 60), "adopted"),  # the tag was deleted, and this one added later
+        (edited("new"), "adopted"),  # a rename would have given that to the other too
+        (edited("golf new"), "adopted"),
+    ],
+)
+def test_a_merge_is_a_sweep_though_only_the_decoy_gains_a_tag(tx, decoy, state):
+    ledger.save(tx, entry_for(page("b", "jazz")))
+    bookmarks.add(tx, [page("mine", "jazz golf")])
+    review.settle(tx, [page("b", **decoy), page("mine", **edited("golf"))], {})
+    assert states(tx) == {"b": state}
+
+
 def test_a_bulk_edit_that_we_saw_explains_a_change_to_one_decoy_once(account):
     learn(account, [BulkEdited(None, add=("New",))])
     review.settle(account, site(a=edited("jazz rare odd new")), {})

@@ -71,6 +71,17 @@ def test_so_does_one_through_the_proxy_even_if_a_backup_undoes_it(scene):
     assert {each.url for each in scene.decoys()} == {each["url"] for each in outcome["skipped"]} == kept
 
 
+@on(users.ShaarliForms, users.ShaarliApi, users.PinboardToken, users.RaindropToken)
+def test_so_does_merging_a_tag_into_one_that_only_the_decoy_lacked(scene):
+    decoys, phone = scene.forge(), scene.elsewhere
+    both = next(each for each in real(scene) if "cycling" in each.tags)
+    phone.bulk_tag([both, decoys[0]], "bikes")
+    scene.proxy.sync()
+    next_second()
+    phone.rename_tag("bikes", "cycling")
+    assert_all_come_back(scene, len(decoys))
+
+
 @on(users.ShaarliForms, users.ShaarliApi)
 @pytest.mark.parametrize("merged", ["tennis", "nowhere-else"])
 def test_so_does_renaming_a_tag_that_an_earlier_rename_doubled(scene, merged):
