@@ -202,10 +202,8 @@ class Account(RuleBasedStateMachine):
             uses = Counter(tag for each in held for tag in set(each.tags))
             # Renaming a bookmark's only tag, which no other has, leaves the same traces as editing it.
             tags = {tag for each in held for tag in each.tags if uses[tag] > 1 or len(each.tags) > 1}
-            # So does a change from elsewhere to one copy of a tag that Shaarli has doubled, if few have that tag.
-            doubled = {
-                tag for each in held for tag in each.tags if each.tags.count(tag) > 1 and uses[tag] < 3
-            }
+            # So does a change from elsewhere to one copy of a tag that Shaarli has doubled.
+            doubled = {tag for each in held for tag in each.tags if each.tags.count(tag) > 1}
             tags = sorted(tags if through_proxy else tags - doubled)
             if tags and (old := tags[pick % len(tags)]) != new:
                 user = self.by(through_proxy)
