@@ -77,8 +77,9 @@ def main(scanning):
             status = proxy.status()
             assert status["bookmarks"] == stored + ROUNDS * 60
             if scanning:
-                assert 0 < status["findings"]["unscanned"] < stored, "the scan must last the whole run"
-                print(f"{status['findings']['unscanned']:,} bookmarks were still to be read")
+                unread = status["findings"]["unscanned"]  # the run's own saves are among them
+                assert 0 < unread < status["bookmarks"], "the scan must last the whole run"
+                print(f"{unread:,} bookmarks were still to be read")
 
 
 if __name__ == "__main__":
