@@ -5,7 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from profiles.errors import TagveilError
-from proxy.api import browsers, decoys, findings, hiding, insight, pages, probing, sites
+from proxy.api import browsers, decoys, findings, hiding, insight, pages, probing, sites, visible
 from proxy.api.guard import Guard
 from proxy.config.pairing import Keys
 from proxy.engine.engine import Engine
@@ -23,6 +23,7 @@ def create_app(engine: Engine) -> FastAPI:
         decoys.router,
         findings.router,
         hiding.router,
+        visible.router,
         insight.router,
         browsers.router,
         probing.router,

@@ -9,14 +9,15 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from profiles.errors import TagveilError
-from profiles.findings.topics import Topic, topic_named
+from profiles.findings.topics import TOPICS, Topic, topic_named
 from proxy.api.messages import Message, SiteChanges
 from proxy.api.needs import NamedSite, TheEngine
 from proxy.api.status import settle
 from proxy.config import file as config_file
 from proxy.engine import scanning
 from proxy.hiding import choosing, notices
-from proxy.hiding.choosing import Names, Skip
+from proxy.hiding.choosing import Skip
+from proxy.hiding.criteria import Criteria
 from proxy.hiding.curves import Curves, curves
 from proxy.hiding.planning import PublicView
 from proxy.hiding.work import Outcome, Progress
@@ -26,23 +27,31 @@ from proxy.store.database import Transaction
 router = APIRouter(prefix="/sites/{name}/hiding")
 
 
-class _Choice(Message):
+class Choice(Message):
     topics: list[str] = []
     tags: list[str] = []
     urls: list[str] = []
-
-    @property
-    def names(self) -> Names | None:
-        named = Names(list(map(topic_named, self.topics)), self.tags, self.urls)
-        return named if self.topics or self.tags or self.urls else None
-
-
-class HideChoice(_Choice):
-    to_threshold: bool = False
-
-
-class UnhideChoice(_Choice):
+    hosts: list[str] = []
+    searches: list[str] = []
     all: bool = False
+    before: str | None = None
+    after: str | None = None
+    except_tags: list[str] = []
+    except_hosts: list[str] = []
+
+    def criteria(self, *, chooses_more: bool = False) -> Criteria:
+        """Dates choose by themselves, unless there is something else for them to narrow."""
+        every_topic = any(topic.strip().lower() == "all" for topic in self.topics)
+        topics = TOPICS if every_topic else list(map(topic_named, self.topics))
+        typed = {name: getattr(self, name) for name in Choice.model_fields.keys() - {"topics", "all"}}
+        criteria = Criteria(topics, every=self.all, **typed)
+        if criteria.dated and not (criteria.names_some or chooses_more):
+            return replace(criteria, every=True)
+        return criteria
+
+
+class HideChoice(Choice):
+    to_threshold: bool = False
 
 
 class Reviewed(Message):
@@ -137,23 +146,24 @@ def _report[R: _Report](kind: type[R], done_as: str, outcome: Outcome) -> R:
 
 @router.post("/preview")
 async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
-    live, hider, names = site.live, site.hiding.hider(), choice.names or Names()
-    if not (choice.names or choice.to_threshold):
-        raise TagveilError("Say what to hide: a topic, a tag, a URL, or enough to reach the threshold.")
+    live, hider = site.live, site.hiding.hider()
+    criteria = choice.criteria(chooses_more=choice.to_threshold)
+    if not (criteria.names_some or criteria.every or choice.to_threshold):
+        raise TagveilError("Say what to hide, such as a topic, a tag, a host, a search or all.")
     await settle(live)
-    if names.topics:
+    if criteria.topics:
         await scanning.catch_up(live)
     reasons, settings = await choosing.topics_by_url(live), live.services.settings
     threshold = settings.risk.threshold_bits
 
     def gather(tx: Transaction) -> HidePreview:
         copies = choosing.by_url(bookmarks.labels(tx))
-        chosen, view = choosing.to_hide(tx, names, copies, reasons), PublicView.read(tx, settings, copies)
+        chosen, view = choosing.to_hide(tx, criteria, copies, reasons), PublicView.read(tx, settings, copies)
         told = []
         if records.fact(tx, "synced_at") is None:
             told.append(f"Tagveil has not read all of {live.name} yet, so there may be more. Log in to it.")
         if choice.to_threshold:
-            more, notice = view.without(chosen.why).cure(threshold)
+            more, notice = view.without(chosen.why).cure(threshold, chosen.spared)
             chosen.why |= more
             told.append(notice)
         after = view.without(chosen.why)
@@ -179,7 +189,7 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
             if after.too_few
             else Risk(before_bits=view.bits, after_bits=after.bits, threshold_bits=threshold),
             offer_keep_private=[
-                each for each in dict.fromkeys(names.topics) if each not in live.settings.keep_private
+                each for each in dict.fromkeys(criteria.topics) if each not in live.settings.keep_private
             ],
             offer_public_audience=for_operator,
         )
@@ -204,13 +214,13 @@ async def stop(site: NamedSite) -> Stopped:
 
 
 @router.post("/unhide/preview")
-async def preview_unhide(choice: UnhideChoice, site: NamedSite) -> UnhidePreview:
+async def preview_unhide(choice: Choice, site: NamedSite) -> UnhidePreview:
     site.hiding.hider()
-    names = choice.names
-    if (names is not None) == choice.all:
-        raise TagveilError("Say what to make public again: topics, tags or URLs, or else all.")
+    criteria = choice.criteria()
+    if criteria.names_some == criteria.every:
+        raise TagveilError("Say what to make public again, such as a topic, a tag or a host, or else all.")
     await settle(site.live)
-    entries, skipped = await site.live.store.read(lambda tx: choosing.to_restore(tx, names))
+    entries, skipped = await site.live.store.read(lambda tx: choosing.to_restore(tx, criteria))
     return UnhidePreview(
         bookmarks=_described(entries), skipped=skipped, notices=notices.BEFORE_RESTORING if entries else []
     )

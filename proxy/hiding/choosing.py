@@ -1,4 +1,4 @@
-"""Turns what the user names (topics, tags, URLs or the threshold) into bookmarks that they can review."""
+"""Turns the user's criteria into bookmarks that they can review."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -7,8 +7,9 @@ from itertools import batched
 
 from profiles.errors import TagveilError
 from profiles.findings.topics import Topic
-from profiles.posts import page_key, tag_key
+from profiles.posts import page_key
 from proxy.events import Bookmark
+from proxy.hiding.criteria import UNDATED, Chooser, Criteria, spellings
 from proxy.live.site import LiveSite
 from proxy.store import bookmarks, journal, ledger
 from proxy.store.database import Transaction
@@ -26,17 +27,11 @@ class Skip:
     reason: str
 
 
-@dataclass(frozen=True)
-class Names:
-    topics: Sequence[Topic] = ()
-    tags: Sequence[str] = ()
-    urls: Sequence[str] = ()
-
-
 @dataclass
 class Chosen:
     why: dict[str, str] = field(default_factory=dict)  # by URL, in the order to show them
     skipped: list[Skip] = field(default_factory=list)
+    spared: set[str] = field(default_factory=set)  # whatever else may choose them
 
 
 async def topics_by_url(live: LiveSite) -> Reasons:
@@ -86,67 +81,61 @@ def not_ours(url: str, entries: Iterable[journal.Entry]) -> Skip:
     return Skip(url, last.post.title, last.detail or "It is public again already.")
 
 
-def _spellings(url: str, known: Collection[str]) -> list[str]:
-    """As it is stored or, failing that, as people copy it: with another scheme, say, or a slash."""
-    page = page_key(url if "://" in url or url.startswith("/") else f"https://{url.strip()}")
-    return [url] if url in known else [each for each in known if page_key(each) == page]
-
-
-def _tag_named(tag: str, known: Collection[str]) -> str | None:
-    return next((key for key in (tag_key(tag), tag_key(tag).removeprefix("#")) if key in known), None)
-
-
-def to_hide(tx: Transaction, names: Names, copies: Copies, reasons: Reasons) -> Chosen:
-    chosen, named = Chosen(), {}
-    for url, found in reasons.items():
-        if topic := next((each for each in names.topics if each in found), None):
-            named[url] = found[topic]
-    tagged = defaultdict(list)
-    for url, each in copies.items() if names.tags else ():
-        for key in {key for copy in each for key in copy.post.tag_keys}:
-            tagged[key].append(url)
-    for tag in names.tags:
-        if (wanted := _tag_named(tag, tagged)) is None:
-            raise TagveilError(
-                f"No bookmark on {tx.site} has the tag {tag[:60]!r}, so nothing was changed. Check its "
-                f"spelling, or run `tagveil sync {tx.site}` if it is new."
-            )
-        named |= {url: f"it has the tag “{wanted}”" for url in tagged[wanted] if url not in named}
-    for url in names.urls:
-        if not (meant := _spellings(url, copies)):
+def to_hide(tx: Transaction, criteria: Criteria, copies: Copies, reasons: Reasons) -> Chosen:
+    chooser = Chooser(criteria, [each.post for some in copies.values() for each in some], tx.site)
+    named = set()
+    for url in criteria.urls:
+        if not (meant := spellings(url, copies)):
             raise TagveilError(f"{url[:200]}: {why_not(tx, url, []).reason} Nothing was changed.")
-        named |= {each: "you named it" for each in meant if each not in named}
-    for url, why in named.items():
-        if any(copy.post.public for copy in copies.get(url, ())):
+        named.update(meant)
+    chosen = Chosen()
+    for url in dict.fromkeys([*reasons, *copies]):  # findings first, in their own order
+        held = copies.get(url, ())
+        posts = [each.post for each in held if not chooser.spares(each.post)]
+        dated = [post for post in posts if not chooser.lacks_date(post)]
+        if not dated:
+            chosen.spared.add(url)
+        whys = (chooser.why(post, reasons.get(url, {})) for post in posts)
+        why = next(filter(None, whys), "you named it" if posts and url in named else None)
+        if why is None:
+            continue
+        if not any(each.post.public for each in held):
+            if not criteria.every or url in named:
+                chosen.skipped.append(why_not(tx, url, held))
+        elif dated:
             chosen.why[url] = why
         else:
-            chosen.skipped.append(why_not(tx, url, copies.get(url, ())))
+            chosen.skipped.append(Skip(url, posts[0].title, UNDATED))
     return chosen
 
 
-def to_restore(tx: Transaction, names: Names | None) -> tuple[list[journal.Entry], list[Skip]]:
-    """None is all that we hid. A bookmark that has never been public is published only by name."""
+def to_restore(tx: Transaction, criteria: Criteria) -> tuple[list[journal.Entry], list[Skip]]:
+    """A bookmark that has never been public is published only by name."""
     entries = [each for each in journal.entries(tx) if each.state != "catching"]
     ours = [each for each in entries if each.state in OURS]
-    swept, named, skipped = ours, set(), []
-    if names is not None:
-        known = {key for each in ours for key in each.post.tag_keys}
-        if unknown := [tag for tag in names.tags if _tag_named(tag, known) is None]:
+    known = [each.post for each in entries] + [each.post for each in bookmarks.labels(tx)]
+    chooser, named = Chooser(criteria, known, tx.site), set()
+    journalled = {each.post.url for each in entries}
+    for url in criteria.urls:
+        if not (meant := spellings(url, journalled)):
             raise TagveilError(
-                f"Nothing that Tagveil hid has the tag {unknown[0][:60]!r}, so nothing was changed. "
-                f"See `tagveil hidden {tx.site}`."
+                f"Tagveil did not hide {url[:200]}, so nothing was changed. See `tagveil hidden {tx.site}`."
             )
-        tags = {_tag_named(tag, known) for tag in names.tags}
-        swept = [x for x in ours if set(names.topics) & set(x.topics) or tags & set(x.post.tag_keys)]
-        for url in names.urls:
-            if not (meant := _spellings(url, {each.post.url for each in entries})):
-                raise TagveilError(
-                    f"Tagveil did not hide {url[:200]}, so nothing was changed. See `tagveil hidden {tx.site}`."
-                )
-            named |= set(meant)
-        skipped = [not_ours(url, entries) for url in sorted(named - {each.post.url for each in ours})]
-    never_public = {each.post.url for each in swept if each.cause in journal.NEVER_PUBLIC} - named
-    reason = "It was private from the start. To publish it, name its URL."
-    skipped += [Skip(x.post.url, x.post.title, reason) for x in swept if x.post.url in never_public]
-    urls = (named | {each.post.url for each in swept}) - never_public
-    return [each for each in ours if each.post.url in urls], skipped
+        named.update(meant)
+    skipped = [not_ours(url, entries) for url in sorted(named - {each.post.url for each in ours})]
+    wanted, held_back = set(), {}
+    for entry in ours:
+        post = entry.post
+        if post.url not in named and chooser.why(post, dict.fromkeys(entry.topics, "")) is None:
+            continue
+        if chooser.spares(post):
+            continue
+        if chooser.lacks_date(post):
+            held_back[post.url] = Skip(post.url, post.title, UNDATED)
+        elif entry.cause in journal.NEVER_PUBLIC and post.url not in named:
+            reason = "It was private from the start. To publish it, name its URL."
+            held_back[post.url] = Skip(post.url, post.title, reason)
+        else:
+            wanted.add(post.url)
+    wanted -= held_back.keys()
+    return [each for each in ours if each.post.url in wanted], [*skipped, *held_back.values()]

@@ -52,7 +52,7 @@ class PublicView:
     def bits(self) -> float:
         return risk_bits(self.real + self.decoys, self.population)
 
-    def cure(self, threshold: float) -> tuple[dict[str, str], str]:
+    def cure(self, threshold: float, spared: Collection[str] = ()) -> tuple[dict[str, str], str]:
         """The fewest bookmarks to hide, each with why, and what the user should know of that plan."""
         if self.too_few:
             return {}, f"Visitors see fewer than {ENOUGH_TAGS} of your tags, too few for a risk figure."
@@ -61,7 +61,12 @@ class PublicView:
                 {},
                 f"What visitors see is at {self.bits:.2f} bits, within your threshold of {threshold:g}.",
             )
-        plan = hiding.to_threshold(self.table, self.decoys, self.population, threshold)
+        free = self.without(spared)
+        staying = self.real - free.real
+        keep_tags = max(1, ENOUGH_TAGS - int(staying.sum()))
+        plan = hiding.to_threshold(
+            free.table, self.decoys + staying, self.population, threshold, keep_tags=keep_tags
+        )
         if plan.risk_bits > threshold:
             return {}, (
                 f"No choice of bookmarks was found that brings the risk under {threshold:g} bits and leaves "
@@ -70,11 +75,11 @@ class PublicView:
             )
         excess = self.real / self.real.sum() / self.population
         why = {
-            self.urls[row]: f"it adds to {CATEGORIES[int(np.argmax(excess * (self.table[row] > 0)))]}"
+            free.urls[row]: f"it adds to {CATEGORIES[int(np.argmax(excess * (free.table[row] > 0)))]}"
             for row in plan.hidden
         }
         notice = "These are chosen for their categories, and need not be sensitive. New saves can raise the risk again."
-        if (filtered := risk_bits(plan.counts, self.population)) > threshold:
+        if (filtered := risk_bits(plan.counts + staying, self.population)) > threshold:
             notice += (
                 f" It counts on your decoys: someone who filters them out would see {filtered:.2f} bits."
             )

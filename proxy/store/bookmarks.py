@@ -17,6 +17,7 @@ _LONGEST_NOTES = 1000
 _READING = ("scan", "signs", "note_signs", "notes_read", "arrived")
 _STILL_NEW_SECONDS = 86_400
 _HERE = bookmarks.select().where(bookmarks.c.site == sa.bindparam("site"))
+_LABELS = sa.select(*bookmarks.c["url", "title", "tags", "public", "saved_at"])
 _ON_PAGES = _HERE.where(bookmarks.c.page.in_(sa.bindparam("pages")))
 
 
@@ -51,10 +52,19 @@ def everything(tx: Transaction) -> list[Row]:
 
 
 def labels(tx: Transaction) -> list[Bookmark]:
-    """Every bookmark's address, title, tags and visibility, in a third of the time that `everything` takes."""
-    query = sa.select(*bookmarks.c["url", "title", "tags", "public"]).where(bookmarks.c.site == tx.site)
-    found = tx.sql.execute(query).all()
-    return [Bookmark(Post(url, title, tuple(tags), public=public)) for url, title, tags, public in found]
+    """Every bookmark without its notes and id, in a third of the time that `everything` takes."""
+    return [Bookmark(post) for post in _labels(tx, _LABELS)]
+
+
+def public_labels(tx: Transaction, most: int | None = None) -> list[Post]:
+    """Newest first."""
+    newest_first = (bookmarks.c.saved_at.desc(), bookmarks.c.id.desc())
+    return _labels(tx, _LABELS.where(bookmarks.c.public).order_by(*newest_first).limit(most))
+
+
+def _labels(tx: Transaction, query: sa.Select) -> list[Post]:  # type: ignore[type-arg]
+    found = tx.sql.execute(query.where(bookmarks.c.site == tx.site)).all()
+    return [Post(url, title, tuple(tags), "", public, at) for url, title, tags, public, at in found]
 
 
 def newest(tx: Transaction, most: int) -> list[Post]:

@@ -15,6 +15,7 @@ type Fact = Literal[
     "categoriser",  # its fingerprint, and the next one's
     "detector",
     "challenged",
+    "closed_to_visitors",  # the site shows them no bookmark, whatever each one says
     "dismissed",
     "last_bookmark_at",
     "purging",  # a purge has begun and not finished
@@ -22,6 +23,7 @@ type Fact = Literal[
     "signs_version",  # moves whenever the findings may have
     "swept",  # changes that are known to have reached several bookmarks, and perhaps decoys
     "synced_at",
+    "unchecked",  # since when new saves have gone unchecked, and whether the user has been told
     "warned",
 ]
 

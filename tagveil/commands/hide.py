@@ -7,16 +7,32 @@ from typing import Annotated, Any
 import typer
 
 from profiles.errors import TagveilError
+from profiles.phrases import counted
 from tagveil.terminal import JsonFlag, SiteName, YesFlag, confirm, print_json, print_table, say, warn
 
 app = typer.Typer()
 
-Topics = Annotated[
-    list[str] | None,
-    typer.Option("--topic", metavar="TOPIC", help="As `tagveil findings` names it. May be repeated."),
+
+def _many(flag: str, metavar: str, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=f"{text} May be repeated.")
+
+
+def _date(flag: str, text: str) -> Any:
+    return typer.Option(flag, metavar="DATE", help=f"{text}, written as 2021, 2021-03 or 2021-03-25.")
+
+
+Texts = list[str] | None
+Topics = Annotated[Texts, _many("--topic", "TOPIC", "The findings of this topic, or of `all` topics.")]
+Tags = Annotated[Texts, _many("--tag", "TAG", "Those with this tag.")]
+Urls = Annotated[Texts, _many("--url", "URL", "The one with this address.")]
+Hosts = Annotated[Texts, _many("--host", "HOST", "Those on this host, or on one below it.")]
+Searches = Annotated[
+    Texts, _many("--search", "WORDS", "Those with all these words in title, address or tags.")
 ]
-Tags = Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="May be repeated.")]
-Urls = Annotated[list[str] | None, typer.Option("--url", metavar="URL", help="May be repeated.")]
+Before = Annotated[str | None, _date("--before", "Only those saved before this date")]
+After = Annotated[str | None, _date("--after", "Only those saved on or after this date")]
+ExceptTags = Annotated[Texts, _many("--except-tag", "TAG", "Leave alone those with this tag.")]
+ExceptHosts = Annotated[Texts, _many("--except-host", "HOST", "Leave alone those on this host.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="List them, and change nothing.")]
 
 type Reply = dict[str, Any]
@@ -37,13 +53,20 @@ def _call(name: str, action: str, body: object = None) -> Any:
     return call("GET" if body is None else "POST", site_path(name, f"/hiding/{action}"), body)
 
 
-def _choice(topics: list[str] | None, tags: list[str] | None, urls: list[str] | None) -> dict[str, list[str]]:
-    topics = [part for text in topics or () for part in text.split(",") if part.strip()] or topics
-    return {"topics": topics or [], "tags": tags or [], "urls": urls or []}
+def _choice(context: typer.Context) -> Reply:
+    """The options that `hide` and `unhide` share, as the API takes them."""
+    given = context.params
+    keys = ("tags", "urls", "hosts", "searches", "before", "after", "except_tags", "except_hosts")
+    choice = {key: given[key] for key in keys if given[key] not in (None, (), [])}
+    if typed := given["topics"]:
+        choice["topics"] = [part for text in typed for part in text.split(",") if part.strip()] or typed
+    if given["every"]:
+        choice["all"] = True
+    return choice
 
 
-def _count(number: int) -> str:
-    return f"{number:,} bookmark{'s' * (number != 1)}"
+def _chooses(choice: Reply) -> bool:
+    return bool(choice.keys() - {"except_tags", "except_hosts"})
 
 
 def _review(preview: Reply, columns: Sequence[str], *, listing: bool, as_json: bool) -> None:
@@ -110,14 +133,22 @@ def _follow_up(name: str, preview: Reply, *, ask: bool) -> None:
 
 @app.command()
 def hide(
+    context: typer.Context,
     name: SiteName,
     topics: Topics = None,
     tags: Tags = None,
     urls: Urls = None,
+    hosts: Hosts = None,
+    searches: Searches = None,
+    every: Annotated[bool, typer.Option("--all", help="Every public bookmark.")] = False,
     to_threshold: Annotated[
         bool,
         typer.Option("--to-threshold", help="The fewest that bring the public risk under the threshold."),
     ] = False,
+    before: Before = None,
+    after: After = None,
+    except_tags: ExceptTags = None,
+    except_hosts: ExceptHosts = None,
     dry_run: DryRun = False,
     yes: YesFlag = False,
     as_json: JsonFlag = False,
@@ -125,10 +156,13 @@ def hide(
     """Make bookmarks private on the site, after showing you which."""
     from tagveil.control import showing_activity
 
-    if not (topics or tags or urls or to_threshold):
-        raise TagveilError("Say what to hide, with --topic, --tag, --url or --to-threshold.")
+    choice = _choice(context)
+    if not (_chooses(choice) or to_threshold):
+        raise TagveilError(
+            "Say what to hide, with --topic, --tag, --url, --host, --search, --to-threshold or --all."
+        )
     with showing_activity(name):
-        preview = _call(name, "preview", _choice(topics, tags, urls) | {"to_threshold": to_threshold})
+        preview = _call(name, "preview", choice | {"to_threshold": to_threshold})
     chosen = preview["bookmarks"]
     asking = bool(chosen) and not (yes or dry_run)
     _review(preview, ("title", "why", "url"), listing=asking or (dry_run and not as_json), as_json=as_json)
@@ -136,12 +170,12 @@ def hide(
         result = {"hidden": chosen, "dry_run": True} | {
             key: preview[key] for key in ("skipped", "notices", "risk")
         }
-        _show(result, f"This would hide {_count(len(chosen))}. Nothing was changed.", as_json)
+        _show(result, f"This would hide {counted(len(chosen), 'bookmark')}. Nothing was changed.", as_json)
         return
     if asking:
-        confirm(f"Make {_count(sum(each['copies'] for each in chosen))} private on {name}?")
+        confirm(f"Make {counted(sum(each['copies'] for each in chosen), 'bookmark')} private on {name}?")
     outcome = _carry_out(name, "hide", preview, "hidden")
-    done = f"Hid {_count(len(outcome['hidden']))}."
+    done = f"Hid {counted(len(outcome['hidden']), 'bookmark')}."
     undo = f" `tagveil unhide {name} --all` undoes all hiding." if outcome["hidden"] else ""
     outcome["notices"] = preview["notices"]
     _show(
@@ -152,32 +186,46 @@ def hide(
 
 @app.command()
 def unhide(
+    context: typer.Context,
     name: SiteName,
     topics: Topics = None,
     tags: Tags = None,
     urls: Urls = None,
+    hosts: Hosts = None,
+    searches: Searches = None,
     every: Annotated[
         bool, typer.Option("--all", help="All that were public until Tagveil hid them.")
     ] = False,
+    before: Before = None,
+    after: After = None,
+    except_tags: ExceptTags = None,
+    except_hosts: ExceptHosts = None,
     dry_run: DryRun = False,
     yes: YesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Make bookmarks that Tagveil hid public again."""
-    if bool(topics or tags or urls) == every:
-        raise TagveilError("Say what to make public again: give --topic, --tag or --url, or else --all.")
-    preview = _call(name, "unhide/preview", _choice(topics, tags, urls) | {"all": every})
+    choice = _choice(context)
+    if not _chooses(choice):
+        raise TagveilError(
+            "Say what to make public again, with --topic, --tag, --url, --host, --search or --all."
+        )
+    preview = _call(name, "unhide/preview", choice)
     chosen = preview["bookmarks"]
     asking = bool(chosen) and not (yes or dry_run)
     _review(preview, ("title", "url"), listing=asking or (dry_run and not as_json), as_json=as_json)
     if dry_run:
         result = {"restored": chosen, "skipped": preview["skipped"], "dry_run": True}
-        _show(result, f"This would make {_count(len(chosen))} public. Nothing was changed.", as_json)
+        _show(
+            result,
+            f"This would make {counted(len(chosen), 'bookmark')} public. Nothing was changed.",
+            as_json,
+        )
         return
     if asking:
-        confirm(f"Make {_count(len(chosen))} public on {name}?")
+        confirm(f"Make {counted(len(chosen), 'bookmark')} public on {name}?")
     outcome = _carry_out(name, "unhide", preview, "restored")
-    done = f"Made {_count(len(outcome['restored']))} public."
+    done = f"Made {counted(len(outcome['restored']), 'bookmark')} public."
     _show(outcome, done if chosen else "There is nothing to undo, so nothing was changed.", as_json)
 
 

@@ -79,3 +79,29 @@ def test_a_bad_choice_is_explained_and_changes_nothing(scene):
             call()
     assert "--to-threshold" in tagveil("hide", "links", "--yes").stderr
     assert (hiding.journal(), private(scene)) == ([], [])
+
+
+def test_hide_all_leaves_only_what_is_named_and_the_visitors_list_agrees(scene):
+    for url, tags, created in [
+        ("https://example.org/old", ["cooking"], "2015-05-05T12:00:00+00:00"),
+        ("https://forum.example.net/new", ["cooking"], "2024-05-05T12:00:00+00:00"),
+        ("https://example.org/code", ["python", ".secret"], "2020-05-05T12:00:00+00:00"),
+    ]:
+        scene.user.api(
+            "POST", "/links", json={"url": url, "title": "A page", "tags": tags, "created": created}
+        )
+    scene.proxy.sync()
+
+    def visible(query=""):
+        found = scene.proxy.api("GET", f"/sites/links/visible{query}")
+        return found["total"], [(each["url"].rpartition("/")[2], each["tags"]) for each in found["bookmarks"]]
+
+    assert visible("?offset=1&limit=1") == (3, [("code", ["python"])])
+    assert visible("?search=COOKING+forum") == (1, [("new", ["cooking"])])
+    assert len(answer("hide", "links", "--all", "--except-tag", "python", "--yes")["hidden"]) == 2
+    assert sorted(private(scene)) == ["https://example.org/old", "https://forum.example.net/new"]
+    assert visible() == (1, [("code", ["python"])])
+    answer("unhide", "links", "--before", "2016", "--yes")
+    assert private(scene) == ["https://forum.example.net/new"]
+    answer("unhide", "links", "--host", "example.net", "--yes")
+    assert private(scene) == []
