@@ -18,6 +18,7 @@ class SiteKeys(Message):
     exclude: list[str] | None = None
     daily_cap: int | None = None
     keep_private: list[str] | None = None
+    only_public: list[str] | None = None
     poll_minutes: float | None = None
     own: bool | None = None
     ca_file: str | None = None

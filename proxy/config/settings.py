@@ -108,6 +108,13 @@ class SiteSettings(Section):
     population: str = "delicious"
     daily_cap: int = Field(50, ge=0)
     keep_private: tuple[Annotated[str, AfterValidator(topic_named)], ...] = ()
+    only_public: tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], ...] | None = (
+        Field(
+            default=None,
+            description="New saves with none of these tags are private, so `[]` makes them all private. "
+            "Left out, there is no such rule.",
+        )
+    )
     poll_minutes: float = Field(5, gt=0)
     own: bool = True
     ca_file: UserPath | None = None

@@ -4,11 +4,11 @@ import asyncio
 import time
 from functools import partial
 
-from proxy.hiding import asking
+from proxy.hiding import asking, choosing
 from proxy.live.site import LiveSite
-from proxy.mirror import findings
+from proxy.mirror import findings, guarding
 from proxy.sites.hiding import hider_for
-from proxy.store import signs
+from proxy.store import matters, signs
 from proxy.store.database import Transaction
 
 _TOPIC = "reading your bookmarks for findings"
@@ -34,17 +34,33 @@ async def catch_up(live: LiveSite) -> None:
         await lulls.wait()
         more = await live.findings.scan_some()
         if live.services.serving and await live.store.read(signs.has_arrivals):
-            news += len(await live.store.write(partial(_take_arrivals, live=live)))
+            news += await live.store.write(partial(_take_arrivals, live=live))
             live.schedule.wake()
         if news and not await live.store.read(signs.arrivals_due):  # one warning for a whole import
             _announce(live, news)
             news = 0
 
 
-def _take_arrivals(tx: Transaction, live: LiveSite) -> list[findings.Arrival]:
-    """Those to be kept private go into the journal in the same step, so that a crash loses none."""
-    kept = live.settings.keep_private if hider_for(live.site) else ()
-    return asking.for_arrivals(tx, findings.take_arrivals(tx), kept)
+def _take_arrivals(tx: Transaction, live: LiveSite) -> int:
+    """Take on the new public bookmarks that did not pass through us. Return how many to warn of.
+
+    Those to be kept private go into the journal in the same step, so that a crash loses none.
+    """
+    arrivals = findings.take_arrivals(tx)
+    published = choosing.published(tx, [each.post.url for each in arrivals])
+    hides, kept, news = hider_for(live.site) is not None, {}, 0
+    for post, topics, _ in arrivals:
+        if post.url in published:
+            continue
+        grounds = guarding.grounds(live.settings, post, topics)
+        if grounds and hides:
+            kept[post.url] = topics
+            for id in grounds.matters:
+                matters.note_hidden(tx, id, [post.url])
+        elif topics:
+            news += 1
+    asking.to_hide(tx, kept, kept, "arrived")
+    return news
 
 
 class _Lulls:

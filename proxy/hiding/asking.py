@@ -1,14 +1,13 @@
 """Writes the user's wishes into the journal, from which `work` carries them out."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from profiles.errors import TagveilError
 from profiles.findings.topics import Topic
 from proxy.hiding import choosing
 from proxy.hiding.choosing import Skip
-from proxy.mirror.findings import Arrival
 from proxy.store import journal
 from proxy.store.database import Transaction
 from proxy.store.journal import Entry
@@ -42,15 +41,6 @@ def to_hide(
         )
         ids += [entry.id for entry in under_way] + journal.add(tx, fresh)
     return ids, skipped
-
-
-def for_arrivals(tx: Transaction, arrivals: Sequence[Arrival], kept: Collection[str]) -> list[Arrival]:
-    """Take on the new public findings that did not pass through us. Return those that the user should hear of."""
-    published = choosing.published(tx, [post.url for post, _ in arrivals])
-    news = [(post, found) for post, found in arrivals if post.url not in published]
-    topics = {post.url: found for post, found in news if any(topic in kept for topic in found)}
-    to_hide(tx, topics, topics, "arrived")
-    return [(post, found) for post, found in news if post.url not in topics]
 
 
 def to_restore(tx: Transaction, urls: Collection[str], ids: Collection[int]) -> tuple[list[int], list[Skip]]:

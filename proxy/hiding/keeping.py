@@ -1,4 +1,4 @@
-"""`keep_private`: changes a new public save to private before it reaches the site."""
+"""Changes a new public save to private before it reaches the site, if the site's guard says so."""
 
 import asyncio
 from collections.abc import Sequence
@@ -8,15 +8,15 @@ from typing import Any
 
 from mitmproxy import http
 
-from profiles.findings.topics import Topic
 from profiles.posts import Post
 from proxy.errors import MALFORMED
 from proxy.hiding import choosing
 from proxy.live.site import LiveSite
+from proxy.mirror.guarding import Grounds
 from proxy.sites.base import Route
 from proxy.sites.bodies import UnreadBodyError, decoded
 from proxy.sites.hiding import Hider, Save, hider_for
-from proxy.store import bookmarks, journal
+from proxy.store import bookmarks, journal, matters
 from proxy.store.database import Transaction
 
 JUDGE_SECONDS = 5.0  # enough to load the model, for a client that opens no form first
@@ -24,14 +24,16 @@ _STORE_SECONDS = 2
 _DRAFT_SECONDS = 600
 _TOPIC = "checking a new bookmark"
 
+type _Caught = tuple[journal.Entry, Grounds]
+
 _warming: set[asyncio.Task[None]] = set()
 
 
 async def before_request(live: LiveSite, route: Route, request: http.Request) -> None:
-    """The caller has seen that some topics are kept private."""
+    """The caller has seen that the site's guard is active."""
     if not live.settings.own or (hider := hider_for(live.site)) is None:
         return
-    if route.name in hider.opening and not _warming:
+    if route.name in hider.opening and live.guard.needs_model and not _warming:
         _warming.add(task := asyncio.create_task(_warm(live)))
         task.add_done_callback(_warming.discard)
     if route.name not in hider.saving:
@@ -57,7 +59,7 @@ async def _warm(live: LiveSite) -> None:
         await live.findings.warm()
 
 
-async def _judge_all(live: LiveSite, hider: Hider[Any], saves: Sequence[Save]) -> dict[int, journal.Entry]:
+async def _judge_all(live: LiveSite, hider: Hider[Any], saves: Sequence[Save]) -> dict[int, _Caught]:
     """The saves to make private, by position."""
     deadline, caught = asyncio.get_running_loop().time() + JUDGE_SECONDS, {}
     for position, save in enumerate(saves):
@@ -67,16 +69,15 @@ async def _judge_all(live: LiveSite, hider: Hider[Any], saves: Sequence[Save]) -
         cause: journal.Cause = "caught"
         try:
             async with asyncio.timeout_at(deadline):
-                if not (topics := await case.kept_topics()):
-                    continue
+                grounds = await case.grounds()
         except Exception as error:
             if not isinstance(error, TimeoutError):
                 live.health.report(_TOPIC, error, passing=True)
-            topics, cause = (), "unjudged"
-        now = live.services.clock()
-        caught[position] = journal.Entry(
-            case.post, "catching", cause, now, topics, place=save.place, answered=False
-        )
+            grounds, cause = Grounds(), "unjudged"
+        if grounds or cause == "unjudged":
+            now, topics = live.services.clock(), tuple(sorted(grounds.topics))
+            entry = journal.Entry(case.post, "catching", cause, now, topics, place=save.place, answered=False)
+            caught[position] = (entry, grounds)
     return caught
 
 
@@ -88,25 +89,25 @@ class _Case:
         self.post = Post(**{"url": "", **save.fields})
         self._was_hidden = False
 
-    async def kept_topics(self) -> tuple[Topic, ...]:
-        live, save = self._live, self._save
-        # Most saves are new and harmless, and need no look at the store.
-        topics = None if save.editing else await self._judge(self.post)
-        if topics == set():
-            return ()
+    async def grounds(self) -> Grounds:
+        live, save, judge = self._live, self._save, self._live.guard.judge
+        # Most saves are new and harmless, and need no look at their history.
+        found = None if save.editing else await judge(self.post)
+        if found is not None and not found:
+            return found
         old, published = await live.store.read(self._history)
         if old and save.editing:
             self.post = replace(old, **save.fields)
         if published or (old and save.public is None and not old.public):
-            return ()
+            return Grounds()
         # An edit that adds nothing is left alone, and so is the user's choice to publish what was private.
         settled = old and (old.public or (save.editing and not self._is_draft(old)))
         if old and settled and _words(old) == _words(self.post):
-            return ()
-        topics = topics or await self._judge(self.post)
-        if old and settled and topics:
-            topics -= await self._judge(old)
-        return tuple(sorted(topics))
+            return Grounds()
+        found = found or await judge(self.post)
+        if old and settled and found:
+            found -= await judge(old)
+        return found
 
     def _history(self, tx: Transaction) -> tuple[Post | None, bool]:
         """The bookmark that this save may replace, and whether the user has chosen to publish it."""
@@ -123,22 +124,21 @@ class _Case:
         fresh = self._live.services.clock() - (old.saved_at or 0) < _DRAFT_SECONDS
         return self._moves and fresh and not self._was_hidden
 
-    async def _judge(self, post: Post) -> set[Topic]:
-        found = await self._live.findings.judge(post)
-        return {topic for topic in found if topic in self._live.settings.keep_private}
-
 
 def _words(post: Post) -> tuple[object, ...]:
     return post.url, post.title, set(post.tag_keys), bookmarks.without_words(post).notes
 
 
-async def _write_down(live: LiveSite, caught: Sequence[journal.Entry]) -> None:
+async def _write_down(live: LiveSite, caught: Sequence[_Caught]) -> None:
     """The user is told once the site has stored it. If the journal fails, it is private all the same."""
 
     def write(tx: Transaction) -> None:
-        earlier = journal.on_pages(tx, [entry.post.url for entry in caught])
+        earlier = journal.on_pages(tx, [entry.post.url for entry, _ in caught])
         journal.discard(tx, (each for each in earlier if each.state == "catching"))
-        journal.add(tx, caught)
+        journal.add(tx, [entry for entry, _ in caught])
+        for entry, grounds in caught:
+            for id in grounds.matters.intersection(matters.guarded(tx)):
+                matters.note_hidden(tx, id, [entry.post.url])
 
     try:
         async with asyncio.timeout(_STORE_SECONDS):

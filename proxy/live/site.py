@@ -11,6 +11,7 @@ from proxy.config.settings import SiteSettings
 from proxy.live.client import Channel
 from proxy.live.connection import Connection
 from proxy.live.findings import Findings
+from proxy.live.guard import Guard
 from proxy.live.overlaps import Overlaps
 from proxy.live.services import Services
 from proxy.live.state import Freshness, Health, Schedule
@@ -29,6 +30,7 @@ class LiveSite:
             name, Channel(self.site, services), self.store, self.health, lambda: self.settings.mode == "off"
         )
         self.findings = Findings(name, self.site.hidden_prefix, self.store, services)
+        self.guard = Guard(lambda: self.settings, self.store, self.findings)
         self.overlaps = Overlaps(self.schedule.wake, loses_writes=isinstance(self.site, LosesWrites))
         self.work_lock = asyncio.Lock()  # one job at a time; a sync can hold it for minutes
         self.decoy_lock = asyncio.Lock()  # one decoy at a time; the user's requests may wait on it
@@ -42,6 +44,7 @@ class LiveSite:
     async def load(self) -> None:
         await self.connection.load()
         await self.store.load_decoy_pages()
+        await self.guard.load()
 
     def switch_off(self) -> None:
         """Unlike `adopt`, this keeps the logins, which the saves still in the inbox need."""

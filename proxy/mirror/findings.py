@@ -1,6 +1,7 @@
 """The findings of an account, from the signs in the store and what the user has dismissed."""
 
 from dataclasses import asdict
+from typing import NamedTuple
 
 from profiles.findings.ranking import Dismissed, Finding, rank, topics_of
 from profiles.findings.topics import Topic
@@ -8,7 +9,11 @@ from profiles.posts import Audience, Post
 from proxy.store import records, signs
 from proxy.store.database import Transaction
 
-type Arrival = tuple[Post, dict[Topic, str]]  # with why, for each topic
+
+class Arrival(NamedTuple):
+    post: Post
+    topics: dict[Topic, str]  # that it is a finding under, each with why
+    gist: bytes | None
 
 
 def dismissed(tx: Transaction) -> Dismissed:
@@ -29,8 +34,8 @@ def ranked(tx: Transaction, audience: Audience) -> list[Finding]:
 
 
 def take_arrivals(tx: Transaction) -> list[Arrival]:
-    """The new public bookmarks that are findings. Each is given once."""
+    """The new public bookmarks that have been read. Each is given once."""
     arrived, ignored = signs.take_arrivals(tx), dismissed(tx)
-    names_place = any(sign.topic == "place" for _, found in arrived for sign in found)
+    names_place = any(sign.topic == "place" for _, found, _ in arrived for sign in found)
     present = ranked(tx, "public") if names_place else []  # a place counts only if it recurs
-    return [(post, topics) for post, found in arrived if (topics := topics_of(post, found, ignored, present))]
+    return [Arrival(post, topics_of(post, found, ignored, present), gist) for post, found, gist in arrived]

@@ -201,5 +201,5 @@ def caught_alert(site: str, cause: Cause) -> str:
     what = {
         "unjudged": "A new bookmark could not be checked in time, so it was saved as private.",
         "arrived": "A new bookmark was public for a while, and has been made private.",
-    }.get(cause, "A new bookmark was saved as private, because of your keep_private setting.")
+    }.get(cause, "A new bookmark was saved as private, by your rules for new saves.")
     return f"{site}: {what} To publish it, open the dashboard, or see `tagveil hidden {site}`."

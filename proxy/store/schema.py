@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, Boolean, Column, Float, Index, Integer, MetaData, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0003"
+REVISION = "0004"
 
 metadata = MetaData()
 
@@ -34,6 +34,7 @@ bookmarks = Table(
     Column("note_signs", JSON, nullable=False, server_default="[]"),
     Column("notes_read", Boolean, nullable=False, server_default="0"),  # by the present detector
     Column("arrived", Boolean, nullable=False, server_default="0"),  # new, and not yet warned of
+    Column("gist", LargeBinary),  # see `profiles.matters.gists`; null until the model has read it
     Index("bookmarks_by_scan", "site", "scan", "public"),
     Index("bookmarks_by_arrival", "site", "arrived"),
     Index("bookmarks_by_page", "site", "page"),
@@ -77,6 +78,31 @@ journal = Table(
     Index("journal_by_page", "site", "page"),
     Index("journal_by_state", "site", "state"),
 )
+
+matters = Table(
+    "matters",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("words", Text, nullable=False),
+    Column("gist", LargeBinary),
+    sqlite_autoincrement=True,  # a page that is still open must never name another matter
+)
+
+
+def _of_matter(name: str, *columns: Column[Any]) -> Table:
+    site, matter = Column("site", Text, primary_key=True), Column("matter", Integer, primary_key=True)
+    return Table(name, metadata, site, matter, *columns)
+
+
+matter_answers = _of_matter(
+    "matter_answers",
+    Column("url", Text, primary_key=True),
+    Column("page", Text, nullable=False),
+    Column("about", Boolean, nullable=False),
+    Column("position", Integer, nullable=False),
+)
+matter_guards = _of_matter("matter_guards")  # a row for each site where the matter is hidden
+matter_pages = _of_matter("matter_pages", Column("url", Text, primary_key=True))  # made private for it
 
 seen = Table(
     "seen",

@@ -69,22 +69,20 @@ def record(tx: Transaction, read: Iterable[tuple[Unread, Mapping[Audience, Seque
             note_change(tx)
 
 
-def _with_signs(
-    tx: Transaction, audience: Audience, *more: sa.ColumnElement[bool]
-) -> list[tuple[Post, list[Sign]]]:
-    rows = tx.sql.execute(bookmarks.select().where(*_where(tx, "signs", audience), *more))
-    return [(row_post(row), _unpacked(row.signs.get(audience, ()))) for row in rows]
+def _signs(row: Any, audience: Audience) -> list[Sign]:
+    return _unpacked(row.signs.get(audience, ()))
 
 
 def seen_by(tx: Transaction, audience: Audience) -> list[tuple[Post, list[Sign]]]:
-    return _with_signs(tx, audience)
+    rows = tx.sql.execute(bookmarks.select().where(*_where(tx, "signs", audience)))
+    return [(row_post(row), _signs(row, audience)) for row in rows]
 
 
-def take_arrivals(tx: Transaction) -> list[tuple[Post, list[Sign]]]:
-    """The new public bookmarks that have been read and have signs. Each is given once."""
-    found = _with_signs(tx, "public", _COLUMNS.arrived == sa.true())
+def take_arrivals(tx: Transaction) -> list[tuple[Post, list[Sign], bytes | None]]:
+    """The new public bookmarks that have been read, with their signs and gists. Each is given once."""
+    rows = tx.sql.execute(bookmarks.select().where(*_read_arrivals(tx), _COLUMNS.public)).all()
     tx.sql.execute(bookmarks.update().where(*_read_arrivals(tx)).values(arrived=False))
-    return found
+    return [(row_post(row), _signs(row, "public"), row.gist) for row in rows]
 
 
 def has_arrivals(tx: Transaction) -> bool:

@@ -68,7 +68,7 @@ class Addon:
         if route.names_pages and live.store.decoy_pages:
             with _shielding(live, "withdrawing a decoy"):
                 await before_request.clear_the_way(live, route, flow)
-        if live.settings.keep_private:
+        if live.guard.active:
             with _shielding(live, "keeping a bookmark private"):
                 await keeping.before_request(live, route, flow.request)
         if route.writes:

@@ -29,7 +29,7 @@ site = typer.Typer(help="Add, list, change and remove sites.", no_args_is_help=T
 app.add_typer(site, name="site")
 
 _AFFECT_DECOYS = {"mode", "audience", "rate", "strategy", "exclude", "population", "daily_cap"}
-_LISTS = ("exclude", "keep_private")
+_LISTS = ("exclude", "keep_private", "only_public")
 
 
 @site.command(
@@ -51,6 +51,10 @@ def change(
     keep_private: Annotated[
         list[str] | None,
         typer.Option(help='Topics whose new bookmarks are saved as private, with commas. "" clears them.'),
+    ] = None,
+    only_public: Annotated[
+        list[str] | None,
+        typer.Option(help='New saves with none of these tags are private. With commas; "" ends the rule.'),
     ] = None,
     poll_minutes: Annotated[
         float | None, typer.Option(help="How often a site with a token is checked for changes.")
@@ -120,6 +124,8 @@ def _values(flags: Mapping[str, Any]) -> dict[str, Any]:
     }
     for key in values.keys() & _LISTS:
         values[key] = [part.strip() for text in values[key] for part in text.split(",") if part.strip()]
+    if values.get("only_public") == []:
+        values["only_public"] = None
     if "ca_file" in values:
         values["ca_file"] = str(Path(values["ca_file"]).expanduser().absolute())
     if "rate" in values:

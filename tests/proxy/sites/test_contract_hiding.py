@@ -102,6 +102,22 @@ def test_keep_private_catches_a_sensitive_save_and_publishing_holds(scene, hidin
     assert (private_urls(scene), hiding.caught(), scene.status()["hiding"]["pending"]) == (set(), [], 0)
 
 
+def test_only_public_leaves_public_only_the_new_saves_with_its_tags(scene, hiding):
+    scene.save_many(1)
+    scene.proxy.set_site(only_public=["Python"])
+    scene.user.save(SECOND, ["python", "golf"], "Scoring golf")
+    scene.user.save(THIRD, ["golf"], "A round at dawn")
+    # Raindrop's app sends the tags after the save, and nothing is ever published unasked.
+    private = {SECOND, THIRD} if isinstance(scene.user, users.RaindropApp) else {THIRD}
+    assert private_urls(scene) == private
+    scene.proxy.status()
+    scene.elsewhere.save("https://example.org/typing", ["python"], "Typing")
+    scene.elsewhere.save(CLINIC, ["cycling"], "Mountain stages of the Tour")
+    scene.proxy.sync()
+    wait_until(lambda: len(hiding.caught()) == len(private) + 1)
+    assert private_urls(scene) == private | {CLINIC}
+
+
 def test_a_save_from_another_device_is_made_private_at_the_next_check(scene, hiding):
     scene.elsewhere.save("https://example.org/old", ["hiv"], DIAGNOSIS)
     scene.proxy.set_site(keep_private=["health"])
