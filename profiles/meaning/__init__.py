@@ -1,0 +1,1 @@
+"""The multilingual language model, which turns text into vectors on this machine."""

@@ -1,0 +1,72 @@
+"""Runs the model in a child that ends when it is idle, which is the only way to get its memory back."""
+
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from profiles.errors import TagveilError
+from profiles.meaning.embedder import Embedder
+from profiles.meaning.layout import Vectors
+from profiles.meaning.runtime import Runtime
+from profiles.meaning.sources import NoModelError
+
+IDLE_SECONDS = 15.0
+
+
+class ModelProcess(Embedder):
+    """It never waits for a download: until its files are ready, `embed` raises `NoModelError`."""
+
+    _child: subprocess.Popen[bytes] | None = None
+    _timer: threading.Timer | None = None
+
+    def _run(self, texts: Sequence[str]) -> Vectors:
+        if not self.files.ready():
+            raise NoModelError(self.files.state().text)
+        with self._lock:
+            if self._timer:
+                self._timer.cancel()
+            child = self._child = self._child or subprocess.Popen(
+                # -P keeps the working folder off its path.
+                [sys.executable, "-P", "-m", __name__, str(self.files.folder)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,  # it ends with its input, and not at Ctrl-C in the middle of a save
+            )
+            assert child.stdin
+            assert child.stdout
+            try:
+                pickle.dump(list(texts), child.stdin)
+                child.stdin.flush()
+                vectors: Vectors = pickle.load(child.stdout)
+            except (OSError, EOFError, pickle.UnpicklingError):
+                self._rest()
+                raise TagveilError(
+                    "The language model stopped. Check the free memory; if it happens again, restart Tagveil."
+                ) from None
+            self._timer = threading.Timer(IDLE_SECONDS, self._rest)
+            self._timer.daemon = True
+            self._timer.start()
+            return vectors
+
+    def _rest(self) -> None:
+        with self._lock:
+            child, self._child = self._child, None
+            if child:
+                child.communicate()
+
+
+def _serve(folder: Path) -> None:
+    runtime = Runtime(folder)
+    with suppress(EOFError):
+        while True:
+            pickle.dump(runtime.embed(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _serve(Path(sys.argv[1]))
