@@ -1,21 +1,13 @@
 """The status, in words."""
 
 import math
-import time
 from collections.abc import Iterator
 from typing import Any
 
+from profiles.phrases import counted, when
 from tagveil.terminal import say
 
 _STATES = {"adopted": "kept as yours"}
-
-
-def _when(at: float | None) -> str:
-    return "never" if at is None else time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def show_status(status: dict[str, Any]) -> None:
@@ -29,9 +21,9 @@ def show_status(status: dict[str, Any]) -> None:
     for line in _feeds(status["feeds"]):
         say(line)
     if status["running"]:
-        say(f"The proxy is running on 127.0.0.1:{status['ports']['proxy']}.")
+        say(f"Tagveil is running, with its proxy on 127.0.0.1:{status['ports']['proxy']}.")
     else:
-        say("The proxy is not running, so nothing is being watched. Start it with `tagveil run`.")
+        say("Tagveil is not running, so nothing is being watched. Start it with `tagveil run`.")
     for problem in status["problems"]:
         say(f"Problem: {problem}")
 
@@ -40,19 +32,22 @@ def _feeds(feeds: list[dict[str, Any]]) -> Iterator[str]:
     yield from (f"Your feed {feed['name']}: {feed['outcome']}." for feed in feeds if feed["added"])
     if stock := [feed["pages"] for feed in feeds if not feed["added"]]:
         empty = f"; {stock.count(0)} gave none" if 0 in stock else ""
-        giving = _count(len(stock) - stock.count(0), "feed")
-        yield f"Decoys can draw on {_count(sum(stock), 'page')} from {giving}{empty}."
+        giving = counted(len(stock) - stock.count(0), "feed")
+        yield f"Decoys can draw on {counted(sum(stock), 'page')} from {giving}{empty}."
 
 
 def _lines(name: str, site: dict[str, Any], status: dict[str, Any]) -> list[tuple[str, str]]:
     problems = [("Problem", problem) for problem in site["problems"] if problem != site["paused"]]
-    notes = [(label.capitalize(), site[label]) for label in ("activity", "paused", "warning") if site[label]]
+    notes = [(label.capitalize(), site[label]) for label in ("activity", "paused") if site[label]]
     if not site["own"]:
         seen = f"{site['mode']}, for the population: {site['population_posts_seen']} posts seen"
         return [("Mode", seen), *notes, *problems]
-    viewer = "visitors" if site["audience"] == "public" else "the site's operator, private bookmarks included"
+    viewer = (
+        "visitors" if site["audience"] == "public" else "whoever runs the site, private bookmarks included"
+    )
     return [
-        *_verdict(name, site),
+        *problems,
+        *_verdict(site),
         *_risk(site, status["threshold_bits"]),
         ("Mode", f"{site['mode']}; findings and risk are as seen by {viewer}"),
         ("Counted", _counted(site)),
@@ -60,58 +55,69 @@ def _lines(name: str, site: dict[str, Any], status: dict[str, Any]) -> list[tupl
         *_decoys(site),
         ("Health", _health(site, status["running"])),
         *notes,
-        *problems,
+        *_next_steps(site),
     ]
 
 
-def _verdict(name: str, site: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    if not (site["all_bookmarks"] or site["synced_at"]):
-        token = f"`tagveil site token {name}` or " if site["takes_token"] and not site["has_token"] else ""
-        way = "" if site["connected"] or site["has_token"] else f" Connect with {token}`tagveil browser`."
-        yield "Verdict", f"None yet: no bookmark has been read.{way}"
-        return
-    findings = site["findings"]
+def _verdict(site: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Verdict", f"{site['verdict']['headline']}."
     yield "", site["verdict"]["text"]
+    findings = site["findings"]
     if findings["topics"]:
         yield "Findings", ", ".join(f"{each['label']} {each['count']:,}" for each in findings["topics"])
-        yield "", f"`tagveil findings {name}` lists them."
-    if findings["unscanned"]:
-        yield "Unchecked", _count(findings["unscanned"], "bookmark")
+    if site["coverage"] and (findings["unscanned"] or not findings["topics"]):
+        yield "Read", " ".join(site["coverage"])
+
+
+def _next_steps(site: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for number, step in enumerate(site["advice"]):
+        yield "" if number else "Next", step["text"]
+        yield from (("", f"  {command}") for command in step["commands"])
 
 
 def _counted(site: dict[str, Any]) -> str:
-    bookmarks, tags = _count(site["all_bookmarks"], "bookmark"), _count(site["all_tags"], "tag")
+    bookmarks, tags = counted(site["all_bookmarks"], "bookmark"), counted(site["all_tags"], "tag")
     if site["audience"] == "public":
         bookmarks, tags = (
             f"{site['bookmarks']:,} public of {bookmarks}",
-            _count(site["all_tags"], "public tag"),
+            counted(site["all_tags"], "public tag"),
         )
-    decoys = f"; {_count(site['decoy_tags'], 'decoy tag')}" if site["decoy_tags"] else ""
+    decoys = f"; {counted(site['decoy_tags'], 'decoy tag')}" if site["decoy_tags"] else ""
     return f"{bookmarks}; {tags}, {site['real_tags']:,} of them with a category{decoys}"
 
 
 def _hiding(name: str, site: dict[str, Any]) -> Iterator[tuple[str, str]]:
     hiding = site["hiding"]
     parts = [
-        hiding["hidden"] and f"{_count(hiding['hidden'], 'bookmark')} made private",
-        hiding["pending"] and f"{_count(hiding['pending'], 'change')} still to be made",
-        site["keep_private"] and f"new ones are kept private for {', '.join(site['keep_private'])}",
+        hiding["hidden"] and f"{counted(hiding['hidden'], 'bookmark')} made private",
+        hiding["pending"] and f"{counted(hiding['pending'], 'change')} still to be made",
     ]
     if any(parts):
         yield "Hidden", "; ".join(filter(None, parts))
+    if rules := list(_rules(site)):
+        state = "Not in force now: " if site["unchecked"] else "Kept private: "
+        yield "New saves", state + "; ".join(rules)
     if hiding["caught"]:
-        caught = _count(hiding["caught"], "new bookmark")
+        caught = counted(hiding["caught"], "new bookmark")
         yield (
             "Caught",
             f"{caught} kept private. See `tagveil hidden {name}`.",
         )
 
 
+def _rules(site: dict[str, Any]) -> Iterator[str]:
+    if site["keep_private"]:
+        yield f"those about {', '.join(site['keep_private'])}"
+    if site["guarded_matters"]:
+        yield f"those close to {counted(site['guarded_matters'], 'hidden matter')}"
+    if site["only_public"] is not None:
+        yield f"all but those tagged {' or '.join(site['only_public'])}" if site["only_public"] else "all"
+
+
 def _health(site: dict[str, Any], running: bool) -> str:
     parts = [
-        f"last save noticed: {_when(site['last_bookmark_at'])}",
-        f"history read: {_when(site['synced_at'])}",
+        f"last save noticed: {when(site['last_bookmark_at'])}",
+        f"history read: {when(site['synced_at'])}",
     ]
     if site["has_token"] and site["connected"]:
         parts.insert(0, "connected by token")
@@ -129,13 +135,10 @@ def _risk(site: dict[str, Any], threshold: float) -> list[tuple[str, str]]:
             )
         ]
     without = f" ({site['actual_risk_bits']:.2f} without decoys)" if site["decoy_tags"] else ""
-    lines = [
-        (
-            "Risk",
-            f"{site['apparent_risk_bits']:.2f} bits{without}, against a threshold of {threshold:g}; "
-            f"more unusual than {min(site['more_unusual_than'], 0.99):.0%} of reference users",
-        )
-    ]
+    text = f"{site['apparent_risk_bits']:.2f} bits{without}, against a threshold of {threshold:g}"
+    if site["more_unusual_than"] is not None:
+        text += f"; more unusual than {min(site['more_unusual_than'], 0.99):.0%} of reference users"
+    lines = [("Risk", text)]
     for category in site["leading_categories"]:
         yours, theirs = site["apparent_profile"][category], site["population"][category]
         crowd = f"{theirs:.0%}" if theirs >= 0.005 else "under 1%"
@@ -159,7 +162,7 @@ def _decoys(site: dict[str, Any]) -> Iterator[tuple[str, str]]:
             text += f"; excluding {', '.join(site['exclude'])} costs {plan['exclusion_cost_bits']:.2f} bits"
         yield "Plan", plan["warning"] or text
     if owed["posts"]:
-        yield "Owed", f"about {_count(owed['posts'], 'decoy')}{_pace(site)}"
+        yield "Owed", f"about {counted(owed['posts'], 'decoy')}{_pace(site)}"
 
 
 def _pace(site: dict[str, Any]) -> str:
@@ -167,6 +170,6 @@ def _pace(site: dict[str, Any]) -> str:
         return "; none will be posted, since the daily cap is 0"
     if not site["connected"]:
         return "; none can go out until the proxy has a login or a token"
-    days = f", over about {_count(math.ceil(site['owed']['days']), 'day')}" if site["owed"]["days"] else ""
+    days = f", over about {counted(math.ceil(site['owed']['days']), 'day')}" if site["owed"]["days"] else ""
     due = site["next_decoy_at"] and not site["paused"]
-    return days + (f"; the next at about {_when(site['next_decoy_at'])}" if due else "")
+    return days + (f"; the next at about {when(site['next_decoy_at'])}" if due else "")

@@ -4,19 +4,20 @@ from functools import partial
 
 from fastapi import APIRouter
 
+from forgery.advice import wording
+from forgery.advice.wording import Advice, Verdict
 from profiles.errors import TagveilError
 from profiles.findings.ranking import Dismissed, Finding
 from profiles.findings.topics import Topic, topic_named
-from profiles.findings.verdict import Verdict
 from profiles.spelling import compact
 from proxy.api.messages import Message
 from proxy.api.needs import NamedSite, TheEngine
-from proxy.api.status import first_verdict_of, settle
+from proxy.api.status import settle, situation_of
 from proxy.engine import scanning
 from proxy.live.site import LiveSite
 from proxy.mirror import findings
 from proxy.mirror.risk import standing
-from proxy.store import bookmarks, signs
+from proxy.store import bookmarks
 from proxy.store.database import Transaction
 
 router = APIRouter()
@@ -47,6 +48,8 @@ class NotSensitive(Message):
 
 class Findings(Message):
     verdict: Verdict
+    coverage: list[str]
+    advice: list[Advice]
     unscanned: int
     findings: list[TopicFound]
     dismissed: NotSensitive
@@ -73,13 +76,13 @@ def _described(finding: Finding) -> TopicFound:
 
 
 def _found(tx: Transaction, live: LiveSite) -> Findings:
-    settings = live.services.settings
-    audience, ignored = live.settings.policy.audience, findings.dismissed(tx)
-    ranked, unscanned = live.findings.ranked(tx, audience), signs.count_due(tx, audience)
+    seen, ignored = situation_of(tx, live, standing(tx, live.services.settings)), findings.dismissed(tx)
     return Findings(
-        verdict=first_verdict_of(tx, standing(tx, settings), settings, ranked, unscanned),
-        unscanned=unscanned,
-        findings=list(map(_described, ranked)),
+        verdict=wording.verdict(seen),
+        coverage=wording.coverage(seen),
+        advice=[each for each in wording.advice(seen) if each.about == "findings"],
+        unscanned=seen.reading.unread,
+        findings=list(map(_described, seen.findings)),
         dismissed=NotSensitive(
             urls=sorted(ignored.urls), words=sorted(ignored.words), topics=sorted(ignored.topics)
         ),

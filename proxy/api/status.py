@@ -2,32 +2,34 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from forgery.account import Backlog
+from forgery.advice import wording
+from forgery.advice.situation import Situation
+from forgery.advice.wording import Advice, Verdict
 from forgery.forecast import Forecast
 from forgery.strategies import critical_rate, curing_rate
 from profiles.categories import shares, to_mapping
 from profiles.errors import TagveilError
-from profiles.findings.ranking import Finding
 from profiles.findings.topics import Topic
-from profiles.findings.verdict import Verdict, first_verdict
-from profiles.population import more_unusual_than
-from profiles.risk import ENOUGH_TAGS, leading_categories, risk_terms
+from profiles.risk import ENOUGH_TAGS, risk_terms
 from proxy.api.messages import Message, SiteKeys
 from proxy.config.home import Ports
 from proxy.config.settings import Settings
 from proxy.config.site_tokens import variable_for
 from proxy.decoys.feeds import FeedReport
+from proxy.engine import unchecked
 from proxy.engine.engine import Engine, Running
+from proxy.engine.unchecked import Unchecked
 from proxy.errors import ChallengeError
 from proxy.hiding.summary import Summary, summary
 from proxy.live.site import LiveSite
-from proxy.mirror.risk import Standing, standing, warning
-from proxy.store import counts, ledger, records, signs
+from proxy.mirror.risk import Standing, situation, standing
+from proxy.store import ledger, records, signs
 from proxy.store.database import StoreError, Transaction
 
 type Shares = dict[str, float]  # by category
@@ -55,13 +57,12 @@ async def settle(live: LiveSite) -> None:
                     await live.findings.scan_some()
 
 
-def first_verdict_of(
-    tx: Transaction, now: Standing, settings: Settings, findings: Sequence[Finding], unscanned: int
-) -> Verdict:
-    if records.fact(tx, "synced_at") is None and not counts.totals(tx, "real", "operator").posts:
-        return Verdict("unknown", "No bookmarks read yet", "Tagveil has not read any of your bookmarks yet.")
-    bits = None if now.collecting else now.apparent_bits
-    return first_verdict(findings, bits, settings.risk.threshold_bits, scanned=not unscanned)
+def situation_of(tx: Transaction, live: LiveSite, now: Standing) -> Situation:
+    audience = live.settings.policy.audience
+    out_of_view = audience == "public" and records.fact(tx, "closed_to_visitors")
+    findings = [] if out_of_view else live.findings.ranked(tx, audience)
+    connected = bool(live.connection.usable_logins())
+    return situation(tx, now, live.services.settings, findings, connected=connected)
 
 
 class TopicCount(Message):
@@ -97,6 +98,8 @@ class Stored(Message):
     """The part of a site's status that comes from the store."""
 
     verdict: Verdict
+    coverage: list[str]
+    advice: list[Advice]
     findings: FindingCounts
     bookmarks: int  # that the audience can see, as are the tags
     all_bookmarks: int
@@ -131,6 +134,7 @@ class SiteStatus(Stored, SiteKeys):
     origins: list[Origin]
     owed: Backlog | None
     hiding: Summary
+    guarded_matters: int  # hidden here, so that new saves are checked for them
     connected: bool
     uses_login: bool
     takes_token: bool
@@ -139,6 +143,7 @@ class SiteStatus(Stored, SiteKeys):
     revision: int  # moves whenever the stored data does
     activity: str | None
     paused: str | None
+    unchecked: Unchecked | None
     next_decoy_at: float | None
     problems: list[str]
 
@@ -183,7 +188,8 @@ async def site_status(running: Running) -> SiteStatus:
     revision, as_typed = live.store.revision, live.services.home.as_typed
     stored = await live.store.read(partial(_stored, live=live))
     connected = bool(live.connection.usable_logins())
-    problems = live.health.messages()
+    gap = await live.store.read(partial(unchecked.current, live=live))
+    problems = [*([gap.text] if gap else []), *live.health.messages()]
     if stored.purge_unfinished:
         problems.append(
             f"A purge has not finished, and decoys are still on the site. Run `tagveil decoys purge {live.name}`."
@@ -209,12 +215,14 @@ async def site_status(running: Running) -> SiteStatus:
         origins=list(map(Origin.model_validate, live.site.bases)),
         owed=await running.planner.backlog() if site.makes_decoys else None,
         hiding=await live.store.read(partial(summary, hiding=running.hiding)),
+        guarded_matters=len(live.guard.hidden_matters),
         connected=connected,
         uses_login=live.site.no_login is None,
         takes_token=live.site.takes_token,
         token_help=live.site.token_help,
         has_token=live.connection.has_token,
         revision=revision,
+        unchecked=gap and replace(gap, text=as_typed(gap.text)),
         activity=live.health.activity,
         paused=paused and as_typed(paused),
         next_decoy_at=live.schedule.due_at if connected else None,
@@ -223,22 +231,26 @@ async def site_status(running: Running) -> SiteStatus:
 
 
 def _stored(tx: Transaction, live: LiveSite) -> Stored:
-    settings, audience = live.services.settings, live.settings.policy.audience
+    settings, as_typed = live.services.settings, live.services.home.as_typed
     now, decoys = standing(tx, settings), ledger.count_by_state(tx)
-    found, unscanned = live.findings.ranked(tx, audience), signs.count_due(tx, audience)
+    seen = situation_of(tx, live, now)
+    warning = wording.warning(seen)
     real_tags = int(now.real.categories.sum())
     all_tags = real_tags + now.real.uncategorised
     return Stored(
-        verdict=first_verdict_of(tx, now, settings, found, unscanned),
+        verdict=wording.verdict(seen),
+        coverage=wording.coverage(seen),
+        advice=[replace(each, commands=tuple(map(as_typed, each.commands))) for each in wording.advice(seen)],
         findings=FindingCounts(
-            count=len({flagged.post.url for each in found for flagged in each.bookmarks}),
-            unscanned=unscanned,
+            count=len(seen.flagged),
+            unscanned=seen.reading.unread,
             topics=[
-                TopicCount(topic=each.topic, label=each.label, count=len(each.bookmarks)) for each in found
+                TopicCount(topic=each.topic, label=each.label, count=len(each.bookmarks))
+                for each in seen.findings
             ],
         ),
         bookmarks=now.real.posts,
-        all_bookmarks=counts.totals(tx, "real", "operator").posts,
+        all_bookmarks=now.real.posts + seen.reading.out_of_sight,
         all_tags=all_tags,
         purge_unfinished=bool(records.fact(tx, "purging") and decoys.keys() & {"posted", "sending"}),
         real_tags=real_tags,
@@ -248,9 +260,9 @@ def _stored(tx: Transaction, live: LiveSite) -> Stored:
         tags_needed=max(0, ENOUGH_TAGS - real_tags),
         actual_risk_bits=now.actual_bits if real_tags else None,
         apparent_risk_bits=now.apparent_bits if real_tags else None,
-        more_unusual_than=None if now.collecting else more_unusual_than(now.apparent_bits),
-        warning=warning(tx.site, now, settings),
-        leading_categories=leading_categories(now.apparent, now.population),
+        more_unusual_than=seen.mix.more_unusual_than,
+        warning=warning and as_typed(warning),
+        leading_categories=seen.mix.leading,
         risk_terms=to_mapping(risk_terms(now.apparent, now.population)),
         profile=to_mapping(shares(now.real.categories)),
         apparent_profile=to_mapping(shares(now.apparent)),

@@ -1,15 +1,18 @@
 """Where an account stands: its profiles, its risk, and the warning that goes with them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from forgery.account import COOKIE_SECONDS, RECENT_POSTS, Account
-from forgery.strategies import curing_rate
+from forgery.advice import wording
+from forgery.advice.situation import Means, Mix, Reading, Reviews, Situation
 from profiles.categories import Vector
+from profiles.findings.ranking import Finding
 from profiles.population import population_profile
-from profiles.risk import ENOUGH_TAGS, leading_categories, risk_bits
+from profiles.risk import ENOUGH_TAGS, risk_bits
 from profiles.user import count_categories, count_tags
 from proxy.config.settings import Settings
-from proxy.store import bookmarks, counts, crowd, ledger, records
+from proxy.store import bookmarks, counts, crowd, ledger, matters, records, signs
 from proxy.store.database import Transaction
 
 
@@ -52,30 +55,34 @@ def standing(tx: Transaction, settings: Settings) -> Standing:
     )
 
 
-def warning(name: str, now: Standing, settings: Settings) -> str | None:
-    site, threshold = settings.site(name), settings.risk.threshold_bits
-    if now.collecting or now.apparent_bits <= threshold or not site.own:
-        return None
-    categories = ", ".join(leading_categories(now.apparent, now.population))
-    cure = curing_rate(now.real.categories, now.population, threshold, site.strategy, site.exclude)
-    if not site.takes_decoys:
-        advice = "This site takes no decoys, so only tagging differently would lower it."
-    elif cure is None:
-        advice = "No rate of decoys would bring it under with this strategy and these exclusions."
-    elif cure == 0:
-        advice = "Your own tags are under it: the decoys raise it, and purging them would cure it."
-    elif site.mode == "forge" and site.rate >= cure:
-        advice = f"A rate of {cure:.0%} would bring it under at best, so yours may once the decoys owed are posted."
-    else:
-        advice = f"Decoys at a rate of {cure:.0%} would bring it under, at best."
-    if site.takes_decoys and site.policy.audience == "public" and cure != 0:
-        advice = (
-            f"Try hiding first, which nobody can filter out: `tagveil hide {name} --to-threshold`. {advice}"
-        )
-    return (
-        f"Your tags on {name} stand out: the risk is {now.apparent_bits:.2f} bits, over your threshold of "
-        f"{threshold:g}, mostly because of {categories}. {advice}"
+def situation(
+    tx: Transaction,
+    now: Standing,
+    settings: Settings,
+    findings: Sequence[Finding] = (),
+    *,
+    connected: bool = False,
+) -> Situation:
+    """The account, as the adviser is told of it."""
+    site = settings.site(tx.site)
+    mix = Mix(
+        now.real.categories, now.apparent, now.population, site.population, settings.risk.threshold_bits
     )
+    reading = Reading(
+        bookmarks=now.real.posts,
+        unread=signs.count_due(tx, site.policy.audience),
+        out_of_sight=counts.totals(tx, "real", "operator").posts - now.real.posts,
+        whole=records.fact(tx, "synced_at") is not None,
+        closed=bool(records.fact(tx, "closed_to_visitors")),
+    )
+    means = Means(connected, site.takes_decoys, site.takes_decoys, forging=site.mode == "forge")
+    progress = matters.progress(tx)
+    reviews = Reviews(
+        looked=sum(each.looked for each in progress),
+        exposed=sum(each.exposed for each in progress),
+        unreviewed=sum(not each.looked for each in progress),
+    )
+    return Situation(tx.site, site.policy, mix, reading, findings, means, reviews)
 
 
 def take_note(tx: Transaction, settings: Settings) -> str | None:
@@ -87,7 +94,7 @@ def take_note(tx: Transaction, settings: Settings) -> str | None:
     if over == bool(records.fact(tx, "warned")):
         return None
     records.set_fact(tx, "warned", over)
-    return warning(tx.site, now, settings)
+    return wording.warning(situation(tx, now, settings))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from proxy.store import schema
-from proxy.store.database import Transaction
+from proxy.store.database import Database, Transaction
 from proxy.store.schema import facts, risk_points
 
 type Fact = Literal[
@@ -35,6 +35,11 @@ _FACT = sa.select(facts.c.value).where(
 
 def fact(tx: Transaction, name: Fact) -> Any:
     return tx.sql.scalar(_FACT, {"site": tx.site, "name": name})
+
+
+def of_every_site(database: Database, name: Fact) -> list[Any]:
+    with database.connect() as sql:
+        return list(sql.scalars(sa.select(facts.c.value).where(facts.c.name == name)))
 
 
 def set_fact(tx: Transaction, name: Fact, value: object) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from profiles.errors import TagveilError
+from profiles.phrases import short
 from tagveil.terminal import JsonFlag, SiteName, print_json, say, warn
 
 app = typer.Typer()
@@ -53,18 +54,18 @@ def findings(
 
 def _show(name: str, site: dict[str, Any], found: dict[str, Any], most: int | None) -> None:
     onlooker = (
-        "a visitor" if site["audience"] == "public" else "the site's operator, private bookmarks included"
+        "a visitor" if site["audience"] == "public" else "whoever runs the site, private bookmarks included"
     )
     say(f"{found['verdict']['text']} This is as seen by {onlooker}.")
+    marked = site["audience"] != "public"
     for finding in found["findings"]:
         bookmarks = finding["bookmarks"]
         say(f"\n{finding['label']} ({finding['topic']}): {len(bookmarks):,}")
         say(f"  {finding['inference']} {finding['pattern']}".rstrip())
         for each in bookmarks[:most]:
-            title = " ".join(each["title"].split())[:200] or "(no title)"
-            say(
-                f"  - {title}{'' if each['public'] else ' (private)'}\n    {each['url']}\n    Why: {each['why']}."
-            )
+            title = short(each["title"], 200) or "(no title)"
+            seen = " (visitors can see it)" if each["public"] else " (private)"
+            say(f"  - {title}{seen if marked else ''}\n    {each['url']}\n    Why: {each['why']}.")
         if most and len(bookmarks) > most:
             say(f"  and {len(bookmarks) - most:,} more: `tagveil findings {name} --topic {finding['topic']}`")
     if most is None and any(found["dismissed"].values()):
@@ -72,8 +73,9 @@ def _show(name: str, site: dict[str, Any], found: dict[str, Any], most: int | No
         for kind, dismissed in found["dismissed"].items():
             for each in dismissed:
                 say(f"  {kind.removesuffix('s')} {each}")
-    public = [each["topic"] for each in found["findings"] if any(row["public"] for row in each["bookmarks"])]
-    if public and site["refusal"] is None:
-        say(f"\nTo make a topic's bookmarks private: `tagveil hide {name} --topic {public[0]}`.")
+    say(f"\n{' '.join(found['coverage'])}".rstrip())
+    for step in found["advice"]:
+        commands = [each for each in step["commands"] if each != f"tagveil findings {name}"]
+        say("\n  ".join([f"\n{step['text']}", *commands]))
     if found["findings"]:
-        say(f"If one is not sensitive: `tagveil findings {name} --dismiss URL`.")
+        say(f"\nIf a finding is not sensitive: `tagveil findings {name} --dismiss URL`.")

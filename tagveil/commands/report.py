@@ -47,7 +47,7 @@ def report(
     from tagveil.report.analysis import Analysis, Choices
     from tagveil.report.findings import find
     from tagveil.report.text import print_report
-    from tagveil.tagging import load_categoriser
+    from tagveil.tagging import load_categoriser, load_dismissals
 
     excluded = tuple(dict.fromkeys(map(category_named, " ".join(exclude or ()).replace(",", " ").split())))
     threshold, watch_words = _settings()
@@ -58,12 +58,12 @@ def report(
     with progress_bar("Reading") as progress:
         export = read_export(file, progress=progress, folder_tags=folder_tags)
     tag_counts = count_tags(export.posts, audience, export.hidden_prefix)
-    categoriser = load_categoriser()
+    categoriser, dismissed = load_categoriser(), load_dismissals()
     with progress_bar("Categorising tags") as progress:
         categories = categoriser(tag_counts, progress=progress)
     with progress_bar("Checking bookmarks") as progress:
         detector = Detector(categoriser.embed, watch_words)
-        findings = find(export.posts, detector, audience, export.hidden_prefix, progress)
+        findings = find(export.posts, detector, audience, export.hidden_prefix, dismissed, progress)
     analysis = Analysis(export, tag_counts, categories, findings, categoriser.word_costs, choices)
 
     if as_json:
@@ -74,6 +74,8 @@ def report(
         print_report(analysis)
     for line in filter(None, [*export.remarks, wording.warning(analysis)]):
         warn(line)
+    if dismissed.urls or dismissed.words or dismissed.topics:
+        warn("What you have dismissed on your sites is left out. `tagveil findings SITE --all` lists it.")
     if html:
         from lab.report import write_text
         from tagveil.report.page import report_page

@@ -5,13 +5,15 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from forgery import strategies
+from forgery.account import Policy
+from forgery.advice import wording
+from forgery.advice.situation import Means, Mix, Reading, Situation
 from forgery.forecast import Forecast
 from forgery.strategies import STRATEGIES, Strategy
 from profiles.categories import Vector, shares, to_mapping
 from profiles.exports import Export
 from profiles.findings.ranking import Finding
-from profiles.findings.verdict import first_verdict
-from profiles.population import bundled_profile, more_unusual_than
+from profiles.population import bundled_profile
 from profiles.posts import Audience
 from profiles.rarity import share_of_users
 from profiles.risk import ENOUGH_TAGS, leading_categories, risk_bits, risk_terms
@@ -62,8 +64,9 @@ class Analysis:
         self.enough_tags = self.real_tags >= ENOUGH_TAGS
         self.uncategorised_share = 1 - self.real_tags / tag_counts.total() if tag_counts else 0.0
         self.risk_bits = risk_bits(self.counts, self.population)
-        risk = self.risk_bits if self.enough_tags else None
-        self.verdict = first_verdict(findings, risk, choices.threshold_bits)
+        situation = self._situation()
+        self.verdict, self.advice = wording.verdict(situation), wording.advice(situation)
+        self.coverage, self.more_unusual_than = wording.coverage(situation), situation.mix.more_unusual_than
         self.terms = risk_terms(self.counts, self.population)
         self.leading = leading_categories(self.counts, self.population)
         self.chosen = self.outcome(choices.strategy, choices.rate)
@@ -72,9 +75,14 @@ class Analysis:
             self.counts, self.population, choices.threshold_bits, choices.strategy, choices.exclude
         )
         self.critical_rate = strategies.critical_rate(self.counts, self.population)
-        # Real users were ranked against the Delicious crowd only, so no other risk compares with theirs.
-        comparable = self.enough_tags and choices.population == "delicious"
-        self.more_unusual_than = more_unusual_than(self.risk_bits) if comparable else None
+
+    def _situation(self) -> Situation:
+        choices, export = self.choices, self.export
+        policy = Policy(choices.rate, choices.audience, choices.strategy, choices.exclude)
+        mix = Mix(self.counts, self.counts, self.population, choices.population, choices.threshold_bits)
+        seen = sum(post.visible_to(choices.audience) for post in export.posts)
+        reading = Reading(seen, out_of_sight=len(export.posts) - seen, skipped=export.skipped)
+        return Situation(None, policy, mix, reading, self.findings, Means())
 
     def outcome(self, strategy: Strategy, rate: float) -> Forecast:
         return Forecast(self.counts, self.population, rate, strategy, self.choices.exclude)
@@ -131,6 +139,8 @@ class Analysis:
                 {"tag": tag, "uses": uses, "share_of_users": share} for tag, uses, share in self.rare_tags()
             ],
             "verdict": asdict(self.verdict),
+            "coverage": self.coverage,
+            "advice": list(map(asdict, self.advice)),
             "findings": [
                 {
                     "topic": finding.topic,

@@ -9,10 +9,10 @@ from itertools import batched
 
 from profiles.findings.addresses import Address, without_secret
 from profiles.findings.detector import Detector
-from profiles.findings.ranking import NOTHING_DISMISSED, Finding, rank
+from profiles.findings.ranking import Dismissed, Finding, rank
 from profiles.findings.signs import Sign
+from profiles.phrases import counted, short
 from profiles.posts import Audience, Post
-from tagveil.report.phrases import counted, short
 
 SHOWN = 5  # bookmarks of a finding
 _BATCH = 25
@@ -24,6 +24,7 @@ def find(
     detector: Detector,
     audience: Audience,
     hidden_prefix: str | None,
+    dismissed: Dismissed,
     progress: Callable[[int, int], None],
 ) -> list[Finding]:
     seen = [
@@ -36,7 +37,7 @@ def find(
         for batch in pool.map(lambda batch: list(map(detector.signs, batch)), batched(seen, _BATCH)):
             signs += batch
             progress(len(signs), len(seen))
-    return rank(zip(seen, signs, strict=True), NOTHING_DISMISSED, time.time())
+    return rank(zip(seen, signs, strict=True), dismissed, time.time())
 
 
 def title(finding: Finding) -> str:

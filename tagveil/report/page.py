@@ -5,7 +5,6 @@ from lab.report import BarChart, LineChart, Page, Series
 from profiles.categories import CATEGORIES
 from profiles.findings.ranking import Finding
 from tagveil.report import findings, wording
-from tagveil.report.advice import next_steps
 from tagveil.report.analysis import Analysis
 
 
@@ -24,9 +23,9 @@ def report_page(analysis: Analysis, file_name: str) -> str:
         page.paragraph(wording.RARE_TAGS)
         page.table(*rare)
     page.heading("Limits")
-    page.bullets(wording.LIMITS)
+    page.bullets(wording.limits(analysis))
     page.heading("What to do")
-    for step in next_steps(analysis):
+    for step in analysis.advice:
         page.paragraph(step.text)
         if step.commands:
             page.bullets(step.commands)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from lab.sanitise.history import Combination, History
 from lab.sanitise.ranking import Finding
 from profiles.exports import Export
+from profiles.phrases import counted, listed, short
 from profiles.posts import Post
-from tagveil.report.phrases import counted, listed, short
 from tagveil.report.prose import heading, paragraph
 from tagveil.terminal import print_table, say
 

@@ -1,7 +1,6 @@
 """The report in the terminal."""
 
 from tagveil.report import findings, wording
-from tagveil.report.advice import next_steps
 from tagveil.report.analysis import Analysis
 from tagveil.report.prose import heading, paragraph
 from tagveil.terminal import print_table, say
@@ -38,10 +37,10 @@ def print_report(analysis: Analysis) -> None:
         say()
         print_table(*rare)
     heading("Limits")
-    for limit in wording.LIMITS:
+    for limit in wording.limits(analysis):
         paragraph(limit, bullet=True)
     heading("What to do")
-    for step in next_steps(analysis):
+    for step in analysis.advice:
         paragraph(step.text, bullet=True)
         for command in step.commands:
             say(f"      {command}")

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from forgery.forecast import Forecast
 from forgery.strategies import STRATEGIES
 from profiles.categories import CATEGORIES
+from profiles.phrases import counted, listed, short
 from profiles.rarity import share_of_users
 from profiles.risk import ENOUGH_TAGS
 from tagveil.report.analysis import Analysis
-from tagveil.report.phrases import counted, left_out, listed, short
 
 RISK = (
     "Risk is the divergence, in bits, of your tags' categories from the crowd's. "
@@ -33,9 +33,8 @@ RARE_TAGS = (
     "yours. To remove tags from a copy before you share it, use tagveil sanitise. "
     "Rarity comes from old Delicious and BibSonomy data, so newer words look rarer than they are."
 )
-LIMITS = (
-    "Findings are guesses from words, in English, French, German and Spanish. Some are wrong, and having none "
-    "is no guarantee.",
+_LIMITS = (
+    "Findings are guesses, and some are wrong.",
     "Decoys (harmless bookmarks that Tagveil can add) mislead a passive profiler who counts your tags by category. "
     "Someone who studies your account, "
     "or knows your earlier bookmarks, may filter them out.",
@@ -51,6 +50,10 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
 
 
+def limits(analysis: Analysis) -> list[str]:
+    return [" ".join(analysis.coverage), *_LIMITS]
+
+
 def rate_text(rate: float) -> str:
     return f"{rate * 100:g}%"
 
@@ -62,10 +65,9 @@ def reading(analysis: Analysis) -> list[str]:
         f"{counted(len(export.posts), 'bookmark')} ({export.format}) with {counted(tags.total(), 'tag')}, "
         f"{len(tags):,} different."
     ]
-    lines += left_out(export)
-    if analysis.choices.audience == "public":
-        private = sum(not post.public for post in export.posts)
-        lines.append(f"Visitors cannot see {counted(private, 'private bookmark')}, which are not counted.")
+    lines += [f"Skipped {count:,}: {reason}." for reason, count in export.skip_reasons.items()]
+    if export.merged:
+        lines.append(f"Merged {counted(export.merged, 'repeated URL')}.")
     if examples := analysis.top_tags(None, 3):
         share = "Under 1%" if analysis.uncategorised_share < 0.01 else f"{analysis.uncategorised_share:.0%}"
         lines.append(
@@ -162,7 +164,7 @@ def plan_summary(analysis: Analysis) -> list[str]:
     if analysis.curing_rate is None:
         lines.append("No rate brings you within the threshold with these choices.")
     elif analysis.curing_rate:
-        lines.append(f"A rate of {analysis.curing_rate:.0%} brings you within the threshold.")
+        lines.append(f"It takes a rate of at least {analysis.curing_rate:.0%} to come within the threshold.")
     if chosen.strategy == "optimised" and not choices.exclude and chosen.rate > analysis.critical_rate:
         lines.append(
             f"The risk reaches 0 at about {analysis.critical_rate:.0%}, and more decoys gain nothing."

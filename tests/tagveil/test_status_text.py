@@ -1,6 +1,9 @@
 """`tagveil status`, in words."""
 
+import json
+
 from tagveil.status_text import show_status
+from tests.support.helpers import tagveil
 from tests.support.shaarli_server import wait_until
 
 
@@ -27,3 +30,24 @@ def test_the_verdict_comes_first_and_the_rest_is_true(scene, capsys):
     text = shown()
     assert "none can go out until" in text
     assert "the next at" not in text
+
+
+def test_status_and_report_agree_about_one_account(scene, tmp_path):
+    proxy = scene.proxy
+    scene.save_many(22)
+    scene.user.save("https://example.org/a", "hiv")
+    scene.user.save("https://example.org/b", "chemotherapy")
+    scene.user.save("https://example.org/c", "python .antidepressants")
+    proxy.set_site(audience="public", population="lastfm")
+    proxy.api("POST", "/sites/links/findings/scan")
+    proxy.api("POST", "/sites/links/findings/dismiss", {"urls": ["https://example.org/b"]})
+    (tmp_path / "export.html").write_bytes(scene.user.export())
+    options = ("--audience", "public", "--population", "lastfm", "--json")
+    report, status = json.loads(tagveil("report", tmp_path / "export.html", *options).stdout), proxy.status()
+    assert status["verdict"]["headline"].startswith("1 bookmark may")
+    for key in ("verdict", "coverage", "more_unusual_than", "real_tags"):
+        assert report[key] == status[key]
+    codes = [
+        [each["code"] for each in told["advice"] if each["code"] != "connect"] for told in (report, status)
+    ]
+    assert codes[0] == codes[1]

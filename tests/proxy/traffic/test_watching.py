@@ -107,7 +107,7 @@ def test_one_warning_for_each_crossing_and_none_while_collecting(scene):
     assert (proxy.status()["collecting"], proxy.status()["warning"], proxy.alerts) == (True, None, [])
     scene.save_many(3, start=19)
     assert "Sports" in proxy.status()["warning"]
-    assert "% would bring it under" in proxy.status()["warning"]
+    assert "Decoys would have to make up at least" in proxy.status()["warning"]
     assert "stand out" in proxy.alerts[0]
     assert "Sports" not in proxy.alerts[0], "a notification names no topic"
     proxy.restart()

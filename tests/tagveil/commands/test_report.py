@@ -176,7 +176,6 @@ def test_findings_lead_the_report_even_under_the_threshold(tmp_path, private_hom
         ending = view.partition("What to do")[2]
         assert "tagveil hide NAME --topic health" in ending
         assert "can read even the 1 private bookmark" in ending
-        assert "Nothing is needed" not in view
         assert TOKEN not in view
     assert (text.count("Living with HIV"), page.count("Living with HIV")) == (5, 7)
     assert "<b>" not in page
@@ -189,11 +188,14 @@ def test_the_ending_tells_a_low_risk_from_a_high_one(tmp_path, private_home):
     assert 'class="notice"' in page
     assert "A decoy is a bookmark" in text
     assert "tagveil hide NAME --to-threshold" in text
-    assert text.endswith(f"site set NAME --mode forge --audience public --rate {rate} --exclude Health\n")
+    assert f"at least {rate:.0%} of your tags" in text
+    assert text.endswith("NAME --mode forge --audience public --rate auto --max-rate 0.95 --exclude Health\n")
     (private_home / "config.toml").write_text("[risk]\nthreshold_bits = 9\n")
     text, page = views(tmp_path, posts)
     assert 'class="notice"' not in page
-    assert all("Nothing is needed." in view.partition("What to do")[2] for view in (text, page))
+    for view in (text, page):
+        assert "usually missed" in view
+        assert "tagveil review NAME" in view.partition("What to do")[2]
 
 
 def test_everyday_words_are_not_listed_as_rare(tmp_path):
