@@ -9,7 +9,7 @@ from profiles.findings.lexicon import FOLDER
 from profiles.findings.topics import TOPICS
 
 FILE = FOLDER / "head.npy"  # logistic weights, a column for each label, with the biases as the last row
-SUBJECTS = TOPICS[: TOPICS.index("place")]
+SUBJECTS = TOPICS[: TOPICS.index("abuse")]
 LABELS = (*SUBJECTS, "grim", "technical", "harmless")
 LONGEST_TEXT = 300  # characters
 

@@ -1,6 +1,7 @@
 """The sensitive topics, and what an onlooker might make of each."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal, get_args
 
 from profiles.errors import TagveilError
@@ -17,6 +18,7 @@ type Topic = Literal[
     "money",
     "job-hunt",
     "legal",
+    "abuse",
     "place",
     "people",
     "secrets",
@@ -24,6 +26,8 @@ type Topic = Literal[
 ]
 
 TOPICS: tuple[Topic, ...] = get_args(Topic.__value__)
+HEALTH: tuple[Topic, ...] = ("health", "mental-health", "addiction", "pregnancy")
+ALL = "all"
 
 _WORDING: dict[Topic, tuple[str, str]] = {
     "health": ("Health", "that you, or someone close to you, have a medical condition"),
@@ -37,6 +41,7 @@ _WORDING: dict[Topic, tuple[str, str]] = {
     "money": ("Money", "how you stand for money"),
     "job-hunt": ("Job hunting", "that you are looking for another job"),
     "legal": ("Legal matters", "that you face a legal problem, such as a divorce, a charge or a visa case"),
+    "abuse": ("Abuse", "that you, or someone close to you, have suffered abuse or violence at home"),
     "place": ("Place", "where you live, work or often go"),
     "people": ("People", "whom you know"),
     "secrets": ("Secrets in addresses", "how to reach an account, a document or a machine of yours"),
@@ -51,6 +56,18 @@ def topic_named(text: str) -> Topic:
         if topic.replace("-", "") == letters:
             return topic
     raise TagveilError(f"There is no topic {text[:60]!r}. Choose from {', '.join(TOPICS)}.")
+
+
+def covered(names: Iterable[str]) -> frozenset[Topic]:
+    """The topics that a rule such as `keep_private` guards. Whoever says "health" means all of it."""
+    topics: set[Topic] = set()
+    for name in names:
+        if name.strip().lower() == ALL:
+            topics.update(TOPICS)
+        else:
+            topic = topic_named(name)
+            topics.update(HEALTH if topic == "health" else [topic])
+    return frozenset(topics)
 
 
 def label(topic: Topic) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
 from profiles.errors import TagveilError
-from profiles.findings.topics import TOPICS, inference, label, topic_named
+from profiles.findings.topics import TOPICS, covered, inference, label, topic_named
 
 
 @pytest.mark.parametrize("text", ["mental-health", "Mental Health", " mental_health "])
@@ -15,5 +15,12 @@ def test_an_unknown_topic_names_the_choices():
 
 
 def test_every_topic_is_worded_as_an_inference():
-    assert len({label(topic) for topic in TOPICS}) == 15
+    assert len({label(topic) for topic in TOPICS}) == 16
     assert all(inference(topic).startswith("An onlooker might infer ") for topic in TOPICS)
+
+
+def test_a_rule_for_health_covers_all_of_it():
+    assert covered(["Health"]) == {"health", "mental-health", "addiction", "pregnancy"}
+    assert covered(["pregnancy", "job hunt"]) == {"pregnancy", "job-hunt"}
+    assert covered(["money", "ALL"]) == set(TOPICS)
+    assert covered([]) == set()
