@@ -22,11 +22,17 @@ def without_tags(source: Source, removals: Mapping[int, Collection[str]]) -> tup
         parts = list(_edited_parts(source, expected, least_items))
         data = _zipped(parts) if parts[0].member else parts[0].data
         result = Source.parse(source.path, unpack(data))
-        if [entry.post for entry in result.entries] == expected:
+        if len(result.entries) == len(expected) and all(map(_reads_as, result.entries, expected)):
             return data, result
     raise TagveilError(
         f"{source.path}: a copy would not read back as it should, so none was written. "
         "Export the bookmarks as HTML, and sanitise that."
+    )
+
+
+def _reads_as(entry: Entry, post: Post) -> bool:
+    return post == (
+        replace(entry.post, title=post.title, notes=post.notes) if entry.tags_in_text else entry.post
     )
 
 
@@ -48,7 +54,8 @@ def _edited_parts(source: Source, expected: Sequence[Post], least_items: int) ->
 def _edit(path: Path, entry: Entry, tags: Sequence[str]) -> Edit:
     if entry.retag is None:
         raise TagveilError(
-            f"{path} keeps its tags as folders. Export the bookmarks as HTML, and sanitise that."
+            f"{path} keeps its tags as folders, or in a form that Tagveil cannot edit. "
+            "If they are bookmarks, export them as HTML and sanitise that."
         )
     return entry.retag(tags)
 

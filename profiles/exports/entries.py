@@ -28,6 +28,7 @@ class Entry:
     folders: tuple[str, ...] = ()
     unclear_visibility: str = ""
     skip: str = ""  # why it is no bookmark, where the format says so
+    tags_in_text: bool = False  # so its text changes with them
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,8 @@ class Document:
     format: str
     entries: Iterator[Entry]
     remark: str = ""  # a choice made in reading it that the user should know of
+    unjudged: str = ""  # for an account of posts: what else of it is public, and is not read
+    hidden_prefix: str | None = None  # of the tags that the file's site keeps from visitors
 
 
 # Each entry carries its folder path, so unbounded nesting would take quadratic time.

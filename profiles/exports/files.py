@@ -4,22 +4,25 @@ import codecs
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import lz4.block
+
 from profiles.errors import TagveilError
+from profiles.exports import archives
+from profiles.exports.bluesky import is_car, open_car
 from profiles.exports.entries import Document
 from profiles.exports.json_formats import open_json
 from profiles.exports.json_text import is_json
 from profiles.exports.netscape import open_netscape
 from profiles.exports.pinboard_xml import open_pinboard_xml
+from profiles.exports.shaarli_feed import open_shaarli_feed
 from profiles.exports.tables import open_table
 
-MAX_BYTES = 100_000_000  # of a file, and of all that a ZIP unpacks to
-MAX_ZIP_MEMBERS = 50_000  # Omnivore adds a file for each article
+MAX_BYTES = 100_000_000  # of a file, and of all that is unpacked from a ZIP
 
 UNKNOWN_FORMAT = (
     "this is not a bookmark export that Tagveil knows. It reads bookmark HTML, Pinboard XML, the JSON and CSV "
@@ -30,14 +33,12 @@ _UNKNOWN_JSON = (
     'them as a list of objects that each have "url" and "tags".'
 )
 _OTHER_FILES = {
-    b"mozLz4": "this is a compressed Firefox backup. In Firefox, choose Export Bookmarks to HTML.",
     b"SQLite format": "this is a database. Export your bookmarks from it as HTML.",
     b"\x1f\x8b": "this file is compressed with gzip. Unpack it first.",
     b"\xd0\xcf\x11\xe0": "this is a spreadsheet. Save it as CSV (UTF-8).",
 }
 _NOTES = re.compile(r"(?:\s*+(?:/[/*]|#|```).*+)++")
-_NOT_EXPORTS = ("__macosx/", "content/")  # the second holds Omnivore's saved articles
-_EXPORT_SUFFIXES = (".csv", ".tsv", ".html", ".htm", ".json", ".xml")
+_FIREFOX = b"mozLz40\0"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,12 +50,13 @@ class Part:
 
     def open(self) -> Document | None:
         """None for a member of a ZIP that holds no bookmarks."""
-        name = self.member.filename.lower() if self.member else ""
-        if self.member and (name.startswith(_NOT_EXPORTS) or not name.endswith(_EXPORT_SUFFIXES)):
+        if self.member and not archives.may_be_export(self.member):
             return None
+        if is_car(self.data):
+            return open_car(self.data)
         if document := _recognise(self.text()):
             return document
-        if self.member and not name.endswith(".csv"):  # such as Pocket's annotations
+        if self.member and not self.member.filename.lower().endswith(".csv"):  # such as Pocket's annotations
             return None
         raise TagveilError(_UNKNOWN_JSON if is_json(self.text()) else UNKNOWN_FORMAT)
 
@@ -77,50 +79,44 @@ def naming(path: Path, part: Part | None = None) -> Iterator[None]:
         raise TagveilError(f"{path}{inside}: {error}") from None
 
 
-def read_parts(path: Path) -> list[Part]:
+def read_parts(path: Path, *, whole: bool) -> list[Part]:
+    """Unless the `whole` of a ZIP is wanted, its pictures and the like stay packed, and count towards no limit."""
     with naming(path):
         try:
-            _check_size(path.stat().st_size, "the file is")
             with path.open("rb") as file:
+                if file.seekable() and file.peek().startswith(archives.SIGNATURES):
+                    return [
+                        Part(data, member) for member, data in archives.unzip(file, MAX_BYTES, whole=whole)
+                    ]
+                _check_size(path.stat().st_size)
                 data = file.read(MAX_BYTES + 1)  # a pipe has no size to check first
         except OSError as error:
             raise TagveilError(f"{error.strerror}. Give the path of an export file.") from None
-        _check_size(len(data), "the file is")
-        return unpack(data)
+        _check_size(len(data))
+        return unpack(data, whole=whole)
 
 
-def _check_size(size: int, subject: str) -> None:
+def _check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise TagveilError(
-            f"{subject} over the limit of {MAX_BYTES // 10**6} MB. "
-            "Export fewer bookmarks, choose a format without icons and articles, or unpack the export from its ZIP."
+            f"the file is over the limit of {MAX_BYTES // 10**6} MB. "
+            "Export fewer bookmarks, or choose a format without icons and articles."
         )
 
 
-def unpack(data: bytes) -> list[Part]:
-    if not data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return [Part(data)]
+def unpack(data: bytes, *, whole: bool = True) -> list[Part]:
+    if data.startswith(archives.SIGNATURES):
+        members = archives.unzip(io.BytesIO(data), MAX_BYTES, whole=whole)
+        return [Part(content, member) for member, content in members]
+    return [Part(_firefox_json(data.removeprefix(_FIREFOX)) if data.startswith(_FIREFOX) else data)]
+
+
+def _firefox_json(packed: bytes) -> bytes:
+    _check_size(int.from_bytes(packed[:4], "little"))
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = archive.infolist()
-            _check_size(sum(member.file_size for member in members), "the ZIP unpacks to a size")
-            if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-                raise TagveilError("this is a spreadsheet or an office document. Save it as CSV (UTF-8).")
-            if len(members) > MAX_ZIP_MEMBERS:
-                raise TagveilError(
-                    f"the ZIP holds over {MAX_ZIP_MEMBERS:,} files. Unpack the export from it."
-                )
-            return [Part(_read_member(archive, member), member) for member in members]
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError):
-        raise TagveilError("the ZIP is damaged or cut short. Download it again.") from None
-
-
-def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    # Only these two methods can be stopped at the size that the ZIP declares.
-    if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise TagveilError("the ZIP is encrypted, or compressed in an unusual way. Unpack it first.")
-    with archive.open(member) as file:
-        return file.read(member.file_size + 1)
+        return bytes(lz4.block.decompress(packed))
+    except (lz4.block.LZ4BlockError, ValueError):
+        raise TagveilError("the Firefox backup is damaged or cut short. Take another one.") from None
 
 
 def _decode(data: bytes) -> str:
@@ -138,7 +134,7 @@ def _recognise(text: str) -> Document | None:
     if not text or text.isspace():
         return Document("empty file", iter(()))
     if text[:1000].lstrip().startswith("<"):
-        return open_pinboard_xml(text) or open_netscape(text)
+        return open_pinboard_xml(text) or open_shaarli_feed(text) or open_netscape(text)
     if (notes := _NOTES.match(text)) and is_json(text[notes.end() :]):
         raise TagveilError("a comment or a code fence stands above the JSON. Remove it.")
     return open_json(text) if is_json(text) else open_table(text) or open_netscape(text)

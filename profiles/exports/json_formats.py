@@ -1,4 +1,4 @@
-"""JSON exports: lists of bookmarks under many tools' names for their fields, and Firefox's tree."""
+"""JSON exports: lists of bookmarks under many tools' names for their fields, and the browsers' trees."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -28,18 +28,21 @@ from profiles.exports.json_text import (
     text_of,
     thinned,
 )
+from profiles.exports.mastodon import UNJUDGED
 from profiles.exports.outbox import outbox_entries
 from profiles.posts import Post
 
 # A plain list's tool, the keys that tell it, and whether a bookmark that does not say is public.
 _LISTS = (
     ("Pinboard JSON", {"href"}, True),
+    ("linkding JSON", {"url", "tagnames"}, False),
     ("Wallabag JSON", {"url", "tags", "isarchived", "createdat"}, False),
     ("Omnivore JSON", {"url", "labels", "savedat"}, False),
     ("Karakeep JSON", {"content", "tags", "createdat", "note"}, False),
     ("Delicious JSON", {"url", "tags"}, True),
     ("JSON", {"url", "labels"}, True),
 )
+_CHROME_EPOCH = -11_644_473_600  # it counts microseconds from 1601
 
 
 def open_json(text: str) -> Document | None:
@@ -47,18 +50,30 @@ def open_json(text: str) -> Document | None:
     root = object_of(loaded)
     if text_of(root, "type").startswith("text/x-moz-place"):
         return Document("Firefox JSON", _firefox_entries(text, root))
+    if "bookmarkbar" in object_of(root.get("roots")):
+        return Document("Chrome bookmarks", _chrome_entries(root["roots"]))
     if any(activities := objects_of(root.get("ordereditems"))):  # likes and bookmarks list only addresses
-        return Document("Mastodon outbox", outbox_entries(text, activities))
+        return Document("Mastodon outbox", outbox_entries(text, activities), unjudged=UNJUDGED)
     if any("links" in collection for collection in objects_of(root.get("collections"))):
         return Document("Linkwarden JSON", _linkwarden_entries(text, root))
-    listed = root.get("posts", root.get("bookmarks", loaded))
+    listed = root.get("posts", root.get("bookmarks", root.get("results", loaded)))
     if not isinstance(listed, list):
         return None
     items = objects_of(listed)
     for name, signs, public in _LISTS:
         if not items or any(signs <= item.keys() for item in items):
-            return Document(name if items else "JSON", _listed_entries(text, root, items, public=public))
+            entries = _listed_entries(text, root, items, public=public)
+            prefix = "." if name == "Pinboard JSON" else None
+            return Document(name if items else "JSON", entries, _missing(root, items), hidden_prefix=prefix)
     return None
+
+
+def _missing(root: Item, items: Sequence[Item]) -> str:
+    """An API gives its bookmarks a page at a time."""
+    total = root.get("count")
+    if not isinstance(total, int) or total <= len(items):
+        return ""
+    return f"This is one page, with {len(items):,} of {total:,} bookmarks. For all, ask with ?limit={total}."
 
 
 def _listed_entries(text: str, root: Item, items: Sequence[Item], *, public: bool) -> Iterator[Entry]:
@@ -81,17 +96,23 @@ def _linkwarden_entries(text: str, root: Item) -> Iterator[Entry]:
 
 def _entry(text: str, item: Item, folders: tuple[str, ...], *, public: bool) -> Entry:
     pinboard = "href" in item  # where "description" is the title
-    date, key = text_of(item, *DATE_NAMES), "tags" if "tags" in item else "labels"
+    date = text_of(item, *DATE_NAMES)
+    key = next((name for name in ("tags", "tagnames") if name in item), "labels")
     public, unclear = visibility(lambda name: scalar(item.get(name)), unstated=public)
     post = Post(
         url=text_of(item, "href", "url") or text_of(object_of(item.get("content")), "url"),
         title=text_of(item, "description") if pinboard else text_of(item, "title", "name"),
         tags=_tags(item.get(key), " "),
-        notes=text_of(item, "extended") if pinboard else text_of(item, "description", "note", "notes"),
+        notes=text_of(item, "extended") if pinboard else _notes(item),
         public=public,
         saved_at=parse_date(date),
     )
     return Entry(post, date, _retagger(text, item, key, " "), folders, unclear)
+
+
+def _notes(item: Item) -> str:
+    texts = (text_of(item, name) for name in ("description", "note", "notes"))
+    return "\n".join(dict.fromkeys(filter(None, texts)))
 
 
 def _tags(value: object, separator: str) -> tuple[str, ...]:
@@ -142,3 +163,20 @@ def _firefox_entries(text: str, root: Item) -> Iterator[Entry]:
                 folders = clean_tags((*folders, text_of(node, "title")))[-MAX_FOLDER_DEPTH:]
             are_tags |= node.get("root") == "tagsFolder"  # older backups keep a folder for each tag
             waiting.extend((child, folders, are_tags) for child in reversed(children))
+
+
+def _chrome_entries(roots: Item) -> Iterator[Entry]:
+    # The bar, "Other bookmarks" and the like are not the user's own folders.
+    top = [node for root in roots.values() for node in objects_of(object_of(root).get("children"))]
+    waiting: list[tuple[Item, tuple[str, ...]]] = [(node, ()) for node in reversed(top)]
+    while waiting:
+        node, folders = waiting.pop()
+        if node.get("type") == "folder":
+            folders = clean_tags((*folders, text_of(node, "name")))[-MAX_FOLDER_DEPTH:]
+            waiting.extend((child, folders) for child in reversed(objects_of(node.get("children"))))
+            continue
+        date = text_of(node, "dateadded")
+        counted = date.isdecimal() and len(date) == 17
+        saved_at = int(date) / 1e6 + _CHROME_EPOCH if counted else None
+        post = Post(text_of(node, "url"), text_of(node, "name"), public=False, saved_at=saved_at)
+        yield Entry(post, date, None, folders)

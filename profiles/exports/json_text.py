@@ -14,7 +14,7 @@ type Item = dict[str, Any]
 PLACE = "@"  # item["@tags"] is where the value of item["tags"] starts. No plain name has this sign
 
 _START = re.compile(r'\s*+(?:\[\s*+(?:[\[\]{"]|\Z)|\{)')
-_STRING = re.compile(r'"(?P<key>tags|labels|object)"\s*+:\s*+|"(?:[^"\\]++|\\.)*+"?', re.IGNORECASE)
+_STRING = re.compile(r'"(?P<key>tags|tag_names|labels|object)"\s*+:\s*+|"(?:[^"\\]++|\\.)*+"?', re.IGNORECASE)
 _GAP = re.compile(r"[\s,]*+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MARK = "\0at "
@@ -46,7 +46,7 @@ def load(text: str) -> object:
 
 @lru_cache(1000)
 def _name(key: str) -> str:
-    return PLACE + key.removeprefix(_MARK).lower() if key.startswith(_MARK) else plain_name(key)
+    return PLACE + plain_name(key.removeprefix(_MARK)) if key.startswith(_MARK) else plain_name(key)
 
 
 def scalar(value: object) -> str:

@@ -25,6 +25,7 @@ _POCKET = re.compile(r"<TITLE>\s*+Pocket Export|\sTIME_ADDED=", re.IGNORECASE)
 _RAINDROP = re.compile(r"<TITLE>\s*+Raindrop\.io", re.IGNORECASE)
 _READECK = re.compile(r"<TITLE>\s*+Readeck Bookmarks", re.IGNORECASE)
 _SIGNS = re.compile(r"<!DOCTYPE\s++NETSCAPE-Bookmark|<TITLE>\s*+(?:Bookmarks<|Pocket Export)", re.IGNORECASE)
+_HIDES_DOT_TAGS = re.compile("<H1>Shaarli export of |<TITLE>Pinboard Bookmarks", re.IGNORECASE)
 _BUILT_IN_FOLDER = re.compile("PERSONAL_TOOLBAR_FOLDER|UNFILED_BOOKMARKS_FOLDER", re.IGNORECASE)
 _HEAD = 2000
 
@@ -102,7 +103,8 @@ def open_netscape(text: str) -> Document | None:
     if not (_SIGNS.search(text, 0, _HEAD) or _ENTRY.search(text)):
         return None
     name = "Pocket HTML" if _POCKET.search(text, 0, _HEAD) else "Netscape HTML"
-    return Document(name, NetscapeReader().entries(text))
+    prefix = "." if _HIDES_DOT_TAGS.search(text, 0, _HEAD) else None
+    return Document(name, NetscapeReader().entries(text), hidden_prefix=prefix)
 
 
 def _entry(link: Tag, content: str, folders: tuple[str, ...], *, public: bool) -> Entry:

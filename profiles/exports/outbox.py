@@ -1,4 +1,4 @@
-"""Mastodon's `outbox.json`. As in the proxy, a post gives its address, hashtags and visibility, never its text."""
+"""Mastodon's `outbox.json`."""
 
 import json
 import re
@@ -7,9 +7,10 @@ from functools import partial
 
 from profiles.exports.dates import parse_date
 from profiles.exports.entries import Edit, Entry, clean_tags
-from profiles.exports.json_text import PLACE, Item, decode_at, object_of, objects_of, text_of
+from profiles.exports.json_text import PLACE, Item, decode_at, object_of, objects_of, scalar, text_of
 from profiles.exports.markup import unescape
-from profiles.posts import Post, tag_key
+from profiles.exports.mastodon import Visibility, status_post
+from profiles.posts import tag_key
 from profiles.spelling import compact
 
 _EVERYONE = ("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public")
@@ -19,16 +20,29 @@ _HASHTAG_LINK = re.compile(r"<a\s[^<>]*+>[#\uff03](?:<span>)?([^<>]*+)(?:</span>
 def outbox_entries(text: str, activities: Sequence[Item]) -> Iterator[Entry]:
     for activity in activities:
         note, date = object_of(activity.get("object")), text_of(activity, "published")
-        audiences = (activity.get("to"), activity.get("cc"))  # an unlisted post has everyone in the second
-        post = Post(
+        extras = (each for name in ("attachment", "oneof", "anyof") for each in objects_of(note.get(name)))
+        post = status_post(
             url=text_of(note, "url", "id"),
+            warning=text_of(note, "summary"),
+            content=text_of(note, "content"),
+            more=(text_of(each, "name") for each in extras),
             tags=clean_tags(map(_hashtag, objects_of(note.get("tag")))),
-            public=any(name in _EVERYONE for names in audiences if isinstance(names, list) for name in names),
+            visibility=_visibility(activity, note),
             saved_at=parse_date(date),
         )
         start = activity.get(PLACE + "object")
         retag = None if start is None else partial(_retag, text, start)
-        yield Entry(post, date, retag, skip="a boost" if activity.get("type") == "Announce" else "")
+        skip = "a boost" if activity.get("type") == "Announce" else ""
+        yield Entry(post, date, retag, skip=skip, tags_in_text=True)
+
+
+def _visibility(activity: Item, note: Item) -> Visibility:
+    """An unlisted post has everyone in `cc`, and anyone can read it."""
+    fields = [each.get(name) for each in (activity, note) for name in ("to", "cc")]
+    readers = [scalar(each) for field in fields for each in (field if isinstance(field, list) else [field])]
+    if any(reader in _EVERYONE for reader in readers):
+        return "public"
+    return "private" if any(reader.endswith("/followers") for reader in readers) else "direct"
 
 
 def _hashtag(tag: Item) -> str:

@@ -14,7 +14,7 @@ _POST = re.compile(r"<post(?=[\s/>])")
 
 
 def open_pinboard_xml(text: str) -> Document | None:
-    return Document("Pinboard XML", _entries(text)) if _ROOT.match(text) else None
+    return Document("Pinboard XML", _entries(text), hidden_prefix=".") if _ROOT.match(text) else None
 
 
 def _entries(text: str) -> Iterator[Entry]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from profiles.errors import TagveilError
-from profiles.exports.entries import LIKE_A_URL, Entry
+from profiles.exports.entries import LIKE_A_URL, Document, Entry
 from profiles.exports.files import UNKNOWN_FORMAT, Part, naming, read_parts
 from profiles.posts import Post, tag_key
 
@@ -19,7 +19,6 @@ MAX_ENTRIES = 500_000
 _NOT_FOLDERS = frozenset({"unlabeled", "unsorted", "unorganized"})
 # linkding exports a flag as a tag, and Diigo marks a bookmark that has none.
 _NOT_TAGS = frozenset({"linkding:bookmarks.archived", "linkding:archived", "no_tag"})
-_SHAARLI = b"<H1>Shaarli export of "
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +29,12 @@ class Export:
     merged: int  # entries that repeated an earlier one's URL
     remarks: list[str]  # sentences on anything else that the user should know about the reading
     hidden_prefix: str | None = None  # of the tags that the file's site keeps from visitors
+    unjudged: str = ""  # for an account of posts: what else of it is public, and is not read
+
+    @property
+    def posting(self) -> bool:
+        """Whether these are posts, whose address leads to the user's own words, and not bookmarks."""
+        return bool(self.unjudged)
 
     @property
     def skipped(self) -> int:
@@ -44,21 +49,23 @@ class Source:
     parts: list[tuple[Part, list[Entry]]]
     format: str
     remarks: list[str]
+    hidden_prefix: str | None
+    unjudged: str
 
     @classmethod
     def parse(cls, path: Path, parts: Sequence[Part], progress: Progress | None = None) -> Self:
         # Counting the entries first would mean reading twice, so the bar runs on the URLs in sight.
         expected = sum(part.data.count(b"http") for part in parts)
         parsed: list[tuple[Part, list[Entry]]] = []
-        formats, remarks, count = [], [], 0
+        documents: list[Document] = []
+        count = 0
         for part in parts:
             parsed.append((part, entries := []))
             with naming(path, part):
                 document = part.open()
                 if document is None:
                     continue
-                formats.append(document.format + (" in a ZIP" if part.member else ""))
-                remarks.append(document.remark)
+                documents.append(document)
                 for entry in document.entries:
                     entries.append(entry)
                     count += 1
@@ -68,12 +75,18 @@ class Source:
                         )
                     if progress and count % 1000 == 0:
                         progress(count, max(count + 1, expected))
-        if not formats:
+        if not documents:
             raise TagveilError(f"{path}: {UNKNOWN_FORMAT}")
         if progress:
             progress(count, count)
+        packed = " in a ZIP" if parts[0].member else ""
         return cls(
-            path, parsed, " and ".join(dict.fromkeys(formats)), list(filter(None, dict.fromkeys(remarks)))
+            path,
+            parsed,
+            format=" and ".join(dict.fromkeys(each.format + packed for each in documents)),
+            remarks=list(dict.fromkeys(each.remark for each in documents if each.remark)),
+            hidden_prefix=next((each.hidden_prefix for each in documents if each.hidden_prefix), None),
+            unjudged=next((each.unjudged for each in documents if each.unjudged), ""),
         )
 
     @property
@@ -108,7 +121,8 @@ class Source:
             skip_reasons=dict(skipped),
             merged=sum(len(posts) - 1 for posts in copies.values()),
             remarks=[*self.remarks, *self._doubts()],
-            hidden_prefix="." if any(_SHAARLI in part.data[:2000] for part, _ in self.parts) else None,
+            hidden_prefix=self.hidden_prefix,
+            unjudged=self.unjudged,
         )
 
     def _doubts(self) -> Iterator[str]:
@@ -131,12 +145,13 @@ class Source:
 
 
 def read_source(path: Path, *, progress: Progress | None = None) -> Source:
-    return Source.parse(path, read_parts(path), progress)
+    """All of the file, from which a copy can be made."""
+    return Source.parse(path, read_parts(path, whole=True), progress)
 
 
 def read_export(path: Path, *, progress: Progress | None = None, folder_tags: bool = False) -> Export:
     """Read any known format. With `folder_tags`, each folder's name is a tag of the bookmarks within it."""
-    return read_source(path, progress=progress).export(folder_tags=folder_tags)
+    return Source.parse(path, read_parts(path, whole=False), progress).export(folder_tags=folder_tags)
 
 
 def _tidy(post: Post, folders: Sequence[str] = ()) -> Post:

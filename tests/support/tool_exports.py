@@ -7,6 +7,7 @@ import json
 
 from tests.support.export_files import iso, table, zipped
 
+FOLLOWERS = "https://example.org/users/me/followers"
 PUBLIC = "https://www.w3.org/ns/activitystreams#Public"
 
 
@@ -124,7 +125,13 @@ def mastodon_activity(p):
     tags = [{"type": "Mention", "name": "@jazz@example.org"}]
     tags += [{"type": "Hashtag", "name": f"#{tag}"} for tag in p.tags]
     note = {"type": "Note", "url": p.url, "content": content, "contentMap": {"en": content}, "tag": tags}
-    return {"type": "Create", "published": iso(p), "to": [], "cc": [PUBLIC] * p.public, "object": note}
+    return {
+        "type": "Create",
+        "published": iso(p),
+        "to": [FOLLOWERS],
+        "cc": [PUBLIC] * p.public,
+        "object": note,
+    }
 
 
 def mastodon_outbox(posts):
@@ -152,6 +159,6 @@ TOOLS = {
     omnivore_json: ("Omnivore JSON", {"public": False}),
     omnivore_zip: ("Omnivore JSON in a ZIP", {"public": False}),
     readwise_csv: ("Readwise CSV", {"public": False, "notes": ""}),
-    mastodon_outbox: ("Mastodon outbox", {"title": "", "notes": ""}),
-    mastodon_zip: ("Mastodon outbox in a ZIP", {"title": "", "notes": ""}),
+    mastodon_outbox: ("Mastodon outbox", {"notes": ""}),
+    mastodon_zip: ("Mastodon outbox in a ZIP", {"notes": ""}),
 }

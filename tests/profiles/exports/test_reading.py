@@ -1,6 +1,7 @@
 import zipfile
 from dataclasses import replace
 
+import lz4.block
 import pytest
 
 from profiles.errors import TagveilError
@@ -64,6 +65,26 @@ def test_an_ambiguous_date_is_left_out_and_named(tmp_path):
     assert "1, such as '01/02/2024'" in export.remarks[0]
 
 
+def test_firefoxs_compressed_backup_reads_as_the_plain_one(tmp_path):
+    text = write.firefox_json(POSTS)
+    packed = read_export(save(tmp_path, b"mozLz40\0" + lz4.block.compress(text.encode())))
+    assert packed == read_export(save(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    ("content", "prefix"),
+    [
+        (write.pinboard_json(POSTS), "."),
+        (write.pinboard_xml(POSTS), "."),
+        (write.netscape(POSTS).replace("<TITLE>", "<TITLE>Pinboard "), "."),
+        (write.netscape(POSTS), None),
+    ],
+    ids=range(4),
+)
+def test_pinboard_keeps_dot_tags_from_visitors(tmp_path, content, prefix):
+    assert read_export(save(tmp_path, content)).hidden_prefix == prefix
+
+
 def test_progress_ends_complete(tmp_path):
     steps = []
     read_export(save(tmp_path, write.netscape(map(post, range(1500)))), progress=lambda *s: steps.append(s))
@@ -79,7 +100,8 @@ def test_progress_ends_complete(tmp_path):
         ('{"name": "x", "tags": [], "other": 1}', "this JSON is not a bookmark export"),
         ("url,tags\nhttp://a.org,küche".encode("latin-1"), "line 2 is not UTF-8"),
         ("url,tags\nhttp://a.org,x".encode("utf-16"), "not UTF-8"),
-        (b"mozLz40\0\xff", "Export Bookmarks to HTML"),
+        (b"mozLz40\0\xff", "Firefox backup is damaged"),
+        (b"mozLz40\0\xff\xff\xff\x7f", "over the limit"),
         (write.pinboard_json(POSTS)[:-9], "JSON is damaged or cut short at line 1"),
         ("// mine\n" + write.pinboard_json(POSTS), "comment or a code fence stands above the JSON"),
         ("[" * 100_000, "nested too deeply"),
