@@ -13,6 +13,7 @@ import typer
 
 from profiles.errors import TagveilError
 from tagveil import commands
+from tagveil.commands.status import status
 from tagveil.terminal import warn
 
 
@@ -22,7 +23,7 @@ def _root(
         typer.Option(envvar="TAGVEIL_HOME", metavar="DIR", help="The folder for settings and data."),
     ] = None,
 ) -> None:
-    """See how much your bookmark tags give away, and blend in."""
+    """See what your bookmarks give away, keep it private, and blend in."""
 
 
 def build_app() -> typer.Typer:
@@ -52,7 +53,10 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may not be able to show every tag
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        build_app()(arguments, prog_name="tagveil")
+        if arguments in (["status"], ["status", "--json"]):  # scripts poll it, and the parser is slow to load
+            status(as_json="--json" in arguments)
+        else:
+            build_app()(arguments, prog_name="tagveil")
     except TagveilError as error:
         warn(f"Error: {error}")
         sys.exit(1)

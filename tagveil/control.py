@@ -1,16 +1,23 @@
 """How commands reach the control API: in the running proxy or, when there is none, in this process."""
 
+import json
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from typing import Any
-from urllib.parse import quote
-
-import httpx
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlencode
 
 from profiles.errors import TagveilError
 from proxy.config.home import Home
 from tagveil.terminal import warn
+
+
+class _Request(NamedTuple):
+    method: str
+    target: str
+    body: bytes | None
+    headers: dict[str, str]
 
 
 def site_path(name: str, rest: str = "") -> str:
@@ -21,35 +28,35 @@ def site_path(name: str, rest: str = "") -> str:
 
 def call(method: str, path: str, body: object = None, query: Mapping[str, Any] | None = None) -> Any:
     home = Home()
-    ports = home.running()
-    request = httpx.Request(
-        method,
-        f"http://127.0.0.1:{ports.dashboard if ports else 80}/api{path}",
-        params=query,
-        json=body,
-        headers={"Authorization": f"Bearer {home.token()}"},
-    )
-    if ports is None:
+    target = f"/api{path}" + (f"?{urlencode(query, doseq=True, errors='replace')}" if query else "")
+    headers = {"Authorization": f"Bearer {home.token()}", "Content-Type": "application/json"}
+    request = _Request(method, target, None if body is None else json.dumps(body).encode(), headers)
+    if ports := home.running():
+        status, content = _ask(ports.dashboard, request)
+    else:
         import asyncio
 
-        response = asyncio.run(_answer_here(home, request))
-    else:
-        try:
-            # A bare transport heeds no proxy variable, and has no time limit for a long purge to run into.
-            response = httpx.HTTPTransport(verify=False).handle_request(request)
-            response.read()
-        except httpx.HTTPError:
-            raise TagveilError(
-                "The proxy stopped before it answered. Start it again with `tagveil run`."
-            ) from None
-    if response.is_error:
-        raise TagveilError(
-            response.json().get("error", f"The proxy answered HTTP {response.status_code}. Restart it.")
-        )
-    return response.json()
+        status, content = asyncio.run(_answer_here(home, request))
+    answer = json.loads(content)
+    if status >= 400:
+        raise TagveilError(answer.get("error", f"Tagveil answered HTTP {status}. Restart it."))
+    return answer
 
 
-async def _answer_here(home: Home, request: httpx.Request) -> httpx.Response:
+def _ask(port: int, request: _Request) -> tuple[int, bytes]:
+    """The standard library's client loads at once, heeds no proxy variable, and lets a long purge finish."""
+    try:
+        with closing(HTTPConnection("127.0.0.1", port)) as connection:
+            connection.request(*request)
+            response = connection.getresponse()
+            return response.status, response.read()
+    except (OSError, HTTPException):
+        raise TagveilError("Tagveil stopped before it answered. Start it again with `tagveil run`.") from None
+
+
+async def _answer_here(home: Home, request: _Request) -> tuple[int, bytes]:
+    import httpx
+
     from proxy.api import create_app
     from proxy.engine.engine import Engine
     from proxy.live.services import Services
@@ -58,9 +65,11 @@ async def _answer_here(home: Home, request: httpx.Request) -> httpx.Response:
     try:
         await engine.start()
         transport = httpx.ASGITransport(create_app(engine), raise_app_exceptions=False)
-        response = await transport.handle_async_request(request)
-        await response.aread()
-        return response
+        url = f"http://127.0.0.1{request.target}"
+        response = await transport.handle_async_request(
+            httpx.Request(request.method, url, content=request.body, headers=request.headers)
+        )
+        return response.status_code, await response.aread()
     finally:
         await engine.stop()
 
