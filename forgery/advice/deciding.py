@@ -55,7 +55,7 @@ def steps(now: Situation) -> list[Step]:
     if now.out_of_view:
         return [Step("keep_watching")]
     urgent = [Step("change_secrets")] if any(each.topic == "secrets" for each in now.findings) else []
-    connect = [Step("connect")] if now.site is None else []
+    connect = [Step("connect")] if now.site is None and now.means.hides else []
     return [*urgent, *connect, *_for_clues(now), *for_risk(now)]
 
 

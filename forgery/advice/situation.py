@@ -57,6 +57,11 @@ class Reading:
     whole: bool = True  # False until the account's history has been fetched
     closed: bool = False  # the site shows visitors nothing
     unjudged: str = ""  # what else this kind of site makes public, as a sentence
+    posts: bool = False  # the user's own words, as on Mastodon, and not bookmarks
+
+    @property
+    def noun(self) -> str:
+        return "post" if self.posts else "bookmark"
 
 
 @dataclass(frozen=True)

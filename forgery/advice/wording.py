@@ -14,7 +14,7 @@ _TOPICS_NAMED = 3
 _USUAL_CEILING = 0.3
 _MISSED = (
     "Indirect clues, such as a drug's brand name or a local shop, are usually missed. "
-    "You know what to look for, so review your bookmarks."
+    "You know what to look for, so do a review."
 )
 
 
@@ -49,10 +49,12 @@ def verdict(now: Situation) -> Verdict:
             )
             return Verdict(code, "unknown", "Visitors see none of your bookmarks", text)
         case "findings":
-            headline = f"{counted(len(now.flagged), 'bookmark')} may give you away"
+            headline = f"{counted(len(now.flagged), now.reading.noun)} may give you away"
             headline += ", and your profile stands out" if now.mix.stands_out else ""
         case "exposed":
-            headline = f"Visitors can still see {counted(now.reviews.exposed, 'bookmark')} that you ticked"
+            headline = (
+                f"Visitors can still see {counted(now.reviews.exposed, now.reading.noun)} that you ticked"
+            )
         case "stands_out":
             headline = "Your profile stands out"
         case "unfinished":
@@ -68,12 +70,13 @@ def _found(now: Situation) -> str:
     if not now.findings:
         if unfinished:
             return "Nothing has been found so far, but some bookmarks have not been fully checked."
-        return "Tagveil found no bookmark that names a sensitive topic, but it usually misses indirect clues."
+        noun = now.reading.noun
+        return f"Tagveil found no {noun} that names a sensitive topic, but it usually misses indirect clues."
     names = [finding.label.lower() for finding in now.findings]
     if len(names) > _TOPICS_NAMED + 1:
         names[_TOPICS_NAMED:] = [f"{len(names) - _TOPICS_NAMED} more topics"]
     verb = "points" if len(now.flagged) == 1 else "point"
-    text = f"{counted(len(now.flagged), 'bookmark')} {verb} to something sensitive: {listed(names)}."
+    text = f"{counted(len(now.flagged), now.reading.noun)} {verb} to something sensitive: {listed(names)}."
     return f"{text} Others have not been fully checked yet." if unfinished else text
 
 
@@ -91,18 +94,19 @@ def coverage(now: Situation) -> list[str]:
     reading = now.reading
     if deciding.verdict(now) in ("not_read", "closed"):
         return []
-    kind = "public bookmark" if now.policy.audience == "public" else "bookmark"
+    kind = f"public {reading.noun}" if now.policy.audience == "public" else reading.noun
     read = counted(reading.bookmarks - reading.unread, kind)
-    lines = [f"Tagveil has read the title, tags, notes and address of {read}. It opens no page."]
+    parts = "text, hashtags and links" if reading.posts else "title, tags, notes and address"
+    lines = [f"Tagveil has read the {parts} of {read}. It opens no page."]
     if reading.unread:
-        lines.append(f"It has yet to finish reading {counted(reading.unread, 'bookmark')}.")
+        lines.append(f"It has yet to finish reading {counted(reading.unread, now.reading.noun)}.")
     if not reading.whole:
         lines.append("It has not fetched your whole history from the site, so there may be more.")
     if reading.skipped:
         lines.append(f"It could not read {reading.skipped:,} of the file's entries.")
     if reading.out_of_sight:
         lines.append(
-            f"It left out {counted(reading.out_of_sight, 'private bookmark')}, which visitors cannot see."
+            f"It left out {counted(reading.out_of_sight, f'private {reading.noun}')}, which visitors cannot see."
         )
     return [*lines, *filter(None, [reading.unjudged]), _MISSED]
 
@@ -148,21 +152,32 @@ def _about_clues(step: Step, now: Situation, name: str) -> tuple[str, ...] | Non
         case "change_secrets":
             return "Change any password or key in those addresses, and stop sharing any private document.", ""
         case "review" if figures["exposed"]:
-            ticked = counted(figures["exposed"], "bookmark")
+            ticked = counted(figures["exposed"], now.reading.noun)
             way = "Finish the review to hide" if now.means.hides else "Go to the site to delete"
             return f"{way} the {ticked} that you ticked.", "Finish the review", f"tagveil review {name}"
         case "review":
             text = (
                 "A reader needs only one clue. Say in your own words what you want kept private, and look "
-                "through the likeliest bookmarks, ten at a time."
+                f"through the likeliest {now.reading.noun}s, ten at a time."
             )
-            return text, "Review your bookmarks", f'tagveil review {name} --matter "WORDS"'
+            command = f"tagveil review {name}" if now.site or now.means.hides else "tagveil report FILE"
+            return text, f"Review your {now.reading.noun}s", f'{command} --matter "WORDS"'
         case "review_again":
             text = (
-                f"You have looked at {counted(figures['looked'], 'bookmark')}. That improves the odds, and "
+                f"You have looked at {counted(figures['looked'], now.reading.noun)}. That improves the odds, and "
                 "guarantees nothing. Review again when there is something else to keep private."
             )
             return text, "Review again", f"tagveil review {name}"
+        case "hide_findings" if now.reading.posts:
+            text = (
+                "Look through the findings, and take down the posts that you mind. Tagveil can put them back."
+            )
+            return (
+                text,
+                "See the findings",
+                f"tagveil findings {name}",
+                f"tagveil hide {name} --topic {figures['topic']}",
+            )
         case "hide_findings":
             text = (
                 "Look through the findings, and make private those that you mind. That hides them from "
@@ -177,7 +192,7 @@ def _about_clues(step: Step, now: Situation, name: str) -> tuple[str, ...] | Non
         case "remove_on_site":
             return "Tagveil cannot make anything private on this site. Delete there whatever you mind.", ""
         case "private_still_read":
-            private = counted(figures["count"], "private bookmark")
+            private = counted(figures["count"], f"private {now.reading.noun}")
             text = f"Whoever runs the site can read even the {private} among the findings."
             return f"{text} If that matters, delete them there.", ""
         case "keep_watching":

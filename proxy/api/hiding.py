@@ -9,7 +9,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from profiles.errors import TagveilError
-from profiles.findings.topics import TOPICS, Topic, topic_named
+from profiles.findings.topics import TOPICS, Topic, covered, topic_named
 from proxy.api.messages import Message, SiteChanges
 from proxy.api.needs import NamedSite, TheEngine
 from proxy.api.status import settle
@@ -154,7 +154,7 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
     if criteria.topics:
         await scanning.catch_up(live)
     reasons, settings = await choosing.topics_by_url(live), live.services.settings
-    threshold = settings.risk.threshold_bits
+    threshold, kept = settings.risk.threshold_bits, covered(live.settings.keep_private)
 
     def gather(tx: Transaction) -> HidePreview:
         copies = choosing.by_url(bookmarks.labels(tx))
@@ -188,9 +188,7 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
             risk=None
             if after.too_few
             else Risk(before_bits=view.bits, after_bits=after.bits, threshold_bits=threshold),
-            offer_keep_private=[
-                each for each in dict.fromkeys(criteria.topics) if each not in live.settings.keep_private
-            ],
+            offer_keep_private=[each for each in dict.fromkeys(criteria.topics) if each not in kept],
             offer_public_audience=for_operator,
         )
 

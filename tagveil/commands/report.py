@@ -1,5 +1,6 @@
 """`tagveil report`: the findings and risk of an export, with no proxy and no account."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -31,9 +32,13 @@ def report(
         str, typer.Option(metavar="NAME", help="The crowd: delicious, bibsonomy, lastfm or uniform.")
     ] = "delicious",
     audience: Annotated[
-        Literal["operator", "public"],
-        typer.Option(case_sensitive=False, help="Count every bookmark, or only the public ones."),
-    ] = "operator",
+        Literal["operator", "public"] | None,
+        typer.Option(
+            case_sensitive=False,
+            help="Count everything (operator, the default for bookmarks), or only what visitors see "
+            "(public, the default for posts).",
+        ),
+    ] = None,
     folder_tags: Annotated[bool, typer.Option("--folder-tags", help="Count folder names as tags.")] = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with charts.")] = None,
     as_json: JsonFlag = False,
@@ -51,12 +56,14 @@ def report(
 
     excluded = tuple(dict.fromkeys(map(category_named, " ".join(exclude or ()).replace(",", " ").split())))
     threshold, watch_words = _settings()
-    choices = Choices(read_rate(rate), strategy, excluded, population.strip().lower(), audience, threshold)
+    choices = Choices(read_rate(rate), strategy, excluded, population.strip().lower(), "operator", threshold)
     choices.check()
     if html:
         check_destination(html, [file])
     with progress_bar("Reading") as progress:
         export = read_export(file, progress=progress, folder_tags=folder_tags)
+    audience = audience or ("public" if export.posting else "operator")
+    choices = replace(choices, audience=audience)
     tag_counts = count_tags(export.posts, audience, export.hidden_prefix)
     categoriser, dismissed = load_categoriser(), load_dismissals()
     with progress_bar("Categorising tags") as progress:

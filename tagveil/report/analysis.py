@@ -65,6 +65,7 @@ class Analysis:
         self.uncategorised_share = 1 - self.real_tags / tag_counts.total() if tag_counts else 0.0
         self.risk_bits = risk_bits(self.counts, self.population)
         situation = self._situation()
+        self.noun = situation.reading.noun
         self.verdict, self.advice = wording.verdict(situation), wording.advice(situation)
         self.coverage, self.more_unusual_than = wording.coverage(situation), situation.mix.more_unusual_than
         self.terms = risk_terms(self.counts, self.population)
@@ -81,8 +82,15 @@ class Analysis:
         policy = Policy(choices.rate, choices.audience, choices.strategy, choices.exclude)
         mix = Mix(self.counts, self.counts, self.population, choices.population, choices.threshold_bits)
         seen = sum(post.visible_to(choices.audience) for post in export.posts)
-        reading = Reading(seen, out_of_sight=len(export.posts) - seen, skipped=export.skipped)
-        return Situation(None, policy, mix, reading, self.findings, Means())
+        reading = Reading(
+            seen,
+            out_of_sight=len(export.posts) - seen,
+            skipped=export.skipped,
+            unjudged=export.unjudged,
+            posts=export.posting,
+        )
+        means = Means(hides="Mastodon" not in export.format, takes_decoys=not export.posting)
+        return Situation(None, policy, mix, reading, self.findings, means)
 
     def outcome(self, strategy: Strategy, rate: float) -> Forecast:
         return Forecast(self.counts, self.population, rate, strategy, self.choices.exclude)

@@ -12,6 +12,7 @@ from profiles.findings.detector import Detector
 from profiles.findings.ranking import Dismissed, Finding, rank
 from profiles.findings.signs import Sign
 from profiles.phrases import counted, short
+from profiles.post_text import with_links_as
 from profiles.posts import Audience, Post
 
 SHOWN = 5  # bookmarks of a finding
@@ -40,20 +41,22 @@ def find(
     return rank(zip(seen, signs, strict=True), dismissed, time.time())
 
 
-def title(finding: Finding) -> str:
-    return f"{finding.label}: {counted(len(finding.bookmarks), 'bookmark')}"
+def title(finding: Finding, noun: str) -> str:
+    return f"{finding.label}: {counted(len(finding.bookmarks), noun)}"
 
 
 def summary(finding: Finding) -> str:
     return f"{finding.inference} {finding.pattern}".strip()
 
 
-def name(post: Post) -> str:
+def name(post: Post, noun: str) -> str:
     """Enough to know the bookmark by. A report gets passed on, so it repeats no secret."""
-    address = Address.of(post.url)
+    address, words = Address.of(post.url), with_links_as(post.title, without_secret)
+    if noun == "post":  # its address is the way to delete it
+        text = f"{short(words, 120)} <{post.url}>"
     # Sites fill an empty title with the address, or a part of it.
-    if not post.title.strip() or (address.secret() and address.host in post.title.lower()):
+    elif not post.title.strip() or (address.secret() and address.host in post.title.lower()):
         text = short(without_secret(post.url), 70)
     else:
-        text = short(post.title, 90) + (f" ({short(address.host)})" if address.host else "")
+        text = short(words, 90) + (f" ({short(address.host)})" if address.host else "")
     return text if post.public else f"{text}, private"

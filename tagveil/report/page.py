@@ -9,12 +9,12 @@ from tagveil.report.analysis import Analysis
 
 
 def report_page(analysis: Analysis, file_name: str) -> str:
-    page = Page("What your bookmarks give away", file_name)
+    page = Page(f"What your {analysis.noun}s give away", file_name)
     page.heading(analysis.verdict.headline)
     (page.notice if analysis.verdict.level == "warning" else page.paragraph)(wording.verdict(analysis))
     page.paragraph(" ".join([*wording.reading(analysis), *analysis.export.remarks]))
     for finding in analysis.findings:
-        _add_finding(page, finding)
+        _add_finding(page, finding, analysis.noun)
     if analysis.enough_tags:
         _add_reasons(page, analysis)
         _add_options(page, analysis)
@@ -32,13 +32,13 @@ def report_page(analysis: Analysis, file_name: str) -> str:
     return page.html()
 
 
-def _add_finding(page: Page, finding: Finding) -> None:
-    rows = [(findings.name(post), why) for post, why, _ in finding.bookmarks]
-    page.heading(findings.title(finding))
+def _add_finding(page: Page, finding: Finding, noun: str) -> None:
+    rows = [(findings.name(post, noun), why) for post, why, _ in finding.bookmarks]
+    page.heading(findings.title(finding, noun))
     page.paragraph(findings.summary(finding))
     page.bullets(": ".join(row) for row in rows[: findings.SHOWN])
     if rest := rows[findings.SHOWN :]:
-        page.table(("Bookmark", "Why"), rest, f"{len(rest):,} more", folded=True)
+        page.table((noun.title(), "Why"), rest, f"{len(rest):,} more", folded=True)
 
 
 def _headlines(analysis: Analysis) -> list[tuple[str, str]]:

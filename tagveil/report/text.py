@@ -12,10 +12,10 @@ def print_report(analysis: Analysis) -> None:
     say()
     paragraph(" ".join(wording.reading(analysis)))
     for finding in analysis.findings:
-        heading(findings.title(finding))
+        heading(findings.title(finding, analysis.noun))
         paragraph(findings.summary(finding))
         for post, why, _ in finding.bookmarks[: findings.SHOWN]:
-            paragraph(f"{findings.name(post)}: {why}", bullet=True)
+            paragraph(f"{findings.name(post, analysis.noun)}: {why}", bullet=True)
         if (rest := len(finding.bookmarks) - findings.SHOWN) > 0:
             paragraph(f"and {rest:,} more, which --html and --json list", bullet=True)
     if analysis.enough_tags:

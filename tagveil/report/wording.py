@@ -62,7 +62,7 @@ def reading(analysis: Analysis) -> list[str]:
     """What was read, and what was left out."""
     export, tags = analysis.export, analysis.tag_counts
     lines = [
-        f"{counted(len(export.posts), 'bookmark')} ({export.format}) with {counted(tags.total(), 'tag')}, "
+        f"{counted(len(export.posts), analysis.noun)} ({export.format}) with {counted(tags.total(), 'tag')}, "
         f"{len(tags):,} different."
     ]
     lines += [f"Skipped {count:,}: {reason}." for reason, count in export.skip_reasons.items()]

@@ -8,6 +8,7 @@ from profiles.errors import TagveilError
 from tagveil.commands.report import app
 from tests.support.export_files import netscape, post, save
 from tests.support.helpers import tagveil
+from tests.support.tool_exports import mastodon_outbox
 
 # The lexicon or a rule settles each of these tags.
 HOSTILE = "via:<script>\x1b[2J[bold]"
@@ -215,3 +216,16 @@ def test_shaarli_keeps_dot_tags_from_visitors(tmp_path, heading, audience, seen)
     text = netscape([post(0, "python", ".hiv")]).replace("<H1>Bookmarks", f"<H1>{heading}")
     result = figures(save(tmp_path, text), "--audience", audience)
     assert (".hiv" in result["tag_counts"], bool(result["findings"])) == (seen, seen)
+
+
+def test_an_archive_of_posts_is_judged_as_visitors_see_it_and_each_finding_links_to_its_post(tmp_path):
+    posts = [
+        post(0, title=f"Chemotherapy today, diary at https://example.org/d?token={TOKEN}"),
+        post(1, title="My antidepressants", public=False),
+    ]
+    text = report(save(tmp_path, mastodon_outbox(posts))).stdout
+    assert text.startswith("1 post may give you away.")
+    assert f"<{posts[0].url}>" in text
+    assert "Delete there whatever you mind" in text
+    for absent in (TOKEN, "antidepressants", "tagveil hide"):
+        assert absent not in text
