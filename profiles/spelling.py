@@ -27,12 +27,20 @@ def compact(tag: str) -> str:
     return "".join(words_of(tag))
 
 
-def singulars(word: str) -> list[str]:
+def singulars(word: str, shortest: int = 5) -> list[str]:
     """What the word would be if it is a regular English plural. Short words are too often something else."""
     endings = (("s", ""), ("ies", "y"), ("ches", "ch"), ("shes", "sh"), ("sses", "ss"), ("xes", "x"))
-    if len(word) < 5 or word.endswith("ss"):
+    if len(word) < shortest or word.endswith("ss"):
         return []
     return [word.removesuffix(plural) + singular for plural, singular in endings if word.endswith(plural)]
+
+
+@lru_cache(maxsize=30_000)
+def stem(tag: str, shortest: int = 5) -> str:
+    """What the spellings of a tag, and its plural, share. It need not be a word."""
+    word = compact(tag)
+    singular = [word, *singulars(word, shortest)][-1]
+    return re.sub("ie$", "y", singular)  # `movies` could be the plural of either
 
 
 def unglue(word: str, costs: Mapping[str, float]) -> list[str]:
