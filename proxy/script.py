@@ -7,12 +7,13 @@ from typing import Any
 from mitmproxy import connection, ctx, exceptions, flow, http
 
 from profiles.errors import TagveilError
+from proxy.config.addresses import is_loopback
 from proxy.config.home import Home
 from proxy.engine.engine import Engine
 from proxy.problems import logger
 from proxy.server import control, prepare, silence_libraries
 from proxy.traffic.addon import Addon
-from proxy.traffic.interception import LOOPBACK, Interception, is_loopback
+from proxy.traffic.interception import LOOPBACK, Interception
 
 # Any other option could save logins to disk, weaken TLS or change requests.
 _HARMLESS = ("listen_port", "scripts", "termlog_verbosity", "dumper_", "web_", "view_", "console_")

@@ -20,6 +20,8 @@ class SiteKeys(Message):
     keep_private: list[str] | None = None
     only_public: list[str] | None = None
     poll_minutes: float | None = None
+    gateway_port: int | None = None
+    gateway_to: str | None = None
     own: bool | None = None
     ca_file: str | None = None
 

@@ -23,6 +23,7 @@ from profiles.findings.topics import topic_named
 from profiles.population import bundled_profile
 from profiles.posts import Audience
 from profiles.risk import DEFAULT_THRESHOLD_BITS
+from proxy.config.addresses import bare_origin, host_and_port, is_loopback, origin_of
 from proxy.config.site_tokens import variable_for
 from proxy.sites import site_class
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:  # it loads mitmproxy
 
 type Mode = Literal["off", "watch", "suggest", "forge"]
 
+GATEWAY_KINDS = ("shaarli", "linkding")
 _CHOICES = ("kind", "mode", "audience", "strategy", "population")
 
 
@@ -77,6 +79,16 @@ class ProxySettings(Section):
 
 class DashboardSettings(Section):
     port: Port = 8081
+    url: WebAddress | None = Field(
+        default=None,
+        description="The HTTPS address at which your web server publishes the dashboard, on a host name of "
+        "its own. Phones pair there, and warnings link to it.",
+    )
+
+    @field_validator("url")
+    @classmethod
+    def _https_origin(cls, url: str | None) -> str | None:
+        return url and bare_origin(url, "https://tagveil.example.org")
 
 
 class RiskSettings(Section):
@@ -116,6 +128,16 @@ class SiteSettings(Section):
         )
     )
     poll_minutes: float = Field(5, gt=0)
+    gateway_port: int | None = Field(
+        default=None,
+        ge=1,
+        le=65535,
+        description="The port on 127.0.0.1 to which your web server forwards the site's requests.",
+    )
+    gateway_to: WebAddress | None = Field(
+        default=None,
+        description="Where the site itself listens, behind the gateway, such as `http://127.0.0.1:9090`.",
+    )
     own: bool = True
     ca_file: UserPath | None = None
 
@@ -164,6 +186,22 @@ class SiteSettings(Section):
             )
         return self
 
+    @field_validator("gateway_to")
+    @classmethod
+    def _plain_origin(cls, url: str | None) -> str | None:
+        return url and bare_origin(url, "http://127.0.0.1:9090")
+
+    @model_validator(mode="after")
+    def _whole_gateway(self) -> Self:
+        if (self.gateway_port is None) != (self.gateway_to is None):
+            raise ValueError(
+                "a gateway needs both gateway_port, which your web server forwards to, and gateway_to, where "
+                "the site itself listens (--gateway-port, --gateway-to)"
+            )
+        if self.gateway_to and not (self.own and self.kind in GATEWAY_KINDS):
+            raise ValueError("a gateway can stand only in front of your own Shaarli or linkding")
+        return self
+
     def module(self) -> "Site":
         return site_class(self.kind)(self.url)
 
@@ -191,8 +229,6 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _no_clashes(self) -> Self:
-        if self.proxy.port == self.dashboard.port != 0:
-            raise ValueError("proxy.port and dashboard.port must differ")
         first: dict[str, str] = {}
         for name, site in self.sites.items():
             if first.setdefault(site.url, name) != name:
@@ -202,6 +238,27 @@ class Settings(Section):
                 raise ValueError(
                     f"the sites {first[variable]} and {name} would both read their token from {variable}. "
                     "Rename one"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _kept_apart(self) -> Self:
+        ports = {"proxy.port": self.proxy.port, "dashboard.port": self.dashboard.port}
+        ports |= {f"sites.{name}.gateway_port": site.gateway_port or 0 for name, site in self.sites.items()}
+        ours: dict[int, str] = {}
+        for key, port in ports.items():
+            if port and ours.setdefault(port, key) != key:
+                raise ValueError(f"{ours[port]} and {key} must differ")
+        for name, site in self.sites.items():
+            host, port = host_and_port(site.gateway_to or "")
+            if site.gateway_to and port in ours and is_loopback(host):
+                raise ValueError(
+                    f"sites.{name}.gateway_to: that is Tagveil's own {ours[port]}. Give the address where "
+                    "the site itself listens"
+                )
+            if origin_of(site.url) == self.dashboard.url:
+                raise ValueError(
+                    f"dashboard.url needs a host name of its own, or the pages of {name} could read its key"
                 )
         return self
 

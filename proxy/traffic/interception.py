@@ -1,13 +1,12 @@
 """Sets mitmproxy up to decrypt the switched-on sites and nothing else, and to reach them as the user would."""
 
-import ipaddress
 import re
-import socket
 from urllib.parse import unquote, urlsplit
 
 from mitmproxy import ctx
 from mitmproxy.proxy import server_hooks
 
+from proxy.config.addresses import is_loopback
 from proxy.config.certificates import authorities, ensure_ca, trust_bundle
 from proxy.config.home import Home
 from proxy.config.other_proxies import refuse_to_bypass
@@ -19,17 +18,6 @@ from proxy.traffic.untrusted import Untrusted
 LOOPBACK = "127.0.0.1"
 LARGEST_HELD_BYTES = 256 * 2**20  # a larger body is streamed, whatever the addon asks
 _NOTHING = "(?!)"  # an empty list would decrypt everything
-
-
-def is_loopback(host: str) -> bool:
-    if host.lower().rstrip(".").split(".")[-1] == "localhost":
-        return True
-    try:
-        address = ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))
-    except (ValueError, OSError):
-        return False
-    address = getattr(address, "ipv4_mapped", None) or address
-    return address.is_loopback or address.is_unspecified
 
 
 def _patterns(settings: Settings) -> set[str]:

@@ -75,6 +75,13 @@ def change(
         typer.Option("--own/--no-own", help="--no-own reads someone else's site for the population."),
     ] = None,
     ca_file: Annotated[Path | None, typer.Option(help="The CA of a home server, as PEM.")] = None,
+    gateway_port: Annotated[
+        int | None,
+        typer.Option(help="The port on 127.0.0.1 that your web server forwards to. 0 removes the gateway."),
+    ] = None,
+    gateway_to: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where the site itself listens, behind the gateway.")
+    ] = None,
     yes: YesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -111,6 +118,8 @@ def change(
         say(f"{name}{where} is in {saved['mode']} mode.")
     if adding and saved["own"]:
         warn(_next_step(name, saved["kind"]))
+    if values.get("gateway_port"):
+        warn(f"Next, tell your web server: `tagveil gateway {name} --for nginx`, or `--for caddy`.")
     if result["certificate_advice"]:
         warn(result["certificate_advice"])
 
@@ -126,6 +135,8 @@ def _values(flags: Mapping[str, Any]) -> dict[str, Any]:
         values[key] = [part.strip() for text in values[key] for part in text.split(",") if part.strip()]
     if values.get("only_public") == []:
         values["only_public"] = None
+    if values.get("gateway_port") == 0:
+        values |= {"gateway_port": None, "gateway_to": None}
     if "ca_file" in values:
         values["ca_file"] = str(Path(values["ca_file"]).expanduser().absolute())
     if "rate" in values:
