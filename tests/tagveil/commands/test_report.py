@@ -219,11 +219,12 @@ def test_shaarli_keeps_dot_tags_from_visitors(tmp_path, heading, audience, seen)
 
 
 def test_an_archive_of_posts_is_judged_as_visitors_see_it_and_each_finding_links_to_its_post(tmp_path):
-    posts = [
-        post(0, title=f"Chemotherapy today, diary at https://example.org/d?token={TOKEN}"),
-        post(1, title="My antidepressants", public=False),
-    ]
-    text = report(save(tmp_path, mastodon_outbox(posts))).stdout
+    posts = [post(0), post(1, public=False)]
+    outbox = json.loads(mastodon_outbox(posts))
+    words = [f"Chemotherapy today, diary at https://example.org/d?token={TOKEN}", "My antidepressants"]
+    for item, content in zip(outbox["orderedItems"], words, strict=True):
+        item["object"]["content"] = content
+    text = report(save(tmp_path, json.dumps(outbox))).stdout
     assert text.startswith("1 post may give you away.")
     assert f"<{posts[0].url}>" in text
     assert "Delete there whatever you mind" in text
