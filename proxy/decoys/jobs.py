@@ -15,7 +15,7 @@ from proxy.mirror.ownership import SAVED_YOURSELF
 from proxy.store import bookmarks, ledger, records
 from proxy.store.database import Transaction
 from proxy.sync import lookup
-from proxy.sync.writing import patiently, sync_now
+from proxy.sync.writing import patiently, sync_now, take_turn
 
 _UNCLEAR = (
     "It has been changed, and without the site's history Tagveil cannot tell if that was your "
@@ -63,13 +63,19 @@ async def send(live: LiveSite, planner: Planner) -> Outcome:
     return outcome
 
 
+async def _remove(live: LiveSite, entry: ledger.Entry, *, surveying: bool) -> removal.Removal | None:
+    write = removal.Removal(live, entry)
+    return write if await take_turn(write, surveying=surveying) else None
+
+
 async def delete(live: LiveSite, entries: Sequence[ledger.Entry], *, surveying: bool = True) -> Outcome:
     """A kept decoy among the entries is deleted too."""
     with _job(live) as outcome:
         for position, entry in enumerate(entries):
             live.health.show_activity(f"Deleting decoy {position + 1} of {len(entries)}")
-            after, deleted = await patiently(live, partial(removal.delete, live, entry, surveying=surveying))
-            if deleted:
+            write = await patiently(live, partial(_remove, live, entry, surveying=surveying))
+            after = write.entry
+            if write.deleted:
                 outcome.done += 1
             elif after.state == "posted":
                 outcome.skipped.append(replace(after, detail=_UNCLEAR))

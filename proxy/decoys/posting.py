@@ -9,14 +9,16 @@ from forgery.timing import DAY
 from profiles.errors import TagveilError
 from proxy.decoys.planner import Planner
 from proxy.errors import SiteError, UnexpectedReplyError
+from proxy.events import Bookmark
 from proxy.live.client import SiteClient
+from proxy.live.overlaps import Trace
 from proxy.live.site import LiveSite
 from proxy.mirror.ownership import as_posted
 from proxy.problems import logger
 from proxy.sites.base import DeclinedError
 from proxy.store import bookmarks, ledger
 from proxy.store.database import Transaction
-from proxy.sync import history, lookup, writing
+from proxy.sync import envelope, lookup, writing
 
 
 class DailyCapError(TagveilError):
@@ -41,36 +43,11 @@ def check_allowed(live: LiveSite) -> None:
 
 async def post_next(live: LiveSite, planner: Planner, *, attended: bool) -> ledger.Entry | Rest | None:
     """Post an accepted suggestion or, when forging, the next decoy owed. None means: ask again."""
-    async with live.work_lock:
-        check_allowed(live)
-        async with live.connection.session(leisurely=not attended) as client:
-            if live.freshness.stale_since is not None:
-                await history.sync(live, client)
-                return None
-            await lookup.settle_unsure(live, client)
-            settings = live.settings
-            entry = await _choose(live, planner)
-            if isinstance(entry, Rest):
-                return entry
-            objection = await planner.objection(entry.post)
-            await live.store.read(partial(_check_cap, cap=settings.daily_cap))
-            if not await writing.wait_for_other_devices(live, client, attended=attended):
-                return None
-
-            def unchanged() -> None:
-                check_allowed(live)
-                if live.settings != settings:
-                    raise NotPostingError(
-                        "The site's settings changed while a decoy was on its way. Try again."
-                    )
-
-            client.before_each_write(unchanged)
-            async with live.decoy_lock:
-                result = await _post(live, client, entry, objection)
-            await writing.after_write(live, client)
-            live.connection.rate_limit.succeeded()
-            logger.debug("%s: decoy %d is %s.", live.name, result.id, result.state)
-            return result
+    check_allowed(live)
+    write = _Posting(live, planner)
+    if not await writing.take_turn(write, attended=attended):
+        return None
+    return write.rest or write.entry
 
 
 async def waiting(live: LiveSite) -> list[ledger.Entry]:
@@ -109,67 +86,89 @@ def _reason_to_cancel(tx: Transaction, live: LiveSite, entry: ledger.Entry) -> s
     return None
 
 
-async def _post(
-    live: LiveSite, client: SiteClient, entry: ledger.Entry, objection: str | None
-) -> ledger.Entry:
-    site = live.bookmark_site
+class _Posting(envelope.Write):
+    of_decoys = True
+    entry: ledger.Entry  # as it stands after each step
 
-    def record(tx: Transaction, new: ledger.Entry) -> ledger.Entry:
-        return ledger.move(tx, entry, new) if entry.id else ledger.save(tx, new)
+    def __init__(self, live: LiveSite, planner: Planner) -> None:
+        super().__init__(live)
+        self._planner = planner
+        self._stored: Bookmark | None = None
+        self.rest: Rest | None = None
 
-    reason = await live.store.read(partial(_reason_to_cancel, live=live, entry=entry)) or objection
-    if (
-        entry.state == "unconfirmed"
-        and (entry := await lookup.settle(live, client, entry)).state != "unconfirmed"
-    ):
-        return entry
-    if reason is None and await site.find(client, entry.post.url):
-        reason = "You already have this page."
-        live.freshness.mark_stale()
-    if reason:
-        return await live.store.write(partial(record, new=replace(entry, state="cancelled", detail=reason)))
+    async def prepare(self, client: SiteClient) -> bool:
+        live = self.live
+        check_allowed(live)
+        await lookup.settle_unsure(live, client)
+        settings = live.settings
+        chosen = await _choose(live, self._planner)
+        if isinstance(chosen, Rest):
+            self.rest = chosen
+            return False
+        self.entry = self._as_chosen = chosen
+        self._objection = await self._planner.objection(chosen.post)
+        await live.store.read(partial(_check_cap, cap=settings.daily_cap))
 
-    sending = await live.store.write(
-        partial(record, new=replace(entry, state="sending", sent_at=live.services.clock()))
-    )
-    if sending.state != "sending":  # the user has just rejected it
-        return sending
-    live.store.expect_decoy(sending.page)
-    try:
-        stored = await site.create(client, sending.post)
-    except DeclinedError as error:
-        declined = replace(sending, state="cancelled", sent_at=None, detail=str(error))
-        return await live.store.write(partial(ledger.move, old=sending, new=declined))
-    except TagveilError as error:
-        if client.writes_sent:
-            await _after_failure(live, client, sending, error)
+        def unchanged() -> None:
+            check_allowed(live)
+            if live.settings != settings:
+                raise NotPostingError("The site's settings changed while a decoy was on its way. Try again.")
+
+        client.before_each_write(unchanged)
+        return True
+
+    async def _become(self, new: ledger.Entry) -> None:
+        old = self.entry
+        self.entry = await self.live.store.write(
+            lambda tx: ledger.move(tx, old, new) if old.id else ledger.save(tx, new)
+        )
+
+    async def look_up(self, client: SiteClient) -> bool:
+        live = self.live
+        reason = await live.store.read(partial(_reason_to_cancel, live=live, entry=self.entry))
+        reason = reason or self._objection
+        if self.entry.state == "unconfirmed":
+            self.entry = await lookup.settle(live, client, self.entry)
+            if self.entry.state != "unconfirmed":
+                return False
+        if reason is None and await live.bookmark_site.find(client, self.entry.post.url):
+            reason = "You already have this page."
+            live.freshness.mark_stale()
+        if reason:
+            await self._become(replace(self.entry, state="cancelled", detail=reason))
+        return not reason
+
+    async def record_intent(self) -> bool:
+        await self._become(replace(self.entry, state="sending", sent_at=self.live.services.clock()))
+        self.live.store.expect_decoy(self.entry.page)
+        return self.entry.state == "sending"
+
+    async def take_back_intent(self) -> None:
+        if self._as_chosen.id:
+            await self._become(self._as_chosen)
         else:
-            undo = (
-                partial(ledger.move, old=sending, new=entry)
-                if entry.id
-                else partial(ledger.discard, entry=sending)
-            )
-            await live.store.write(undo)
-        raise
-    if stored is None:
-        return await lookup.settle(live, client, sending)
-    return await live.store.write(partial(ledger.move, old=sending, new=as_posted(sending, stored)))
+            await self.live.store.write(partial(ledger.discard, entry=self.entry))
 
+    async def send(self, client: SiteClient) -> None:
+        try:
+            self._stored = await self.live.bookmark_site.create(client, self.entry.post)
+        except DeclinedError as error:
+            await self._become(replace(self.entry, state="cancelled", sent_at=None, detail=str(error)))
+        except UnexpectedReplyError as error:
+            # The site's own error page means that it has finished. A web server's does not.
+            if client.writes_sent and error.status == 500:
+                with suppress(SiteError):
+                    self.entry = await lookup.settle(self.live, client, self.entry)
+                if self.entry.state == "unconfirmed" and self.entry.chosen:
+                    await self._become(replace(self.entry, state="accepted", sent_at=None, detail=""))
+            raise
 
-async def _after_failure(
-    live: LiveSite, client: SiteClient, sending: ledger.Entry, error: TagveilError
-) -> None:
-    """The decoy may be on the site, or on its way there."""
-    # The site's own error page means that it has finished. A gateway's does not.
-    if isinstance(error, UnexpectedReplyError) and error.status == 500:
-        with suppress(SiteError):
-            after = await lookup.settle(live, client, sending)
-            if after.state == "unconfirmed" and after.chosen:
-                await live.store.write(
-                    partial(
-                        ledger.move, old=after, new=replace(after, state="accepted", sent_at=None, detail="")
-                    )
-                )
-            return
-    live.overlaps.unanswered(sending.post.url, bool)
-    live.schedule.wake()
+    async def read_back(self, client: SiteClient) -> None:
+        if self._stored:
+            await self._become(as_posted(self.entry, self._stored))
+        elif self.entry.state == "sending":
+            self.entry = await lookup.settle(self.live, client, self.entry)
+        logger.debug("%s: decoy %d is %s.", self.live.name, self.entry.id, self.entry.state)
+
+    def trace(self) -> Trace | None:
+        return Trace(self.entry.post.url, bool) if self.entry.state == "sending" else None

@@ -20,6 +20,7 @@ from proxy.errors import (
 )
 from proxy.hiding.work import Hiding
 from proxy.live.site import LiveSite
+from proxy.pause import growing_pause
 from proxy.store import ledger, records
 from proxy.store.database import StoreError, Transaction
 from proxy.sync import history, lookup, lost_saves
@@ -94,9 +95,7 @@ class Scheduler:
             if isinstance(error, StoreError) and not self._failures:
                 live.services.alert(message)
             self._failures += 1
-            delay = min(
-                live.services.limits.retry_seconds * 2.0 ** min(self._failures - 1, 10), _LONGEST_RETRY
-            )
+            delay = growing_pause(self._failures, live.services.limits.retry_seconds, _LONGEST_RETRY)
             self._retry_at = time.monotonic() + delay
             return delay
         self._failures = 0

@@ -2,21 +2,22 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from profiles.errors import TagveilError
 from profiles.posts import Post
 from proxy.errors import SiteError, UnexpectedReplyError
 from proxy.events import Bookmark
 from proxy.live.client import SiteClient
+from proxy.live.overlaps import Trace
 from proxy.live.site import LiveSite
 from proxy.sites.hiding import Hider
 from proxy.store import bookmarks, journal, ledger
 from proxy.store.database import Transaction, storable
 from proxy.store.journal import Entry
+from proxy.sync import envelope
 
 type Move = tuple[Entry, Entry]
 type Sighting = tuple[Entry, Bookmark | None]
@@ -33,26 +34,103 @@ def digest(post: Post) -> str:
     return hashlib.sha256(storable(repr((title, notes, sorted(set(tags))))).encode()).hexdigest()[:32]
 
 
-async def carry_out(live: LiveSite, hider: Hider[Any], client: SiteClient, batch: Sequence[Entry]) -> None:
-    """The entries are all to be hidden, or all to be restored. The caller holds the work lock."""
-    public = batch[0].state in journal.TO_RESTORE
-    found = await hider.locate(client, [entry.bookmark for entry in batch])
-    decoys = await live.store.read(partial(_decoy_ids, found=found))
-    settled: list[Move] = []
-    due: list[tuple[Entry, Bookmark]] = []
-    for entry, held in _pair(batch, [each for each in found if each.id not in decoys], public):
-        if (after := _without_writing(entry, held, hider.private_place)) is None:
-            assert held is not None
-            held = replace(held, place=entry.place) if public else held
-            if (obstacle := await hider.obstacle(client, held, public=public)) is None:
-                due.append((entry, held))
-                continue
-            after = replace(entry, state="hidden" if public else "skipped", detail=obstacle)
-        settled.append((entry, after))
-    client.give_way()
-    await live.store.write(partial(_settle, moves=settled))
-    if due:
-        await _write(live, hider, client, due, public)
+def among(tx: Transaction, ids: Sequence[int] | None, states: Collection[journal.State]) -> list[Entry]:
+    found = journal.entries(tx, states) if ids is None else journal.with_ids(tx, ids)
+    return [entry for entry in found if entry.state in states]
+
+
+class Change(envelope.Write):
+    """One batch of these entries, or of any: all to be hidden, or all to be restored."""
+
+    def __init__(self, live: LiveSite, hider: Hider[Any], ids: Sequence[int] | None) -> None:
+        super().__init__(live)
+        self._hider, self._ids, self._public = hider, ids, False
+        self._due: dict[
+            int, tuple[Entry, Bookmark]
+        ] = {}  # by id: the entry as it was, and what the site held
+        self._open: list[Entry] = []  # those whose intent is recorded, and whose result is not
+
+    async def look_up(self, client: SiteClient) -> bool:
+        live, hider = self.live, self._hider
+        left = await live.store.read(partial(among, ids=self._ids, states=journal.PENDING))
+        left = [entry for entry in left if entry.state in journal.TO_HIDE] or left  # the more urgent
+        batch = sorted(left, key=lambda entry: entry.at)[: hider.batch(client)]
+        if not batch:
+            return False
+        public = self._public = batch[0].state in journal.TO_RESTORE
+        found = await hider.locate(client, [entry.bookmark for entry in batch])
+        decoys = await live.store.read(partial(_decoy_ids, found=found))
+        settled: list[Move] = []
+        for entry, held in _pair(batch, [each for each in found if each.id not in decoys], public):
+            after = _without_writing(entry, held, hider.private_place)
+            if after is None:
+                assert held is not None
+                held = replace(held, place=entry.place) if public else held
+                obstacle = await hider.obstacle(client, held, public=public)
+                if obstacle is None:
+                    self._due[entry.id] = entry, held
+                    continue
+                after = replace(entry, state="hidden" if public else "skipped", detail=obstacle)
+            settled.append((entry, after))
+        client.give_way()
+        await live.store.write(partial(_settle, moves=settled))
+        return bool(self._due)
+
+    async def record_intent(self) -> bool:
+        now = self.live.services.clock()  # which sends a bookmark that keeps failing to the back of the queue
+        intents = [(x, replace(_intent(x, held, self._public), at=now)) for x, held in self._due.values()]
+        self._open = await self.live.store.write(partial(journal.move, changes=intents))
+        return bool(self._open)
+
+    async def take_back_intent(self) -> None:
+        """So that if one turns private now, that is not taken for our doing."""
+        moves = [(each, self._due[each.id][0]) for each in self._open]
+        await self.live.store.write(partial(journal.move, changes=moves))
+
+    def _targets(self) -> list[Bookmark]:
+        return [self._due[entry.id][1] for entry in self._open]
+
+    async def send(self, client: SiteClient) -> None:
+        await self._hider.change(client, self._targets(), public=self._public)
+
+    async def read_back(self, client: SiteClient) -> None:
+        live, public, targets = self.live, self._public, self._targets()
+        status = client.last_reply.status_code if client.last_reply else 0
+        now = {(each.post.url, each.id): each for each in await self._hider.locate(client, targets)}
+        moves, harmed = [], False
+        for entry, target in zip(self._open, targets, strict=True):
+            held, detail = now.get((target.post.url, target.id)), ""
+            if not client.overtaken and not (held and _same(held.post, target.post)):
+                harmed, detail = True, ALTERED
+            if held is None:
+                moves.append((entry, replace(entry, state="released", detail=_GONE)))
+            elif held.post.public == public:
+                state: journal.State = "restored" if public else "hidden"
+                moves.append(
+                    (entry, replace(entry, state=state, modified_at=held.modified_at, detail=detail))
+                )
+            elif status < 500:  # a server that is in trouble may yet do it
+                moves.append((entry, replace(entry, state="hidden" if public else "skipped", detail=REFUSED)))
+        await live.store.write(partial(_settle, moves=moves))
+        settled = {entry.id for entry, _ in moves}
+        self._open = [entry for entry in self._open if entry.id not in settled]
+        if client.overtaken or harmed:
+            live.freshness.mark_stale()
+        if harmed:
+            await live.store.write(drop_unsent)
+            message = altered_message(live.name)
+            live.services.alert(f"{live.name}: {live.health.report('hiding', message, passing=True)}")
+            raise SiteError(message)
+        if self._open:
+            raise UnexpectedReplyError(status)
+
+    def trace(self) -> Trace | None:
+        if not self._open:
+            return None
+        first, public = self._targets()[0], self._public
+        return Trace(
+            first.post.url, lambda found: any((x.id, x.post.public) == (first.id, public) for x in found)
+        )
 
 
 def _decoy_ids(tx: Transaction, found: Sequence[Bookmark]) -> set[str]:
@@ -105,61 +183,6 @@ def _without_writing(entry: Entry, held: Bookmark | None, private_place: str | N
         )
         return replace(entry, state="released", detail=detail)
     return None
-
-
-async def _write(
-    live: LiveSite, hider: Hider[Any], client: SiteClient, due: Sequence[tuple[Entry, Bookmark]], public: bool
-) -> None:
-    before = {entry.id: (entry, held) for entry, held in due}
-    # A later `at` sends a bookmark that keeps failing to the back of the queue.
-    intents = [
-        (entry, replace(_intent(entry, held, public), at=live.services.clock())) for entry, held in due
-    ]
-    sending = await live.store.write(partial(journal.move, changes=intents))
-    if not sending:
-        return
-    targets, writes_before = [before[entry.id][1] for entry in sending], client.writes_sent
-
-    def watch_for_it() -> None:
-        """A write that lands late can undo the user's saves, on a site that loses writes."""
-        first = targets[0]
-        live.overlaps.unanswered(
-            first.post.url, lambda found: any((x.id, x.post.public) == (first.id, public) for x in found)
-        )
-
-    try:
-        await hider.change(client, targets, public=public)
-    except TagveilError:
-        if client.writes_sent == writes_before:  # so if it turns private now, that is not our doing
-            await live.store.write(partial(journal.move, changes=[(x, before[x.id][0]) for x in sending]))
-        else:
-            watch_for_it()
-        raise
-    status = client.last_reply.status_code if client.last_reply else 0
-    now = {(each.post.url, each.id): each for each in await hider.locate(client, targets)}
-    moves, harmed = [], False
-    for entry, target in zip(sending, targets, strict=True):
-        held, detail = now.get((target.post.url, target.id)), ""
-        if not client.overtaken and not (held and _same(held.post, target.post)):
-            harmed, detail = True, ALTERED
-        if held is None:
-            moves.append((entry, replace(entry, state="released", detail=_GONE)))
-        elif held.post.public == public:
-            state: journal.State = "restored" if public else "hidden"
-            moves.append((entry, replace(entry, state=state, modified_at=held.modified_at, detail=detail)))
-        elif status < 500:  # a server that is in trouble may yet do it
-            moves.append((entry, replace(entry, state="hidden" if public else "skipped", detail=REFUSED)))
-    await live.store.write(partial(_settle, moves=moves))
-    if client.overtaken or harmed:
-        live.freshness.mark_stale()
-    if harmed:
-        await live.store.write(drop_unsent)
-        message = altered_message(live.name)
-        live.services.alert(f"{live.name}: {live.health.report('hiding', message, passing=True)}")
-        raise SiteError(message)
-    if len(moves) < len(sending):
-        watch_for_it()
-        raise UnexpectedReplyError(status)
 
 
 def altered_message(name: str) -> str:

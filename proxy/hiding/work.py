@@ -15,8 +15,6 @@ from proxy.live.site import LiveSite
 from proxy.sites.client import Login
 from proxy.sites.hiding import Hider, hider_for
 from proxy.store import journal
-from proxy.store.database import Transaction
-from proxy.store.journal import Entry
 from proxy.sync import writing
 
 type Action = Literal["hide", "unhide"]
@@ -92,7 +90,7 @@ class Hiding:
         pending = journal.TO_HIDE if action == "hide" else journal.TO_RESTORE
         self._jobs += 1
         try:
-            while left := await live.store.read(partial(_among, ids=ids, states=pending)):
+            while left := await live.store.read(partial(changing.among, ids=ids, states=pending)):
                 self.progress = Progress(action, len(ids) - len(left), len(ids))
                 live.health.show_activity(f"Changed {len(ids) - len(left):,} of {len(ids):,} bookmarks")
                 await writing.patiently(live, partial(self._advance, [entry.id for entry in left]))
@@ -120,19 +118,9 @@ class Hiding:
 
     async def _advance(self, ids: Sequence[int] | None) -> Literal[True] | None:
         """One batch. None means: ask again."""
-        live, hider = self._live, self.hider()
-        async with live.work_lock, live.connection.session(await self._browser_login()) as client:
-            # The shorter wait in the background too: the user has asked, and meanwhile it is on show.
-            if not await writing.wait_for_other_devices(live, client, attended=True):
-                return None
-            left = await live.store.read(partial(_among, ids=ids, states=journal.PENDING))
-            # Hiding is the more urgent.
-            left = [entry for entry in left if entry.state in journal.TO_HIDE] or left
-            if batch := sorted(left, key=lambda entry: entry.at)[: hider.batch(client)]:
-                await changing.carry_out(live, hider, client, batch)
-            if client.writes_sent:
-                await writing.after_write(live, client)
-        return True
+        # As if attended in the background too: the user has asked, and meanwhile it is on show.
+        write = changing.Change(self._live, self.hider(), ids)
+        return await writing.take_turn(write, await self._browser_login()) or None
 
     async def _browser_login(self) -> Login | None:
         """The sites' own pages can change visibility alone, and in bulk, where their APIs cannot."""
@@ -142,8 +130,3 @@ class Hiding:
                 if login.kind == "cookie" and await connection.is_our_account(login):
                     return login
         return None
-
-
-def _among(tx: Transaction, ids: Sequence[int] | None, states: Collection[journal.State]) -> list[Entry]:
-    found = journal.entries(tx, states) if ids is None else journal.with_ids(tx, ids)
-    return [entry for entry in found if entry.state in states]

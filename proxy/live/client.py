@@ -154,7 +154,7 @@ class SiteClient:
         if response.status_code in (403, 429, 503) and is_challenge(response):
             raise ChallengeError
         if response.status_code == 429:
-            raise RateLimitError(rate_limit.back_off(retry_after(response)))
+            raise RateLimitError(rate_limit.back_off(retry_after(response), write=write))
         if site.turned_down(request, response):
             raise LoggedOutError
         return response

@@ -155,6 +155,8 @@ class Connection:
             raise InterruptedByUserError from None
         async with self._talking(client):
             yield client
+        if client.last_reply:
+            self.rate_limit.succeeded(wrote=bool(client.writes_sent))
 
     @asynccontextmanager
     async def _talking(self, client: SiteClient) -> AsyncIterator[SiteClient]:

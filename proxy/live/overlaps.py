@@ -2,19 +2,17 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from profiles.posts import Post
 from proxy.events import Bookmark
 
-type Landed = Callable[[Sequence[Bookmark]], bool]
 
-
-@dataclass(frozen=True)
-class Unanswered:
+@dataclass(frozen=True, eq=False)
+class Trace:
     url: str
-    landed: Landed  # tells from what the site holds at the URL
-    since: float
+    landed: Callable[[Sequence[Bookmark]], bool]  # tells from what the site holds at the URL
+    since: float = field(default_factory=time.monotonic)
 
 
 @dataclass(frozen=True, repr=False)  # it holds the words of notes, which stay in memory
@@ -26,13 +24,13 @@ class Overlapped:
 class Overlaps:
     def __init__(self, wake: Callable[[], None], *, loses_writes: bool) -> None:
         self._wake, self._loses_writes = wake, loses_writes
-        self.writes: list[Unanswered] = []
+        self.writes: list[Trace] = []
         self.saves: dict[str, Overlapped] = {}  # by URL
         self.other_changes = False  # such as a rename, which cannot be repeated
 
-    def unanswered(self, url: str, landed: Landed) -> None:
+    def unanswered(self, write: Trace) -> None:
         if self._loses_writes:
-            self.writes.append(Unanswered(url, landed, time.monotonic()))
+            self.writes.append(write)
             self._wake()
 
     def note_save(self, url: str, before: Post | None, after: Post | None) -> None:
@@ -41,7 +39,7 @@ class Overlaps:
     def note_other_change(self) -> None:
         self.other_changes = True
 
-    def resolve(self, write: Unanswered) -> None:
+    def resolve(self, write: Trace) -> None:
         self.writes.remove(write)
         if not self.writes:
             self.saves, self.other_changes = {}, False

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 
 from proxy.errors import RateLimitError
+from proxy.pause import growing_pause
 
 _LONGEST_WAIT = 10.0
 _FIRST_BACKOFF = 60.0
@@ -15,7 +16,8 @@ class RateLimit:
     def __init__(self) -> None:
         self._free_at: dict[str, float] = {}
         self._held_until = self._ours_until = 0.0
-        self._backoff = _FIRST_BACKOFF
+        self._refusals = 0
+        self._write_refused = False
 
     def note(self, spacing: Mapping[str, float], *, ours: bool = False) -> None:
         """Record a request. `spacing` gives the seconds that it takes from each named allowance."""
@@ -32,14 +34,18 @@ class RateLimit:
     def hold(self, seconds: float) -> None:
         self._held_until = max(self._held_until, time.monotonic() + min(seconds, _LONGEST_BACKOFF))
 
-    def back_off(self, asked: float | None) -> float:
+    def back_off(self, asked: float | None, *, write: bool = False) -> float:
         """After a 429: wait as long as the site asked, and twice as long as last time."""
-        self.hold(max(asked or 0, self._backoff))
-        self._backoff *= 2
+        if not self.held_for:  # a page's requests are refused together, and count once
+            self._refusals += 1
+        self._write_refused |= write
+        self.hold(max(asked or 0, growing_pause(self._refusals, _FIRST_BACKOFF, _LONGEST_BACKOFF)))
         return self.held_for
 
-    def succeeded(self) -> None:
-        self._backoff = _FIRST_BACKOFF
+    def succeeded(self, *, wrote: bool) -> None:
+        """A whole conversation went well. Reading shows nothing about a limit on writing."""
+        if wrote or not self._write_refused:
+            self._refusals, self._write_refused = 0, False
 
     @property
     def held_for(self) -> float:

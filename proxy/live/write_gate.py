@@ -1,4 +1,4 @@
-"""Keeps our writes and the user's apart. Some sites lose one of two writes that overlap."""
+"""Keeps our writes apart from the user's, and from each other. Some sites lose one of two writes that overlap."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -13,6 +13,7 @@ class WriteGate:
     def __init__(self) -> None:
         self.mark = 0  # moves with every write of the user's
         self._open_writes = 0
+        self._ours = asyncio.Lock()
         self._user_idle = asyncio.Event()
         self._we_are_idle = asyncio.Event()
         self._user_idle.set()
@@ -45,9 +46,10 @@ class WriteGate:
 
     @asynccontextmanager
     async def our_write(self, mark: int) -> AsyncIterator[None]:
-        self.check(mark)
-        self._we_are_idle.clear()
-        try:
-            yield
-        finally:
-            self._we_are_idle.set()
+        async with self._ours:
+            self.check(mark)
+            self._we_are_idle.clear()
+            try:
+                yield
+            finally:
+                self._we_are_idle.set()

@@ -12,8 +12,8 @@ from proxy.live.site import LiveSite
 from proxy.mirror.sweeps import labels
 from proxy.sites.base import LosesWrites
 from proxy.store import bookmarks
+from proxy.sync import envelope
 
-_TOPIC = "overlap"
 _UNDONE = "A stalled write of Tagveil's overlapped changes of yours, and the site may have undone them."
 
 
@@ -52,7 +52,7 @@ async def check(live: LiveSite, client: SiteClient) -> None:
         except UnexpectedReplyError:
             if not overdue:
                 raise
-            warn(live, _UNDONE)  # trying for ever would stop every sync
+            envelope.warn_of_loss(live, _UNDONE)  # trying for ever would stop every sync
         client.give_way()  # a save that is on its way has still to be noted
         live.overlaps.resolve(write)
 
@@ -64,36 +64,40 @@ def _shows(held: Bookmark | None, post: Post | None) -> bool:
 
 
 async def _repair(live: LiveSite, client: SiteClient) -> None:
-    site, unsure = live.bookmark_site, live.overlaps.other_changes
-    assert isinstance(site, LosesWrites)
-
-    async def look(url: str, save: Overlapped) -> Bookmark | None:
-        found = await site.find(client, url)
-        return next((each for each in found if _shows(each, save.after)), found[0] if found else None)
-
+    sure = not live.overlaps.other_changes
     for url, save in list(live.overlaps.saves.items()):
-        if _shows(held := await look(url, save), save.after):
-            continue
-        if (
-            save.after is None
-            or not url.startswith("http")
-            or not (held is None or _shows(held, save.before))
-        ):
-            unsure = True
-            continue
-        await site.put_back(client, save.after, held)
-        live.freshness.mark_stale()
-        if not _shows(await look(url, save), save.after):
-            unsure = True
-            continue
-        live.services.alert(
-            f"{live.name}: the site lost a save of yours to a stalled write of Tagveil's. It has been put back."
-        )
-    if unsure:
-        live.freshness.mark_stale()
-        warn(live, _UNDONE)
+        write = _PutBack(live, url, save)
+        await envelope.perform(write, client)
+        sure = sure and write.stands
+    if not sure:
+        envelope.warn_of_loss(live, _UNDONE)
 
 
-def warn(live: LiveSite, what: str) -> None:
-    message = f"{what} Check what you changed at about {time.strftime('%H:%M on %d %B')}."
-    live.services.alert(f"{live.name}: {live.health.report(_TOPIC, message, passing=True)}")
+class _PutBack(envelope.Write):
+    def __init__(self, live: LiveSite, url: str, save: Overlapped) -> None:
+        super().__init__(live)
+        self._url, self._save = url, save
+        self._held: Bookmark | None = None
+        self.stands = False  # the site shows the save
+
+    async def _look(self, client: SiteClient) -> None:
+        found = await self.live.bookmark_site.find(client, self._url)
+        self._held = max(found, key=lambda each: _shows(each, self._save.after), default=None)
+        self.stands = _shows(self._held, self._save.after)
+
+    async def look_up(self, client: SiteClient) -> bool:
+        await self._look(client)
+        undone = not self.stands and (self._held is None or _shows(self._held, self._save.before))
+        return undone and self._save.after is not None and self._url.startswith("http")
+
+    async def send(self, client: SiteClient) -> None:
+        assert isinstance(self.live.site, LosesWrites)
+        assert self._save.after is not None
+        await self.live.site.put_back(client, self._save.after, self._held)
+        self.live.freshness.mark_stale()
+
+    async def read_back(self, client: SiteClient) -> None:
+        await self._look(client)
+        if self.stands:
+            lost = "the site lost a save of yours to a stalled write of Tagveil's"
+            self.live.services.alert(f"{self.live.name}: {lost}. It has been put back.")

@@ -1,8 +1,9 @@
-"""What comes before and after any write of ours, whether it is of a decoy or of a bookmark's visibility."""
+"""Waits for a turn to write: after our other work, the user's own writes and their other devices."""
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 
 from profiles.errors import TagveilError
@@ -10,11 +11,10 @@ from proxy.errors import InterruptedByUserError, LoggedOutError, OutsideChangeEr
 from proxy.live.client import SiteClient
 from proxy.live.site import LiveSite
 from proxy.mirror import reconcile
-from proxy.sites.base import LosesWrites
-from proxy.sync import history, lost_saves
+from proxy.sites.client import Login
+from proxy.sync import envelope, history
 
 _LONGEST_RATE_WAIT = 30
-_OWN_WRITE_SECONDS = 5
 
 
 async def patiently[T](live: LiveSite, attempt: Callable[[], Awaitable[T | None]]) -> T:
@@ -38,13 +38,34 @@ async def patiently[T](live: LiveSite, attempt: Callable[[], Awaitable[T | None]
             live.health.show_activity(None)
 
 
-async def wait_for_other_devices(live: LiveSite, client: SiteClient, *, attended: bool) -> bool:
+async def take_turn(
+    write: envelope.Write, login: Login | None = None, *, attended: bool = True, surveying: bool = True
+) -> bool:
+    """Return False if the store had to be brought up to date first, so that the caller must ask again.
+
+    `attended` means that the user is waiting. `surveying` is False where the history cannot be read just now.
+    """
+    live = write.live
+    async with live.work_lock, live.connection.session(login, leisurely=not attended) as client:
+        with suppress(*write.goes_ahead_despite):
+            if surveying and live.freshness.stale_since is not None:
+                await history.sync(live, client)
+                return False
+        if not await write.prepare(client):
+            return True
+        with suppress(*write.goes_ahead_despite):
+            if surveying and not await _wait_for_other_devices(live, client, attended=attended):
+                return False
+        await envelope.perform(write, client)
+    return True
+
+
+async def _wait_for_other_devices(live: LiveSite, client: SiteClient, *, attended: bool) -> bool:
     """Raise while another device may be at work. Return False if the store had to be brought up to date."""
+    if not live.settings.takes_decoys:  # no survey; its writes name one bookmark, and can lose no other
+        return True
     limits, freshness = live.services.limits, live.freshness
     freshness.check_quiet_for(limits.outside_attended_seconds if attended else limits.outside_seconds)
-    if freshness.stale_since is not None:
-        await history.sync(live, client)
-        return False
     survey = await live.bookmark_site.survey(client)
     explained = await live.store.read(partial(reconcile.explains, survey=survey))
     client.give_way()
@@ -53,23 +74,6 @@ async def wait_for_other_devices(live: LiveSite, client: SiteClient, *, attended
         await history.sync(live, client)
     freshness.note_stamp(survey.stamp)
     return freshness.outside_change_at == before
-
-
-async def after_write(live: LiveSite, client: SiteClient) -> None:
-    site = live.bookmark_site
-    # Our write has moved the site's stamp, which must not pass for another device's doing.
-    if live.freshness.stamp is not None:
-        live.freshness.note_stamp(None)
-        live.freshness.note_stamp((await site.survey(client)).stamp)
-    # The gate has kept apart those that came through us, though the site lists them side by side.
-    if client.writes_sent and isinstance(site, LosesWrites) and await site.overlapped(client):
-        if client.overtaken or time.monotonic() - live.schedule.user_active_at < _OWN_WRITE_SECONDS:
-            return
-        live.freshness.note_outside_change(0)
-        live.freshness.mark_stale()
-        lost_saves.warn(
-            live, "Another device wrote at the same moment as Tagveil, and the site may have lost that."
-        )
 
 
 async def sync_now(live: LiveSite) -> reconcile.Changes:

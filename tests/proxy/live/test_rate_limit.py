@@ -38,12 +38,29 @@ async def test_the_user_waits_only_after_a_request_of_ours(clock):
         assert clock.now == waited
 
 
+def refused(limit, clock, asked=None, **how):
+    seconds = limit.back_off(asked, **how)
+    clock.now += seconds
+    return seconds
+
+
 def test_each_429_doubles_the_pause_until_a_success(clock):
     limit = rate_limit.RateLimit()
-    assert [limit.back_off(asked) for asked in (None, 1, 900)] == [60, 120, 900]
-    clock.now = 900
-    limit.succeeded()
-    assert (limit.back_off(None), limit.back_off(10**9)) == (60, 6 * 3600)
+    assert [refused(limit, clock, asked) for asked in (None, 1, 900)] == [60, 120, 900]
+    limit.succeeded(wrote=False)
+    assert (refused(limit, clock), refused(limit, clock, 10**9)) == (60, 6 * 3600)
+
+
+def test_requests_that_are_refused_together_count_once(clock):
+    limit = rate_limit.RateLimit()
+    assert {limit.back_off(None) for _ in range(10)} == {60}
+
+
+def test_only_a_write_ends_the_pauses_for_writing(clock):
+    limit = rate_limit.RateLimit()
+    for wrote, seconds in ((False, 60), (False, 120), (True, 60)):
+        limit.succeeded(wrote=wrote)
+        assert refused(limit, clock, write=True) == seconds
 
 
 @pytest.mark.parametrize(

@@ -37,3 +37,15 @@ async def test_we_wait_for_the_last_of_the_users_writes():
     assert not ours.done()
     gate.user_ends()
     gate.check(await ours)
+
+
+async def test_our_own_writes_go_one_at_a_time():
+    gate, under_way = WriteGate(), []
+
+    async def write():
+        async with gate.our_write(gate.mark):
+            under_way.append(1)
+            await asyncio.sleep(0)
+            return len(under_way), under_way.pop()
+
+    assert await asyncio.gather(write(), write()) == [(1, 1), (1, 1)]
