@@ -59,7 +59,16 @@ async function update(periodic) {
   const inUse = tabs.some((tab) => (tab.active || tab.status === "loading") && siteAt(tab.url, routes));
   const routing = await route(routes, { bypass, recheck: periodic && !inUse });
   const failed = await failedTabs(tabs);
-  const view = { ...found, routes, bypass, routing, failed, accepted, ownProfile: Boolean(triedCode), command: await typed("") };
+  const view = {
+    ...found,
+    routes,
+    bypass,
+    routing,
+    failed,
+    accepted,
+    ownProfile: Boolean(triedCode),
+    command: await typed(""),
+  };
   await web.storage.session.set({ view });
   await Promise.all(tabs.map((tab) => paint(view, tab)));
   await announce(view, tabs);
@@ -87,7 +96,10 @@ async function goRound() {
 }
 
 async function follow(tab) {
-  const [{ view }, { pairing }] = await Promise.all([web.storage.session.get("view"), web.storage.local.get("pairing")]);
+  const [{ view }, { pairing }] = await Promise.all([
+    web.storage.session.get("view"),
+    web.storage.local.get("pairing"),
+  ]);
   if (!view) return;
   await paint(view, tab);
   const isDashboard = tab.url?.startsWith(`http://127.0.0.1:${pairing?.port}/`);

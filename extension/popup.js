@@ -82,7 +82,8 @@ function show() {
   showStanding(site);
   say("where", `What Tagveil does on ${name}`);
   form.elements.mode.value = site.mode;
-  for (const radio of form.elements.mode) radio.disabled = makesDecoys(radio.value) && Boolean(site.refusal || !site.own);
+  for (const radio of form.elements.mode)
+    radio.disabled = makesDecoys(radio.value) && Boolean(site.refusal || !site.own);
   $("audience").value = site.audience_chosen ? site.audience : "";
   $("rate").value = sliderAt(site);
   showDraft();
@@ -125,7 +126,10 @@ async function loadCaught() {
   const asked = name;
   const entries = current()?.hiding?.caught ? await call("GET", sitePath("/hiding/caught")) : [];
   if (asked !== name) return;
-  showCaught(entries, { publish: ({ id }) => answer("publish", { id }), keep: ({ id }) => answer("keep", { ids: [id] }) });
+  showCaught(entries, {
+    publish: ({ id }) => answer("publish", { id }),
+    keep: ({ id }) => answer("keep", { ids: [id] }),
+  });
 }
 
 async function openDashboard() {

@@ -18,7 +18,9 @@ export function authorityFor(view, url) {
 
 function howToTrust(view, { file }) {
   if (view.ownProfile) return "Close this browser. It opens again by itself, ready for the site.";
-  const where = isFirefox ? "Settings, “Certificates”, under “Authorities”" : "chrome://certificate-manager, under “Installed by you”";
+  const where = isFirefox
+    ? "Settings, “Certificates”, under “Authorities”"
+    : "chrome://certificate-manager, under “Installed by you”";
   return `Import \`${file}\` as a trusted certificate in ${where}.`;
 }
 
@@ -27,7 +29,8 @@ export function trouble(view, name) {
   const { link, bypass, routing, command } = view;
   if (!isOn(view, name)) return null;
   if (bypass) return "You are carrying on without Tagveil. What you save is not watched until it is back.";
-  if (link === "down" && view.hung) return `Tagveil is not answering, so this site cannot load. Stop it, then run \`${command} run\`.`;
+  if (link === "down" && view.hung)
+    return `Tagveil is not answering, so this site cannot load. Stop it, then run \`${command} run\`.`;
   if (link === "down") return `Tagveil is not running, so this site cannot load. Start it with \`${command} run\`.`;
   if (originsOf(view, name).some((origin) => routing.missed.includes(origin))) {
     const reasons = {
@@ -39,7 +42,9 @@ export function trouble(view, name) {
   }
   const refused = view.failed.find(({ url, cause }) => cause === "certificate" && siteAt(url, view.routes) === name);
   const authority = refused && authorityFor(view, refused.url);
-  return authority ? `This browser does not trust Tagveil's certificate for this site. ${howToTrust(view, authority)}` : null;
+  return authority
+    ? `This browser does not trust Tagveil's certificate for this site. ${howToTrust(view, authority)}`
+    : null;
 }
 
 // What to do before the site's first page, until one has loaded.
@@ -98,7 +103,13 @@ export async function announce(view, tabs) {
     if (problem && !toldDown && !view.bypass) {
       await web.storage.local.set({ toldDown: true });
       const more = isFirefox ? {} : { buttons: [{ title: "Carry on without Tagveil" }] };
-      await notify(view, "down", "Tagveil has stopped", `${problem} Or carry on without it, from the toolbar button.`, more);
+      await notify(
+        view,
+        "down",
+        "Tagveil has stopped",
+        `${problem} Or carry on without it, from the toolbar button.`,
+        more,
+      );
     }
   } else if (view.status) {
     const { sites } = view.status;
@@ -106,7 +117,12 @@ export async function announce(view, tabs) {
     await web.storage.local.set({ warned: over, toldDown: false });
     if (toldDown) await web.notifications.clear("down");
     for (const name of over.filter((each) => !warned.includes(each))) {
-      await notify(view, `risk:${name}`, "Your tags stand out", `Your risk on ${name} has passed your threshold. The toolbar button says why.`);
+      await notify(
+        view,
+        `risk:${name}`,
+        "Your tags stand out",
+        `Your risk on ${name} has passed your threshold. The toolbar button says why.`,
+      );
     }
   }
 }

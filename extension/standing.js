@@ -37,7 +37,8 @@ export function showProblems(status, site) {
 }
 
 // An answer moves the next save up under the pointer, where the second half of a double click would publish it.
-const button = (label, action) => element("button", { onclick: guarded(({ detail }) => detail > 1 || action()) }, label);
+const button = (label, action) =>
+  element("button", { onclick: guarded(({ detail }) => detail > 1 || action()) }, label);
 
 export function showCaught(entries, { publish, keep }) {
   const cards = entries.slice(0, MOST_CAUGHT).map((entry) =>
@@ -54,6 +55,7 @@ export function showCaught(entries, { publish, keep }) {
       ),
     ),
   );
-  if (entries.length > MOST_CAUGHT) cards.push(element("p", { className: "quiet" }, `${entries.length - MOST_CAUGHT} more to answer after these.`));
+  if (entries.length > MOST_CAUGHT)
+    cards.push(element("p", { className: "quiet" }, `${entries.length - MOST_CAUGHT} more to answer after these.`));
   $("caught").replaceChildren(...cards);
 }

@@ -27,10 +27,16 @@ async function ask(port, path, { seconds = 20, ...options }) {
   const signal = AbortSignal.timeout(seconds * 1000);
   let response, answer;
   try {
-    response = await fetch(`http://127.0.0.1:${port}${path}`, { credentials: "omit", redirect: "error", signal, ...options });
+    response = await fetch(`http://127.0.0.1:${port}${path}`, {
+      credentials: "omit",
+      redirect: "error",
+      signal,
+      ...options,
+    });
     answer = await response.json();
   } catch {
-    if (signal.aborted) throw new Silence(`Tagveil has not answered for ${seconds} seconds. If that lasts, restart it.`);
+    if (signal.aborted)
+      throw new Silence(`Tagveil has not answered for ${seconds} seconds. If that lasts, restart it.`);
     throw new Error(`Tagveil is not running on port ${port}. Start it with \`${await typed("run")}\`.`);
   }
   if (!response.ok) throw new Refusal(answer.error, response.status);

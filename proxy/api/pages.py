@@ -13,8 +13,9 @@ from proxy.config import pac, pairing
 
 router = APIRouter()
 
-_FILES = Path(__file__).parent.parent / "dashboard"
+_FOLDER = Path(__file__).parent.parent / "dashboard"
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_FILES = {each.relative_to(_FOLDER).as_posix(): each for each in _FOLDER.rglob("*") if each.suffix in _TYPES}
 _LONGEST_CODE = 200
 
 
@@ -23,9 +24,9 @@ async def index() -> Response:
     return await static("index.html")
 
 
-@router.get("/static/{name}")
+@router.get("/static/{name:path}")
 async def static(name: str) -> Response:
-    file = next((each for each in _FILES.iterdir() if each.name == name and each.suffix in _TYPES), None)
+    file = _FILES.get(name)
     if file is None:
         return JSONResponse({"error": "There is no such file."}, 404)
     return Response(file.read_bytes(), media_type=_TYPES[file.suffix])

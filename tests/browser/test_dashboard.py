@@ -61,22 +61,22 @@ def test_the_risk_is_explained_and_a_tag_can_be_corrected(page, proxy, user):
     assert "code" not in page.url
     expect(page.locator(".figure")).to_contain_text(f"{proxy.status()['apparent_risk_bits']:.2f} bits")
     expect(page.get_by_role("img", name="Risk over time")).to_be_visible()
-    page.locator("#topic-Sports").press("Enter")
+    page.locator("#category-Sports").press("Enter")
     button(page, "golf").press("Enter")
-    page.get_by_role("dialog").get_by_label("Topic").select_option("Business")
+    page.get_by_role("dialog").get_by_label("Category").select_option("Business")
     button(page, "Save").press("Enter")
-    expect(page.locator("#topic-Business").get_by_role("img", name="Your real tags: 8%")).to_be_visible()
+    expect(page.locator("#category-Business").get_by_role("img", name="Your real tags: 8%")).to_be_visible()
     assert proxy.status()["profile"]["Business"] == pytest.approx(1 / 12)
 
     page.get_by_label("Find a tag").fill("GOL")
-    expect(page.locator(".topic")).to_have_count(1)
+    expect(page.locator(".category")).to_have_count(1)
     button(page, "golf").click()
     button(page, "Undo my correction").click()
     wait_until(lambda: proxy.status()["profile"]["Business"] == 0)
     user.rename_tag("golf", "golfing")
     expect(button(page, "golfing")).to_be_visible()
     landmarks = {"Protection": "table", "Hidden": ".verdict", "Decoys": ".verdict", "Settings": "#token"}
-    for view, landmark in (landmarks | {"Overview": ".topic"}).items():
+    for view, landmark in (landmarks | {"Overview": ".category"}).items():
         page.get_by_role("link", name=view, exact=True).click()
         page.locator(landmark).first.wait_for()
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -184,8 +184,8 @@ def test_markup_in_a_tag_or_title_stays_text(page, proxy, user):
     page.get_by_label("Find a tag").fill("<script>")
     page.get_by_text("See the bookmark").click()
     expect(page.locator(".finding").get_by_text(MARKUP, exact=True)).to_have_count(2)
-    for opener in (".chip", "#dismiss-health-0", "#hide-health"):
-        page.locator(opener).click()
+    for opener in (page.locator(".chip"), button(page, "Not sensitive…"), button(page, "Hide… Health")):
+        opener.click()
         expect(page.get_by_role("dialog")).to_contain_text(MARKUP)
         assert page.locator("body script, body img[src^=x]").count() == 0
         page.keyboard.press("Escape")

@@ -52,11 +52,13 @@ def test_hiding_is_undone_and_a_caught_save_is_published(page, proxy, user, shaa
     press(dialog, "Make 3 bookmarks private")
     expect(dialog).to_contain_text("3 bookmarks are now private")
     assert private(shaarli) == ["Page 0", "Page 1", "Page 2"]
+    assert proxy.status()["keep_private"] == ["health"]
     press(dialog, "Undo")
     expect(dialog).to_contain_text("3 bookmarks are now public")
     press(dialog, "Done")
-    assert private(shaarli) == []
+    assert (private(shaarli), proxy.status()["keep_private"]) == ([], [])
 
+    proxy.set_site(keep_private=["health"])
     user.save("https://example.org/new", "diabetes", "A new one")
     expect(page.get_by_role("heading", name="1 new bookmark kept private")).to_be_visible()
     assert private(shaarli) == ["A new one"]
@@ -85,7 +87,7 @@ def test_hiding_is_compared_with_decoys_and_brings_the_risk_within_the_threshold
     expect(hiding).to_contain_text("Recommended")
     expect(decoys.get_by_role("cell").last).to_have_text(f"{before:.2f} bits")
     promised = hiding.get_by_role("cell").first.inner_text()
-    press(page, "Review the")
+    press(page, "See the")
     press(page.get_by_role("dialog"), "private")
     press(page.get_by_role("dialog"), "Done")
     after = proxy.status()["apparent_risk_bits"]

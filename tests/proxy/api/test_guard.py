@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from urllib.parse import urljoin
 
 import httpx
 import pytest
@@ -100,8 +101,8 @@ def test_the_pages_hold_no_secret_and_cannot_be_framed(proxy, client):
         assert "set-cookie" not in reply.headers
         assert "frame-ancestors 'none'" in reply.headers["content-security-policy"]
         assert "unsafe" not in reply.headers["content-security-policy"]
-        names += {f"/static/{file}" for file in re.findall(r'"(?:/static|\.)/([\w.]+)"', reply.text)} - seen
-    assert "/static/charts.js" in seen
+        names += {urljoin(name, file) for file in re.findall(r'"(\.\.?/[\w./-]+)"', reply.text)} - seen
+    assert "/static/vendor/preact.js" in seen
     for path in ("/static/..%2Fhome.py", "/static/%2E%2E/api/status", "/static/..%5Chome.py", "/static/"):
         assert client.get(path).status_code == 404
 

@@ -1,0 +1,38 @@
+// What is owed, the suggestions that wait for an answer, and the log of every decoy.
+
+import { callSite } from "../../lib/api.js";
+import { html, useState } from "../../lib/html.js";
+import { useLoad } from "../../lib/load.js";
+import { refresh } from "../../lib/state.js";
+import { makesDecoys } from "../../lib/words.js";
+import { Card, Notice } from "../../parts/basics.js";
+import { Log, Suggestions } from "./lists.js";
+import { Result } from "./removal.js";
+import { Summary } from "./summary.js";
+import { Supply } from "./supply.js";
+
+export function Decoys({ site, status }) {
+  const [result, setResult] = useState(null);
+  const { data: all, error } = useLoad(() => callSite(site, "GET", "/decoys"), [site.decoys, site.revision]);
+
+  // Sends, deletes or purges, and keeps the outcome on show.
+  async function run(job, verb, body) {
+    try {
+      const outcome = await callSite(site, "POST", `/decoys/${job}`, body);
+      setResult({ outcome, verb });
+      return outcome;
+    } finally {
+      await refresh();
+    }
+  }
+
+  return html`
+    <${Card}>
+      <${Summary} site=${site} run=${run} />
+      <div class="region" role="status">${result && html`<${Result} ...${result} />`}</div>
+    <//>
+    <${Notice} text=${error} />
+    ${all && html`<${Suggestions} site=${site} all=${all} /> <${Log} site=${site} all=${all} run=${run} />`}
+    ${makesDecoys(site.mode) && status.feeds.length > 0 && html`<${Supply} feeds=${status.feeds} />`}
+  `;
+}
