@@ -14,7 +14,8 @@ type Item = dict[str, Any]
 PLACE = "@"  # item["@tags"] is where the value of item["tags"] starts. No plain name has this sign
 
 _START = re.compile(r'\s*+(?:\[\s*+(?:[\[\]{"]|\Z)|\{)')
-_STRING = re.compile(r'"(?P<key>tags|tag_names|labels|object)"\s*+:\s*+|"(?:[^"\\]++|\\.)*+"?', re.IGNORECASE)
+# Within a text every quote follows a backslash, so this finds only keys.
+_KEY = re.compile(r'"(?<!\\")(tags|tag_names|labels|object)"\s*+:\s*+', re.IGNORECASE)
 _GAP = re.compile(r"[\s,]*+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MARK = "\0at "
@@ -31,9 +32,7 @@ def load(text: str) -> object:
     marker = json.dumps(_MARK)[:-1]
     if marker in text:
         raise TagveilError("the JSON holds a NUL character in a key. Export it again.")
-    marked = _STRING.sub(
-        lambda match: f'{marker}{match["key"]}":{match.end()},{match[0]}' if match["key"] else match[0], text
-    )
+    marked = _KEY.sub(lambda key: f'{marker}{key[1]}":{key.end()},{key[0]}', text)
     try:
         return json.loads(marked, object_pairs_hook=lambda pairs: {_name(key): value for key, value in pairs})
     except json.JSONDecodeError as error:
