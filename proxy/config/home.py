@@ -30,6 +30,7 @@ class Home:
         self.data = own or platformdirs.user_data_path("tagveil", appauthor=False)
         self.config = (own or platformdirs.user_config_path("tagveil", appauthor=False)) / "config.toml"
         self.database = self.data / "tagveil.db"
+        self.vaults = self.data / "vault"
         self.ca = self.data / "ca"
         self.ca_certificate = self.ca / "tagveil-ca.crt"
         self._ports = self.data / "running.json"
