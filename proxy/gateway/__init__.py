@@ -1,0 +1,1 @@
+"""The gateway: whose request it is, and the web server in front. The rest is in `traffic`."""
