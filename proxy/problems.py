@@ -1,4 +1,4 @@
-"""What is wrong just now, so that nothing fails in silence."""
+"""What is wrong just now, and what the user should hear of at once, so that nothing fails in silence."""
 
 import asyncio
 import logging
@@ -6,6 +6,7 @@ import math
 import time
 import traceback
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from profiles.errors import TagveilError
@@ -13,6 +14,24 @@ from profiles.errors import TagveilError
 logger = logging.getLogger("tagveil")
 _PASSING_SECONDS = 24 * 3600
 _RESTART_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Alert:
+    """A warning. It reaches the desktop and the webhook, so it names no topic or title."""
+
+    one: str
+    several: str | None = None  # with {count} in it. Those that come close together then make one warning
+    site: str | None = None
+    view: str = "overview"  # the dashboard's screen for dealing with it
+    count: int = 1
+
+    def __str__(self) -> str:
+        return (
+            self.several.replace("{count}", f"{self.count:,}")
+            if self.several and self.count > 1
+            else self.one
+        )
 
 
 class Problems:

@@ -79,8 +79,10 @@ def prepare(home: Home, **engine_options: Any) -> Engine:
     """Check all that can be wrong before anything listens. The caller has claimed the home."""
     config_file.create(home)
     problems = Problems()
-    engine_options.setdefault("notify", Alerts(home, problems))
+    alerts = Alerts(home, problems)
+    engine_options.setdefault("notify", alerts)
     services = Services(home, serving=True, problems=problems, **engine_options)
+    services.before_closing.append(alerts.flush)
     services.tagging.categoriser.ensure_model()
     return Engine(services)
 

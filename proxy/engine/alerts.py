@@ -3,22 +3,45 @@
 import asyncio
 import html
 import importlib
+import math
 import ssl
 import sys
+import time
 from collections.abc import Coroutine
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlencode
 
 from proxy.config.certificates import trust_bundle
 from proxy.config.home import Home
 from proxy.config.settings import Settings
-from proxy.problems import Problems, logger
+from proxy.problems import Alert, Problems, logger
 
 if TYPE_CHECKING:
     from desktop_notifier import DesktopNotifier
 
 _WAIT_SECONDS = 10
+QUIET_SECONDS = 5.0  # a warning with a count waits for this long a gap in what it counts,
+_LONGEST_SECONDS = 30  # but no longer than this,
+APART_SECONDS = 300.0  # unless one like it went out less than this long ago
 # The text is an argument, so that it cannot act as script.
 _APPLESCRIPT = ("on run texts", 'display notification (item 1 of texts) with title "Tagveil"', "end run")
+
+
+@dataclass
+class _Gathering:
+    count: int
+    began_at: float
+    settings: Settings
+    timer: asyncio.TimerHandle
+
+
+def _link(alert: Alert, settings: Settings) -> str | None:
+    """It holds no key, since whoever knows the webhook's address can read it."""
+    if settings.dashboard.url is None:
+        return None
+    place = urlencode({"site": alert.site, "view": alert.view}) if alert.site else ""
+    return f"{settings.dashboard.url}/#{place}"
 
 
 class Alerts:
@@ -26,12 +49,42 @@ class Alerts:
         self._home, self._problems = home, problems
         self._sending: set[asyncio.Task[None]] = set()
         self._notifier: DesktopNotifier | None = None
+        self._gathering: dict[Alert, _Gathering] = {}
+        self._sent_at: dict[Alert, float] = {}
 
-    def __call__(self, message: str, settings: Settings) -> None:
+    def __call__(self, alert: Alert, settings: Settings) -> None:
+        if alert.several is None:
+            self._send(alert, settings)
+            return
+        kind, now = replace(alert, count=1), time.monotonic()
+        count, began_at = alert.count, now
+        if earlier := self._gathering.get(kind):
+            earlier.timer.cancel()
+            count, began_at = count + earlier.count, earlier.began_at
+        due = min(now + QUIET_SECONDS, began_at + _LONGEST_SECONDS)
+        due = max(due, self._sent_at.get(kind, -math.inf) + APART_SECONDS)
+        timer = asyncio.get_running_loop().call_later(due - now, self._send_gathered, kind)
+        self._gathering[kind] = _Gathering(count, began_at, settings, timer)
+
+    async def flush(self) -> None:
+        """Before stopping, so that no warning is lost."""
+        for kind in list(self._gathering):
+            self._send_gathered(kind)
+        if self._sending:
+            await asyncio.wait(self._sending, timeout=_WAIT_SECONDS)
+
+    def _send_gathered(self, kind: Alert) -> None:
+        gathered = self._gathering.pop(kind)
+        gathered.timer.cancel()
+        self._sent_at[kind] = time.monotonic()
+        self._send(replace(kind, count=gathered.count), gathered.settings)
+
+    def _send(self, alert: Alert, settings: Settings) -> None:
+        message = self._home.as_typed(str(alert))
         if settings.risk.notify:
             self._start(self._show(message))
         if settings.risk.webhook:
-            self._start(self._post(message, settings.risk.webhook, settings))
+            self._start(self._post(message, _link(alert, settings), settings.risk.webhook, settings))
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
@@ -52,13 +105,17 @@ class Alerts:
         text = html.escape(message, quote=False) if sys.platform == "linux" else message
         await self._notifier.send(title="Tagveil", message=text)
 
-    async def _post(self, message: str, address: str, settings: Settings) -> None:
+    async def _post(self, message: str, link: str | None, address: str, settings: Settings) -> None:
+        headers = {"Title": "Tagveil", "Content-Type": "text/plain; charset=utf-8"}
+        if link:
+            headers["Click"] = link  # what ntfy opens when the warning is tapped
+            message = f"{message}\n{link}"
+
         def post() -> int:
             import httpx  # slow to load
 
             trusted = ssl.create_default_context(cafile=trust_bundle(self._home, settings.ca_files()))
             options: dict[str, Any] = {"proxy": settings.proxy.chain, "verify": trusted, "trust_env": False}
-            headers = {"Title": "Tagveil", "Content-Type": "text/plain; charset=utf-8"}
             with httpx.stream(
                 "POST", address, content=message, headers=headers, timeout=_WAIT_SECONDS, **options
             ) as reply:

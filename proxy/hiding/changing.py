@@ -219,9 +219,8 @@ def _settle(tx: Transaction, moves: Sequence[Move]) -> None:
             post = replace(row.bookmark.post, public=public, saved_at=entry.post.saved_at)
             updates.append((row, Bookmark(post, entry.remote_id)))
     bookmarks.update(tx, updates)
-    arrivals = {each.state for each in moved if each.cause == "arrived" and was[each.id] in journal.TO_HIDE}
-    if "hidden" in arrivals:
-        tx.alerts.append(journal.caught_alert(tx.site, "arrived"))
+    arrivals = [each.state for each in moved if each.cause == "arrived" and was[each.id] in journal.TO_HIDE]
+    tx.alerts.extend([journal.caught_alert(tx.site, "arrived")] * arrivals.count("hidden"))
     if "skipped" in arrivals:
         tx.alerts.append(
             f"{tx.site}: A new bookmark could not be made private. See `tagveil hidden {tx.site}`."

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +14,7 @@ from profiles.findings.detector import Detector
 from proxy.config import file as config_file
 from proxy.config.home import Home
 from proxy.config.settings import Settings
-from proxy.problems import Problems, logger
+from proxy.problems import Alert, Problems, logger
 from proxy.store.database import Connection, Database, Transaction
 from proxy.store.tagging import Tagging
 
@@ -62,7 +62,7 @@ class Services:
         limits: Limits | None = None,
         clock: Callable[[], float] = time.time,
         problems: Problems | None = None,
-        notify: Callable[[str, Settings], None] = lambda *_: None,
+        notify: Callable[[Alert, Settings], None] = lambda *_: None,
     ) -> None:
         self.home, self.serving, self.limits, self.clock = home, serving, limits or Limits(), clock
         self.settings = config_file.load(home)
@@ -72,6 +72,7 @@ class Services:
         self.detector = Detector(self.tagging.categoriser.embed, self.settings.findings.words)
         self.problems = problems or Problems()
         self._notify = notify
+        self.before_closing: list[Callable[[], Awaitable[None]]] = []
         self._writer = ThreadPoolExecutor(1, "tagveil-store")
 
     def adopt(self, settings: Settings) -> None:
@@ -82,15 +83,20 @@ class Services:
     def transaction(self, sql: Connection, site: str, hidden_prefix: str | None = None) -> Transaction:
         return Transaction(sql, site, self.tagging, self.clock(), hidden_prefix, self.detector.signs_in_notes)
 
-    def alert(self, message: str, brief: str | None = None) -> None:
-        """For what the user should hear of at once. What leaves the terminal must name no topic or title."""
-        logger.warning("Warning: %s", message)
-        self._notify(self.home.as_typed(brief or message), self.settings)
+    def alert(self, alert: str | Alert, *, in_full: str | None = None) -> None:
+        """For what the user should hear of at once. Only `in_full`, for the terminal, may name a category."""
+        if isinstance(alert, str):
+            prefix = alert.partition(": ")[0]
+            alert = Alert(alert, site=prefix if prefix in self.settings.sites else None)
+        logger.warning("Warning: %s", in_full or alert)
+        self._notify(alert, self.settings)
 
     async def in_order[T](self, job: Callable[[], T]) -> T:
         """Run a change to the database on the one thread that keeps this process's changes in order."""
         return await asyncio.get_running_loop().run_in_executor(self._writer, job)
 
     async def close(self) -> None:
+        for finish in self.before_closing:
+            await finish()
         await asyncio.to_thread(self._writer.shutdown)
         self.database.close()

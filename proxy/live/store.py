@@ -2,12 +2,15 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from proxy.config.settings import Settings
 from proxy.live.services import Services
 from proxy.mirror import risk
+from proxy.problems import Alert
 from proxy.store import ledger
 from proxy.store.database import Transaction
 
@@ -41,7 +44,7 @@ class SiteStore:
         site = settings.sites.get(self._name)
         watched = services.serving and site is not None and site.mode != "off"
 
-        def noting(tx: Transaction) -> tuple[T, bool, list[str], str | None]:
+        def noting(tx: Transaction) -> tuple[T, bool, list[str | Alert], str | None]:
             before, result = tx.rows_changed, job(tx)
             changed = tx.rows_changed != before
             due = watched and (changed or settings is not self._reviewed_under)
@@ -51,10 +54,11 @@ class SiteStore:
         self._reviewed_under = settings
         if changed:
             self._note_change()
-        for message in dict.fromkeys(alerts):
-            services.alert(message)
+        for alert, count in Counter(alerts).items():
+            services.alert(replace(alert, count=count) if isinstance(alert, Alert) else alert)
         if warning:
-            services.alert(warning, f"Your tags on {self._name} stand out. `tagveil status` says how.")
+            brief = f"Your tags on {self._name} stand out. `tagveil status` says how."
+            services.alert(Alert(brief, site=self._name), in_full=warning)
         return result
 
     async def write_soon(self, job: Callable[[Transaction], object], seconds: float) -> None:

@@ -13,6 +13,7 @@ from profiles.categories import Categorise
 from profiles.errors import TagveilError
 from profiles.findings.signs import Sign
 from profiles.posts import Post, page_key
+from proxy.problems import Alert
 from proxy.store import schema
 
 type Connection = sa.Connection
@@ -34,7 +35,7 @@ class Transaction:
     now: float
     hidden_prefix: str | None = None
     read_notes: Callable[[str], Sequence[Sign]] = lambda notes: ()
-    alerts: list[str] = field(default_factory=list)  # for the user, once it has been committed
+    alerts: list[str | Alert] = field(default_factory=list)  # for the user, once it has been committed
 
     @property
     def rows_changed(self) -> int:

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from profiles.findings.topics import Topic
 from profiles.posts import Post, page_key
 from proxy.events import Bookmark
+from proxy.problems import Alert
 from proxy.store.database import Transaction, post_row, row_post, storable
 from proxy.store.schema import bookmarks, journal
 
@@ -192,14 +193,24 @@ def _confirm(tx: Transaction, entry: Entry, saved: Bookmark) -> None:
     earlier = on_pages(tx, [saved.post.url])
     discard(tx, (each for each in earlier if each.state == "hidden" and each.may_be(saved)))
     move(tx, [(entry, replace(entry, state="hidden", post=saved.post, remote_id=saved.id))])
-    if (message := caught_alert(tx.site, entry.cause)) not in tx.alerts:
-        tx.alerts.append(message)
+    tx.alerts.append(caught_alert(tx.site, entry.cause))
 
 
-def caught_alert(site: str, cause: Cause) -> str:
-    """It reaches the desktop, so it names no topic or title."""
-    what = {
-        "unjudged": "A new bookmark could not be checked in time, so it was saved as private.",
-        "arrived": "A new bookmark was public for a while, and has been made private.",
-    }.get(cause, "A new bookmark was saved as private, by your rules for new saves.")
-    return f"{site}: {what} To publish it, open the dashboard, or see `tagveil hidden {site}`."
+def caught_alert(site: str, cause: Cause) -> Alert:
+    one, several = {
+        "unjudged": (
+            "could not be checked in time, so it was saved as private",
+            "could not be checked in time, so they were saved as private",
+        ),
+        "arrived": (
+            "was public for a while, and has been made private",
+            "were public for a while, and have been made private",
+        ),
+    }.get(cause, [f"{verb} saved as private, by your rules for new saves" for verb in ("was", "were")])
+    way_out = f"open the dashboard, or see `tagveil hidden {site}`"
+    return Alert(
+        f"{site}: A new bookmark {one}. To publish it, {way_out}.",
+        f"{site}: {{count}} new bookmarks {several}. To publish any, {way_out}.",
+        site,
+        "hidden",
+    )

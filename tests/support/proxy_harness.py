@@ -99,7 +99,10 @@ class ProxyThread(Harness):
         self.limits, started = replace(self.limits, **limits), Future()
 
         async def main():
-            options = {"limits": self.limits, "notify": lambda message, _: self.alerts.append(message)}
+            options = {
+                "limits": self.limits,
+                "notify": lambda alert, _: self.alerts.append(self.home.as_typed(str(alert))),
+            }
             try:
                 async with serve(
                     self.home, clock=lambda: time.time() + self.clock_offset, **options

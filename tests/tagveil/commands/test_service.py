@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from proxy.config import file as config_file
+from proxy.config.home import Home
 from tests.support.helpers import tagveil
 
 
@@ -22,6 +24,8 @@ def stand_in(tmp_path, monkeypatch):
         (tmp_path / name).chmod(0o755)
 
     write("systemctl", f'echo "$@" >> "{tmp_path}/calls"')
+    write("loginctl", f'echo "$@" >> "{tmp_path}/lingering"')
+    monkeypatch.setenv("XDG_SESSION_TYPE", "wayland")
     write("gsettings", "echo \"'none'\"")
     return write
 
@@ -39,6 +43,7 @@ def test_the_unit_is_installed_and_removed(stand_in, unit, tmp_path):
     assert not unit.exists()
     calls = [line for line in (tmp_path / "calls").read_text().splitlines() if "reload" not in line]
     assert calls == ["--user enable --now tagveil.service", "--user disable --now tagveil.service"]
+    assert not (tmp_path / "lingering").exists()
     assert "not installed" in tagveil("service", "remove").stdout
 
 
@@ -52,6 +57,27 @@ def test_systemd_accepts_the_unit(stand_in, unit, tmp_path):
 def test_nothing_is_left_behind_without_a_user_session(stand_in, unit):
     stand_in("systemctl", "echo Failed to connect to bus >&2; exit 1")
     assert "Failed to connect to bus" in tagveil("service", "install").stderr
+    assert not unit.exists()
+
+
+def test_on_a_server_it_outlasts_the_login_and_keeps_the_shells_token(stand_in, unit, tmp_path, monkeypatch):
+    config_file.edit(Home(), ("sites", "links"), {"kind": "shaarli", "url": "https://links.example.org"})
+    monkeypatch.setenv("XDG_SESSION_TYPE", "tty")
+    monkeypatch.setenv("TAGVEIL_TOKEN_LINKS", "the $ecret")
+    assert "keep running when you log out" in tagveil("service", "install").stdout
+    assert "enable-linger" in (tmp_path / "lingering").read_text()
+    tokens = unit.with_suffix(".env")
+    assert (tokens.read_text(), tokens.stat().st_mode & 0o777) == (
+        "TAGVEIL_TOKEN_LINKS='the $ecret'\n",
+        0o600,
+    )
+    assert f"EnvironmentFile=-{tokens}\n" in unit.read_text()
+    assert "ecret" not in unit.read_text()
+    tagveil("service", "remove")
+    assert not tokens.exists()
+
+    stand_in("loginctl", "exit 1")
+    assert "sudo loginctl enable-linger" in tagveil("service", "install").stderr
     assert not unit.exists()
 
 
