@@ -1,6 +1,6 @@
 import { $, element, guarded, on, prose, say } from "./dom.js";
 import { stepToTake, trouble } from "./signs.js";
-import { showCaught, showProblems, showStanding } from "./standing.js";
+import { nextStep, showCaught, showProblems, showStanding } from "./standing.js";
 import { call, pair, siteAt, web } from "./tagveil.js";
 
 const MEANINGS = {
@@ -17,6 +17,8 @@ const makesDecoys = (mode) => mode === "suggest" || mode === "forge";
 const titled = (mode) => mode[0].toUpperCase() + mode.slice(1);
 let view, name, curves, choices;
 let byArrowKey = false;
+let touches = 0; // of the form
+let saving = Promise.resolve();
 
 const current = () => view.status?.sites[name];
 const sliderAt = (site) => Math.min(99, Math.round(site.rate * 100));
@@ -55,13 +57,13 @@ function showDraft() {
   $("percent").value = `${$("rate").value}%`;
   say("effect", effect(site.strategy, Number($("rate").value)));
   $("review").hidden = Object.keys(draft).every((key) => draft[key] === site[key]);
-  $("review").textContent = makesDecoys(draft.mode) ? "Review…" : `Switch to ${titled(draft.mode)}`;
+  $("review").textContent = makesDecoys(draft.mode) ? "Continue…" : `Switch to ${titled(draft.mode)}`;
   form.classList.toggle("draft", draft.mode !== site.mode);
   const pending = draft.mode !== site.mode && `It is still set to ${titled(site.mode)}. Once you confirm:`;
   say("meaning", [pending, MEANINGS[draft.mode], site.refusal].filter(Boolean).join(" "));
 }
 
-function show() {
+function show(keepDraft = false) {
   const names = Object.keys(view.routes?.bases ?? {});
   if (!names.includes(name)) name = names[0];
   const site = current();
@@ -81,6 +83,7 @@ function show() {
   if (!site) return;
   showStanding(site);
   say("where", `What Tagveil does on ${name}`);
+  if (keepDraft) return showDraft();
   form.elements.mode.value = site.mode;
   for (const radio of form.elements.mode)
     radio.disabled = makesDecoys(radio.value) && Boolean(site.refusal || !site.own);
@@ -89,26 +92,35 @@ function show() {
   showDraft();
 }
 
-async function look(message = "refresh") {
+// The form is left alone if the user has touched it after `since`.
+async function look(message = "refresh", since = touches) {
   view = await web.runtime.sendMessage(message);
   const [tab] = await web.tabs.query({ active: true, currentWindow: true });
   name ??= siteAt(tab?.url, view.routes);
-  show();
+  show(touches !== since);
   await loadCaught();
 }
 
 const load = (message) => look(message).then(loadCurves);
 
 // Whatever happens, the switch ends up showing the mode that is in force.
-async function save() {
-  const [wanted, before] = [changes(), current().mode];
+async function apply(wanted, since) {
+  const before = current()?.mode ?? wanted.mode;
   let failure = null;
   await call("PATCH", sitePath(), wanted).catch((error) => (failure = error.message));
-  await look();
+  await look("refresh", since);
   const site = current();
   if (!failure && site?.mode === wanted.mode) return loadCurves();
   const state = site ? `is set to ${titled(site.mode)}. ${failure ?? ""}` : `was last set to ${titled(before)}.`;
   throw new Error(`The change was not confirmed: ${name} ${state}`);
+}
+
+// One at a time and in the order of the clicks, so that the last click is the one that holds.
+function save() {
+  const [wanted, since] = [changes(), touches];
+  const next = () => apply(wanted, since);
+  saving = saving.then(next, next);
+  return saving;
 }
 
 async function answer(path, body) {
@@ -132,9 +144,9 @@ async function loadCaught() {
   });
 }
 
-async function openDashboard() {
+async function openDashboard(more) {
   const [{ code }, { pairing }] = await Promise.all([call("POST", "/codes"), web.storage.local.get("pairing")]);
-  const address = new URLSearchParams({ code, ...(name && { site: name }) });
+  const address = new URLSearchParams({ code, ...(name && { site: name }), ...more });
   await web.tabs.create({ url: `http://127.0.0.1:${pairing.port}/#${address}` });
 }
 
@@ -153,7 +165,10 @@ on("site", "change", () => {
   return Promise.all([loadCaught(), loadCurves()]);
 });
 on("audience", "change", loadCurves);
-on("settings", "input", showDraft);
+on("settings", "input", () => {
+  touches++;
+  showDraft();
+});
 // Stopping needs no second thought, unless an arrow key only passed over it. Anything that posts needs the notices.
 form.addEventListener("keydown", ({ key }) => (byArrowKey = key.startsWith("Arrow")));
 form.addEventListener("pointerdown", () => (byArrowKey = false));
@@ -169,6 +184,6 @@ on("settings", "submit", async () => {
 on("agree", "click", save);
 on("cancel", "click", () => load());
 on("bypass", "click", () => load("bypass"));
-on("dashboard", "click", openDashboard);
-on("look", "click", openDashboard);
+on("dashboard", "click", () => openDashboard());
+on("look", "click", () => openDashboard({ advice: nextStep(current()).code }));
 guarded(load)();

@@ -45,15 +45,13 @@ async function ownProxy(routes, recheck) {
   return own === "system" ? systemProxy(routes) : own;
 }
 
-const ON_THIS_COMPUTER = /^(.+\.)?localhost$|^127\.|^169\.254\.|^\[(::1\]|fe80:)/;
-
 // Returns the origins that are not reaching Tagveil, and why.
 export async function route(routes, { bypass, recheck }) {
   if (!routes) {
     await engine.apply(null);
     return { own: "none", missed: [] };
   }
-  const { origins, upstream } = routes;
+  const { origins, upstream, unroutable = [] } = routes;
   const own = await ownProxy(routes, recheck);
   if (own === "none" && origins.length) {
     await engine.apply({ origins, via: bypass ? upstream : `http://127.0.0.1:${routes.proxy_port}` });
@@ -63,7 +61,5 @@ export async function route(routes, { bypass, recheck }) {
     await engine.apply(null);
   }
   if (own === "other" || own === "unknown") return { own, missed: origins };
-  // Neither browser lets an extension or a PAC file route these.
-  const local = origins.filter((origin) => ON_THIS_COMPUTER.test(new URL(origin).hostname));
-  return { own, missed: own === "tagveil" ? [] : local };
+  return { own, missed: own === "tagveil" ? [] : unroutable };
 }

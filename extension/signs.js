@@ -3,7 +3,7 @@
 import { isFirefox, siteAt, web } from "./tagveil.js";
 
 const RED = "#b3372b";
-const GREEN = "#14705f";
+
 const GREY = "#5d6672";
 
 const originsOf = (view, name) => view.routes.bases[name].map((base) => new URL(base).origin);
@@ -57,8 +57,10 @@ export function stepToTake(view, name) {
 function badge(view, url) {
   if (view.link === "unpaired") return ["?", GREY, "Not paired yet. Click to pair."];
   const name = siteAt(url, view.routes);
-  if (name === null) return ["", GREY, "This page is not one of your sites."];
-  const problem = trouble(view, name) ?? (view.link === "failing" ? view.error : null);
+  // A site that is read by its API token may never be open in this browser, so this shows on every page.
+  const unchecked = Object.values(view.status?.sites ?? {}).find((site) => site.unchecked)?.unchecked.text;
+  if (name === null) return unchecked ? ["!", RED, unchecked] : ["", GREY, "This page is not one of your sites."];
+  const problem = trouble(view, name) ?? (view.link === "failing" ? view.error : unchecked);
   if (problem) return ["!", RED, problem];
   const site = view.status?.sites[name];
   const isOff = !site || site.mode === "off";
@@ -69,10 +71,12 @@ function badge(view, url) {
   if (isOff) return ["off", GREY, `${name} is switched off.`];
   if (site.hiding?.caught) return ["!", GREY, "A save was made private. Click to publish it or keep it so."];
   if (!site.own) return ["", GREY, `${name} is read only to learn what the crowd tags.`];
-  const { level, text } = site.verdict;
-  if (level === "unknown" || site.collecting) return ["…", GREY, text];
-  // Firefox clips a fourth character.
-  return [site.apparent_risk_bits.toFixed(1), level === "clear" ? GREEN : RED, text];
+  const { code, level, headline, text } = site.verdict;
+  if (code === "exposed") return ["!", RED, `${headline}.`];
+  if (code === "closed") return ["", GREY, text];
+  if (code === "not_read" || code === "unfinished" || site.collecting) return ["…", GREY, text];
+  // Never green, since that would be an all-clear. Firefox clips a fourth character.
+  return [site.apparent_risk_bits.toFixed(1), level === "warning" ? RED : GREY, text];
 }
 
 export async function paint(view, tab) {

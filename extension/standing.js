@@ -3,7 +3,7 @@
 import { $, element, guarded, prose, say } from "./dom.js";
 
 const MOST_CAUGHT = 2;
-const TONES = { warning: "bad", clear: "good", unknown: "" };
+
 const CAUSES = {
   caught: "Tagveil saved this as private",
   unjudged: "Tagveil could not check this in time, so saved it as private",
@@ -14,21 +14,21 @@ function verdict(site) {
   const { headline, level, text } = site.verdict;
   if (site.mode === "off") return ["Switched off", "", site.findings.count ? `When it was last read: ${text}` : null];
   if (!site.own) return ["Part of the crowd", "", `${site.population_posts_seen} posts seen.`];
-  const topics = new Intl.ListFormat("en-GB").format(site.leading_categories);
-  const more = [
-    site.warning && `You stand out mostly because of ${topics}.`,
-    site.collecting && site.all_bookmarks && `Tags still needed: ${site.tags_needed}.`,
-    site.collecting && site.uses_login && !site.connected && "Log in to the site to start.",
-  ];
-  return [headline, TONES[level], [text, ...more].filter(Boolean).join(" ")];
+  const leading = new Intl.ListFormat("en-GB").format(site.leading_categories);
+  const details = [text];
+  if (site.warning) details.push(`You stand out mostly because of ${leading}.`);
+  if (!site.findings.count) details.push(...site.coverage.slice(0, -1)); // the last says what `text` does
+  return [headline, level === "warning" ? "bad" : "", details.join(" ")];
 }
+
+export const nextStep = (site) => site.own && site.mode !== "off" && site.advice.find((step) => step.button);
 
 export function showStanding(site) {
   const [heading, tone, detail] = verdict(site);
   say("verdict", heading);
   $("verdict").className = tone;
   say("detail", detail);
-  $("look").hidden = !site.findings.count;
+  say("look", nextStep(site)?.button);
 }
 
 export function showProblems(status, site) {
@@ -36,9 +36,7 @@ export function showProblems(status, site) {
   $("problems").replaceChildren(...[...problems].map((text) => element("p", { className: "notice" }, ...prose(text))));
 }
 
-// An answer moves the next save up under the pointer, where the second half of a double click would publish it.
-const button = (label, action) =>
-  element("button", { onclick: guarded(({ detail }) => detail > 1 || action()) }, label);
+const button = (label, action) => element("button", { onclick: guarded(action) }, label);
 
 export function showCaught(entries, { publish, keep }) {
   const cards = entries.slice(0, MOST_CAUGHT).map((entry) =>

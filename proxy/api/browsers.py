@@ -3,6 +3,7 @@
 import asyncio
 import time
 from functools import lru_cache
+from urllib.parse import urlsplit
 
 from fastapi import APIRouter
 
@@ -10,6 +11,7 @@ from profiles.errors import TagveilError
 from proxy.api.messages import Message
 from proxy.api.needs import TheEngine
 from proxy.config import certificates, other_proxies, pac, pairing
+from proxy.config.addresses import is_loopback
 from proxy.config.home import Ports
 from proxy.engine.engine import Engine
 
@@ -27,6 +29,12 @@ def _desktop_has_proxy(minute: int) -> bool:
     return other_proxies.desktop_has_proxy()
 
 
+def _is_always_direct(origin: str) -> bool:
+    """Browsers keep loopback and link-local addresses away from such rules."""
+    host = urlsplit(origin).hostname or ""
+    return is_loopback(host) or host.startswith(("169.254.", "fe80:"))
+
+
 class Authority(Message):
     name: str
     file: str
@@ -36,6 +44,7 @@ class Authority(Message):
 class Routes(Message):
     proxy_port: int
     origins: list[str]
+    unroutable: list[str]  # of those, the ones that neither an extension nor a PAC file can route
     bases: dict[str, list[str]]
     upstream: str | None
     desktop_has_proxy: bool
@@ -48,9 +57,11 @@ class Routes(Message):
 async def get_routes(engine: TheEngine) -> Routes:
     services, ports = engine.services, _ports(engine)
     settings = services.settings
+    origins = pac.routed_origins(settings)
     return Routes(
         proxy_port=ports.proxy,
-        origins=pac.routed_origins(settings),
+        origins=origins,
+        unroutable=list(filter(_is_always_direct, origins)),
         bases={name: pac.base_urls(settings, name) for name in settings.sites},
         upstream=pac.upstream_address(settings),
         desktop_has_proxy=await asyncio.to_thread(_desktop_has_proxy, int(time.monotonic() / 60)),

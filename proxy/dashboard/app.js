@@ -1,6 +1,6 @@
 // Chooses the screen from the address, and draws it whenever the address or the status changes.
 
-import { currentAddress, link, siteLink } from "./lib/address.js";
+import { currentAddress, link, siteLink, VIEW_FOR_ADVICE } from "./lib/address.js";
 import { signIn } from "./lib/api.js";
 import { html, render } from "./lib/html.js";
 import { follow, refresh, state } from "./lib/state.js";
@@ -12,11 +12,12 @@ import { SignIn } from "./screens/sign-in.js";
 
 function placeIn(status, address) {
   const sites = Object.values(status.sites);
-  if (Object.hasOwn(OTHER_SCREENS, address.view)) return { view: address.view };
+  const view = address.view ?? VIEW_FOR_ADVICE[address.advice];
+  if (Object.hasOwn(OTHER_SCREENS, view)) return { view };
   if (!sites.length) return { view: "add" };
   return {
     site: sites.find((site) => site.name === address.site) ?? sites[0],
-    view: Object.hasOwn(SITE_SCREENS, address.view) ? address.view : "overview",
+    view: Object.hasOwn(SITE_SCREENS, view) ? view : "overview",
   };
 }
 

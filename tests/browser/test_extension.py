@@ -80,7 +80,7 @@ def test_save_be_warned_forge_from_the_popup_and_see_the_decoys(launch, proxy, s
     popup.get_by_label("Hide from").select_option("public")
     popup.get_by_role("slider").fill("30")
     expect(popup.locator("#effect")).to_contain_text("Recommendations")
-    popup.get_by_role("button", name="Review").click()
+    popup.get_by_role("button", name="Continue").click()
     expect(popup.locator("#notices")).to_contain_text("Decoys will be public")
     assert proxy.status()["mode"] == "watch"
     popup.get_by_role("button", name="Agree").click()

@@ -1,5 +1,6 @@
 """The popup, the badge and the notifications, in both browsers."""
 
+import asyncio
 import json
 import threading
 
@@ -79,6 +80,57 @@ def test_an_arrow_key_applies_nothing_until_it_is_confirmed(browser, proxy):
     wait_until(lambda: proxy.status()["mode"] == "watch")
 
 
+@one_browser
+def test_the_last_of_several_quick_clicks_on_the_modes_holds(browser, proxy, monkeypatch):
+    clicked, save, asked = threading.Event(), sites._save, []
+
+    async def slow_at_first(engine, name, values):
+        asked.append(values.given["mode"])
+        if len(asked) == 1:
+            await asyncio.to_thread(clicked.wait)
+        return await save(engine, name, values)
+
+    monkeypatch.setattr(sites, "_save", slow_at_first)
+    popup = browser.popup()
+    try:
+        for mode in ("off", "watch", "forge"):
+            popup.click(f"[value={mode}] + span")
+    finally:
+        clicked.set()
+    wait_until(lambda: asked == ["off", "watch"] and proxy.status()["mode"] == "watch")
+    popup.shows("Recommendations")  # fetched after the last save
+    assert popup.run(CHOSEN) == "forge"
+
+
+@one_browser
+def test_a_double_click_on_pair_pairs_once(shared_browser, proxy, site):
+    popup = shared_browser.popup()
+    popup.type("#code", proxy.api("POST", "/codes")["code"])
+    script = """() => {
+        const real = fetch;
+        window.pairings = 0;
+        window.fetch = (url, options) => (pairings += url.includes("/pair?"), real(url, options));
+    }"""
+    popup.run(script)
+    popup.page.dblclick("#pairing button")
+    popup.shows("Open the dashboard")
+    assert popup.run("[pairings, document.getElementById('error').hidden]") == [1, True]
+    shared_browser.reset()
+
+
+@one_browser
+def test_unchecked_saves_show_on_the_badge_of_any_page(browser, proxy, serve):
+    other = serve(host="other.test")
+    other.interfere = lambda arrival, forward: FORM
+    browser.open(other.url)
+    browser.popup()
+    assert browser.badge(other.url)[0] == ""
+    proxy.set_site(keep_private=["health"])
+    browser.popup().shows("have been going unchecked since")
+    text, title = browser.badge(other.url)
+    assert (text, "unchecked since" in title) == ("!", True)
+
+
 def test_it_pairs_again_after_the_ports_change(browser, proxy, site, fence):
     proxy.stop()
     popup = browser.popup().shows(f"Start it with {proxy.home.command} run")
@@ -149,14 +201,14 @@ def user(proxy, site, shaarli):
 def test_findings_come_first_and_nothing_says_that_all_is_well(user, browser, proxy, site):
     proxy.configure("risk", threshold_bits=50)
     browser.open(site.url)
-    browser.popup().shows("Nothing stands out")
+    browser.popup().shows("clues may remain").shows("Tagveil has read").shows("Review your bookmarks")
     assert browser.badge(site.url)[0] == f"{proxy.status()['apparent_risk_bits']:.1f}"
 
     user.save("https://example.org/clinic", "hiv", DIAGNOSIS)
     wait_until(lambda: proxy.status()["findings"]["count"])
     popup = browser.popup().shows("sensitive: health")
     assert popup.run("document.querySelector('h2').innerText") == "1 bookmark may give you away"
-    assert "Nothing stands out" not in popup.text()
+    assert "clues may remain" not in popup.text()
     assert browser.badge(site.url) == ("1!", "Tagveil: 1 bookmark may give you away.")
 
 

@@ -49,6 +49,16 @@ const EverydayBrowser = ({ routes }) => html`
   </p>
 `;
 
+function OwnBrowser({ routes }) {
+  const { origins, unroutable } = routes;
+  const text = `Neither the extension nor a PAC file can route ${list(unroutable)}, because browsers always go straight to an address on this computer. Use the separate window above, or an API token.`;
+  const isOfUse = !unroutable.length || unroutable.length < origins.length;
+  return html`
+    <${Notice} text=${unroutable.length && text} tone="mild" />
+    ${isOfUse && html`<${EverydayBrowser} routes=${routes} />`}
+  `;
+}
+
 export function Setup({ status }) {
   const sites = Object.values(status.sites);
   const { data: routes, error } = useLoad(
@@ -71,7 +81,7 @@ export function Setup({ status }) {
       <//>
       <${Card} title="Or use your everyday browser">
         <${Notice} text=${error} />
-        ${routes && html`<${EverydayBrowser} routes=${routes} />`}
+        ${routes && html`<${OwnBrowser} routes=${routes} />`}
       <//>
       <${Card} title="Keep it running">
         <p>
