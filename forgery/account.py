@@ -5,24 +5,24 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+import numpy as np
+
 from forgery.strategies import Strategy
-from profiles.categories import Vector
+from profiles.categories import INDEX, Vector
 from profiles.posts import Audience, Post, page_key
 
 # The controller sees this many of the newest posts, so its cost does not grow with the account.
 RECENT_POSTS = 1000
 
-# On a decoy. Few pages have more tags that truly fit them.
-MOST_TAGS = 5
-
-# In tags. More than this outruns the pages of an installation's first few dozen feeds.
-LARGE_DEBT = 200
+# On a decoy, which has as many as the bookmark that it takes after, so far as they fit its page.
+MOST_TAGS = 16
 
 # A login is forgotten once the user has been away this long, and no decoy can go out without one.
 COOKIE_SECONDS = 3600.0
 TOKEN_SECONDS = 86400.0
 
 type Source = Literal["seen", "feed", "starter"]
+type End = Literal["paid", "threshold", "no_gain", "no_pages"]
 
 
 @lru_cache(maxsize=30_000)
@@ -34,11 +34,12 @@ def host_of(url: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Policy:
-    rate: float
+    rate: float  # a ceiling
     audience: Audience
     strategy: Strategy = "optimised"
     exclude: tuple[str, ...] = ()
     daily_cap: int = 50
+    goal_bits: float | None = None  # no decoy is posted while the risk is within this
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,25 +61,24 @@ class Page:
     source: Source
     topics: tuple[str, ...] = ()  # the categories that it touches on, whichever tags it is given
     fits: tuple[float, ...] = ()  # how close each tag is to the title in meaning, where that was measured
+    language: str = "en"
 
 
 @dataclass(frozen=True, slots=True)
 class Decoy:
     post: Post
     source: Source
-    short_of_pages: bool = False  # it lowers the risk only a little, and many more are owed
+    categories: tuple[str, ...] = ()  # of each tag that has one
+    language: str = "en"
+
+    @property
+    def counts(self) -> Vector:
+        return np.bincount([INDEX[name] for name in self.categories], minlength=len(INDEX)).astype(float)
 
 
 @dataclass(frozen=True, slots=True)
 class Rest:
     """Why there is no decoy to post just now."""
 
-    reason: Literal["paid", "no_gain", "no_pages"]
+    reason: End
     message: str
-
-
-@dataclass(frozen=True, slots=True)
-class Backlog:
-    tags: int
-    posts: int
-    days: float | None  # at a pace that is plausible for this user; None under a daily cap of 0

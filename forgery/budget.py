@@ -9,67 +9,69 @@ from forgery.account import Account, Policy
 from forgery.strategies import plan
 from profiles.categories import CATEGORIES, Vector
 from profiles.errors import TagveilError
-from profiles.risk import risk_bits, risks_bits
+from profiles.risk import ENOUGH_TAGS, risk_bits, risks_bits
 
 type Table = NDArray[np.float64]
+type Mask = NDArray[np.bool_]
 
 LEAST_GAIN_BITS = 1e-9
+_AHEAD = 13  # a fixed mix is aimed at as it should stand so many tags from now
 
 
 def owed_tags(account: Account, policy: Policy) -> int:
+    """The most that the rate allows."""
     if not 0 <= policy.rate < 1:
         raise TagveilError(f"The rate must be at least 0 and below 1, such as 0.2, and not {policy.rate}.")
     allowance = policy.rate / (1 - policy.rate) * account.real_counts.sum()
     return max(0, math.floor(allowance - account.decoy_counts.sum() + 1e-9))
 
 
-def useful_tags(account: Account, policy: Policy) -> int:
-    """The tags that are owed, less those that the optimised strategy would find no use for."""
-    owed = owed_tags(account, policy)
-    if policy.strategy != "optimised" or not owed:
-        return owed
-    apparent = account.real_counts + account.decoy_counts
-    amounts = np.unique(np.linspace(0, owed, 101).round())
-    risks = np.array([_least_risk(apparent, amount, account, policy) for amount in amounts])
-    return int(amounts[np.argmax(risks <= risks.min() + LEAST_GAIN_BITS)])
-
-
-def _least_risk(counts: Vector, tags: float, account: Account, policy: Policy) -> float:
-    rate = tags / (counts.sum() + tags)
-    return plan(counts, account.population, rate, "optimised", policy.exclude).risk_bits
-
-
 class Aim:
-    """Judges tags and whole decoys against the strategy, from what has really been posted."""
+    """Judges tags and whole decoys against the strategy, as one decoy after another is added.
+
+    It takes no account of the rate. So a higher rate has the same decoys as a lower one, and then more.
+    """
 
     def __init__(self, account: Account, policy: Policy) -> None:
-        self._account = account
         self._policy = policy
+        self._population = account.population
+        self._real_tags = account.real_counts.sum()
+        self._decoys = account.decoy_counts
         self._apparent = account.real_counts + account.decoy_counts
         self.risk = risk_bits(self._apparent, account.population)
-        self.owed = owed_tags(account, policy)
         self.allowed = np.array([name not in policy.exclude for name in CATEGORIES])
-        rate = self.owed / (self._apparent.sum() + self.owed)
-        self._plan = plan(self._apparent, account.population, rate, policy.strategy, policy.exclude)
+
+    def add(self, counts: Vector) -> None:
+        self._decoys = self._decoys + counts
+        self._apparent = self._apparent + counts
+        self.risk = risk_bits(self._apparent, self._population)
+
+    @property
+    def rate(self) -> float:
+        return float(self._decoys.sum() / max(self._apparent.sum(), 1))
+
+    def is_within(self, bits: float) -> bool:
+        """A risk that rests on too few tags is chance, and needs no cure."""
+        return bool(self.risk <= bits or self._real_tags < ENOUGH_TAGS)
 
     def can_gain(self) -> bool:
         """Whether even one ideal tag would be of use."""
         return bool(self.acceptable(np.eye(len(CATEGORIES))[self.allowed]).any())
 
-    def waste(self) -> Vector:
-        """For one more tag of each category: 0 where it is wanted, 1 where it is useless, 2 if harmful."""
-        if self._policy.strategy != "optimised":
-            decoys = self._account.decoy_counts
-            short = self._plan.shares * (decoys.sum() + self.owed) - decoys
-            return np.clip(1 - 2 * short / short.max(), 0, 2)
-        ratio = np.log2((self._apparent + 0.5) / self._apparent.sum() / self._account.population)
-        lowest = ratio[self.allowed].min()
+    def waste(self, supplied: Mask) -> Vector:
+        """For one more tag of each category: 0 for the best that is supplied, 1 if useless, 2 if harmful."""
+        policy, open_to = self._policy, self.allowed & supplied
+        if policy.strategy != "optimised":
+            mix = plan(self._apparent, self._population, 0, policy.strategy, policy.exclude).shares
+            short = mix * (self._decoys.sum() + _AHEAD) - self._decoys
+            return np.clip(1 - short / max(short[open_to].max(initial=0), 1e-6), 0, 2)
+        ratio = np.log2((self._apparent + 0.5) / self._apparent.sum() / self._population)
+        lowest = ratio[open_to].min(initial=self.risk)
         return np.clip((ratio - lowest) / max(self.risk - lowest, 1e-6), 0, 2)
 
-    def acceptable(self, added: Table) -> NDArray[np.bool_]:
+    def acceptable(self, added: Table) -> Mask:
         """Which decoys, given as rows of category counts, keep to the rules."""
-        sizes = added.sum(axis=1)
-        fine: NDArray[np.bool_] = (sizes > 0) & (sizes <= self.owed) & ~added[:, ~self.allowed].any(axis=1)
+        fine: Mask = added.any(axis=1) & ~added[:, ~self.allowed].any(axis=1)
         if self._policy.strategy == "optimised":
-            fine &= risks_bits(self._apparent + added, self._account.population) < self.risk - LEAST_GAIN_BITS
+            fine &= risks_bits(self._apparent + added, self._population) < self.risk - LEAST_GAIN_BITS
         return fine

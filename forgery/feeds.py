@@ -1,94 +1,93 @@
-"""Reads RSS and Atom feeds, in time that is linear in their size. The caller does the fetching."""
+"""Reads RSS and Atom feeds. The caller does the fetching.
 
-import html
-import re
+A stranger's feed may be made to hang a parser or to fill the memory, so the parsing is done in a child process,
+under limits. The child ends when it is idle.
+"""
+
+import json
+import subprocess
+import sys
+import threading
 from contextlib import suppress
-from datetime import datetime
-from email.utils import parsedate_to_datetime
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers import expat
+from dataclasses import dataclass
 
 from profiles.errors import TagveilError
 from profiles.posts import Post
 
 LARGEST_FEED_BYTES = 5_000_000
+LONGEST_SECONDS = 20.0
+IDLE_SECONDS = 10.0
 
-_LONGEST_TEXT = 4000
-_ENTRIES = {"rss": "channel/item", "rdf_RDF": "item", "feed": "entry"}
-_LOOSE_AMPERSAND = re.compile(rb"(?s)(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\w+);)")
-_MARKUP = re.compile(
-    r"(?is)<(script|style|figure)\b.*?(?:</\1>|\Z)|</?(p|br|div|li|h\d)\b[^>]*>?|<[a-z/!][^>]*>?"
-)
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    site: str  # the address that the feed gives for its own site, if any
+    entries: list[tuple[Post, str | None]]  # those with a link, each with its author. A summary is its notes
+
+
+def read_feed(data: bytes, address: str = "") -> Contents:
+    """Relative links start from the feed's own site or, if it names none, from `address`."""
+    if len(data) > LARGEST_FEED_BYTES:
+        raise TagveilError(f"The feed is over {LARGEST_FEED_BYTES // 10**6} MB. Use a shorter feed.")
+    answer = json.loads(_WORKER.ask(data, address))
+    if isinstance(answer, str):
+        raise TagveilError(answer)
+    entries = [
+        (Post(url, title, tuple(tags), notes, saved_at=time), author)
+        for url, title, tags, notes, time, author in answer["entries"]
+    ]
+    return Contents(answer["site"], entries)
 
 
 def read_entries(data: bytes) -> list[tuple[Post, str | None]]:
-    """Each entry that has a link, with its author where it names one. Its summary is the post's notes.
+    return read_feed(data).entries
 
-    A feed that breaks off gives the entries before the break.
-    """
-    if len(data) > LARGEST_FEED_BYTES:
-        raise TagveilError(f"The feed is over {LARGEST_FEED_BYTES // 10**6} MB. Use a shorter feed.")
-    root, unclosed = _parse(data)
-    if unclosed:  # most often over an ampersand that was written as in HTML
-        root, unclosed = _parse(_LOOSE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", data))
-    if root is not None and root.tag in _ENTRIES:
-        entries = [entry for entry in root.iterfind(_ENTRIES[root.tag]) if entry not in unclosed]
-        if entries or not unclosed:
-            posts = (
-                (_post(entry), entry.findtext("dc_creator") or entry.findtext("author/name"))
-                for entry in entries
+
+class _Worker:
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._child: subprocess.Popen[bytes] | None = None
+        self._idle: threading.Timer | None = None
+
+    def ask(self, data: bytes, address: str) -> bytes:
+        with self._lock:
+            if self._idle:
+                self._idle.cancel()
+            child = self._child = self._child or subprocess.Popen(
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    "forgery.feed_worker",
+                ],  # -P keeps the working folder off its path
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
             )
-            return [(post, author) for post, author in posts if post.url]
-    raise TagveilError("This is not a readable RSS or Atom feed. Check its address.")
+            assert child.stdin
+            assert child.stdout
+            deadline, answer = threading.Timer(LONGEST_SECONDS, child.kill), b""
+            deadline.start()
+            with suppress(OSError):
+                child.stdin.write(json.dumps([len(data), address]).encode() + b"\n" + data)
+                child.stdin.flush()
+                answer = child.stdout.readline()
+            deadline.cancel()
+            if not answer.endswith(b"\n"):
+                self._end()
+                raise TagveilError("The feed takes too much time or memory to read. Use another feed.")
+            self._idle = threading.Timer(IDLE_SECONDS, self._end)
+            self._idle.daemon = True
+            self._idle.start()
+            return answer
+
+    def _end(self) -> None:
+        with self._lock:
+            child, self._child = self._child, None
+            if child:
+                child.kill()
+                child.communicate()
 
 
-def _parse(data: bytes) -> tuple[Element | None, set[Element]]:
-    """The tree as far as it is well formed, and the elements that were open where it stopped being so."""
-    builder, parser = TreeBuilder(), expat.ParserCreate()
-    opened: list[Element] = []
-
-    def start(name: str, attributes: dict[str, str]) -> None:
-        # Prefixes are taken as written, since feeds often fail to declare them. A path can hold no colon.
-        opened.append(builder.start(name.replace(":", "_"), attributes))
-
-    def doctype(name: str, system: str | None, public: str | None, defines: bool) -> None:
-        if defines:  # a small feed could unfold into gigabytes
-            raise TagveilError("The feed defines XML entities, which is unsafe. Use another feed.")
-
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda name: builder.end(opened.pop().tag)
-    parser.CharacterDataHandler = builder.data
-    parser.StartDoctypeDeclHandler = doctype
-    with suppress(expat.ExpatError, ValueError, LookupError):  # the last two are for unknown encodings
-        parser.Parse(data.lstrip(), True)
-    return (opened[0] if opened else builder.close()), set(opened)
-
-
-def _post(entry: Element) -> Post:
-    links = (link for link in entry.iterfind("link") if link.get("rel", "alternate") == "alternate")
-    labels = (*entry.iterfind("category"), *entry.iterfind("dc_subject"))
-    return Post(
-        url=next((link.get("href", link.text or "").strip() for link in links), ""),
-        title=_text(entry.find("title")).replace("\n", " "),
-        tags=tuple(filter(None, (" ".join(tag.get("term", tag.text or "").split()) for tag in labels))),
-        notes=_text(entry.find("description")) or _text(entry.find("summary")),
-        saved_at=_time(entry),
-    )
-
-
-def _text(element: Element | None) -> str:
-    """A line for each paragraph. Run together, a heading and what follows would pass for one sentence."""
-    if element is None:
-        return ""
-    text = " ".join("".join(element.itertext()).strip()[:_LONGEST_TEXT].split())
-    if element.tag == "description" or element.get("type") == "html":
-        text = _MARKUP.sub(lambda match: "\n" if match[2] else "", text)
-    return "\n".join(filter(None, (" ".join(html.unescape(line).split()) for line in text.split("\n"))))
-
-
-def _time(entry: Element) -> float | None:
-    for name in ("pubDate", "published", "updated", "dc_date"):
-        read = parsedate_to_datetime if name == "pubDate" else datetime.fromisoformat
-        with suppress(ValueError, OverflowError):
-            return read(entry.findtext(name, "").strip()[:100]).timestamp()
-    return None
+_WORKER = _Worker()

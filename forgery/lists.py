@@ -24,6 +24,16 @@ def word_list(name: str) -> frozenset[str]:
 
 
 @cache
+def translations(language: str) -> dict[str, str]:
+    """Our tags in that language, where they differ from the English."""
+    header, *rows = [line.split() for line in lines("translations.txt")] or [[]]
+    if language not in header:
+        return {}
+    column = header.index(language)
+    return {row[0]: row[column] for row in rows if row[column] != "-"}
+
+
+@cache
 def starter_list() -> dict[str, tuple[Post, ...]]:
     """The starter pages by category. A page has its own tags, then those of its interest."""
     pages: dict[str, list[Post]] = {}

@@ -10,8 +10,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from forgery.account import MOST_TAGS, Account, Backlog, Policy
-from forgery.budget import owed_tags, useful_tags
+from forgery.account import MOST_TAGS, Account, Policy
+from forgery.budget import owed_tags
 from profiles.posts import Post
 
 HOUR = 3600.0
@@ -61,15 +61,10 @@ def next_time(account: Account, policy: Policy, now: float, rng: random.Random) 
     return _at_usual_time(now + max(SITTING_GAP, gap - DAY / 2), real, rng)
 
 
-def backlog(account: Account, policy: Policy, now: float, decoy_tags: float | None = None) -> Backlog:
-    """What is still to be posted, in decoys of so many counted tags each, and roughly how long that will take."""
-    tags = useful_tags(account, policy)
-    posts = round(tags / (decoy_tags or tags_per_decoy(account, policy)))
-    return Backlog(tags, posts, days_to_post(posts, account, policy, now) if policy.daily_cap else None)
-
-
-def days_to_post(posts: int, account: Account, policy: Policy, now: float) -> float:
-    """Roughly how long a backlog takes, if the user goes on visiting as they have been saving."""
+def days_to_post(posts: int, account: Account, policy: Policy, now: float) -> float | None:
+    """Roughly how long they take, if the user goes on visiting as they have been saving. None is never."""
+    if not policy.daily_cap:
+        return None
     real = _times(account.real, now)
     per_day = float(max(1, _daily_pace(real, policy)))
     if account.login_seconds < DAY:

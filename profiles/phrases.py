@@ -1,5 +1,6 @@
 """Small pieces of wording."""
 
+import math
 import time
 from collections.abc import Sequence
 
@@ -17,6 +18,10 @@ def listed(words: Sequence[str], most: int = 12) -> str:
 def short(text: str, most: int = 40) -> str:
     text = " ".join(text.split())
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def span(days: float) -> str:
+    return "within a day" if days <= 1 else f"over about {math.ceil(days):,} days"
 
 
 def when(at: float | None) -> str:

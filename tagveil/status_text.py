@@ -1,10 +1,9 @@
 """The status, in words."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
-from profiles.phrases import counted, when
+from profiles.phrases import counted, span, when
 from tagveil.terminal import say
 
 _STATES = {"adopted": "kept as yours"}
@@ -148,21 +147,24 @@ def _risk(site: dict[str, Any], threshold: float) -> list[tuple[str, str]]:
 
 
 def _decoys(site: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    plan, owed = site["plan"], site["owed"]
+    ahead, owed = site["outlook"], site["owed"]
     if site["decoys"]:
         yield (
             "Decoys",
             ", ".join(f"{count} {_STATES.get(state, state)}" for state, count in site["decoys"].items()),
         )
-    if owed is None:
+    if site["mode"] not in ("suggest", "forge"):
         return
-    if plan and not site["collecting"]:
-        text = f"{site['strategy']} at a rate of {site['rate']:.0%} can reach {plan['risk_bits']:.2f} bits"
-        if site["exclude"]:
-            text += f"; excluding {', '.join(site['exclude'])} costs {plan['exclusion_cost_bits']:.2f} bits"
-        yield "Plan", plan["warning"] or text
+    if owed is None:
+        yield "To post", f"not drafted yet{_pace(site)}"
+        return
+    if not site["collecting"]:
+        rate = "just enough" if site["rate"] == "auto" else f"a rate of {site['rate'] * 100:g}%"
+        yield "Plan", f"{rate}, which ends at {ahead['risk_bits']:.2f} bits"
     if owed["posts"]:
-        yield "Owed", f"about {counted(owed['posts'], 'decoy')}{_pace(site)}"
+        yield "To post", f"{counted(owed['posts'], 'decoy')}{_pace(site)}"
+    elif ahead["end"] != "no_pages":
+        yield "To post", "nothing: done for now"
 
 
 def _pace(site: dict[str, Any]) -> str:
@@ -170,6 +172,6 @@ def _pace(site: dict[str, Any]) -> str:
         return "; none will be posted, since the daily cap is 0"
     if not site["connected"]:
         return "; none can go out until the proxy has a login or a token"
-    days = f", over about {counted(math.ceil(site['owed']['days']), 'day')}" if site["owed"]["days"] else ""
+    days = f", {span(site['owed']['days'])}" if site["owed"] else ""
     due = site["next_decoy_at"] and not site["paused"]
     return days + (f"; the next at about {when(site['next_decoy_at'])}" if due else "")

@@ -19,12 +19,12 @@ SiteName = Annotated[str, typer.Argument(metavar="SITE", help="The name that you
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def read_rate(text: str) -> float:
+def read_rate(text: str, flag: str = "--rate") -> float:
     number = text.strip().replace(",", ".")
     try:
         return float(number[:-1]) / 100 if number.endswith("%") else float(number)
     except ValueError:
-        raise TagveilError(f"--rate takes one share, such as 0.2 or 20%, and not {text!r}.") from None
+        raise TagveilError(f"{flag} takes one share, such as 0.2 or 20%, and not {text!r}.") from None
 
 
 def plain(text: str) -> str:

@@ -46,7 +46,7 @@ class Listing:
                 for name, subject in self.subject.items()
                 for url in sections[name]["feeds"]
             ]
-        return [feed for feed in feeds if host_of(feed.url) and not is_shunned(host_of(feed.url))]
+        return [feed for feed in feeds if host_of(feed.url)]
 
 
 def listings() -> list[Listing]:
@@ -58,11 +58,7 @@ def listings() -> list[Listing]:
 
 
 def own_feeds() -> list[Feed]:
-    return [Feed(url, subject) for subject, url in map(str.split, lines("feeds.txt"))]
-
-
-def is_shunned(host: str) -> bool:
-    return any(f".{host}".endswith(f".{shunned}") for shunned in _table()["shunned"].split())
+    return [Feed(url, subject, *language) for subject, url, *language in map(str.split, lines("feeds.txt"))]
 
 
 @cache

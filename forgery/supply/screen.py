@@ -8,27 +8,32 @@ from functools import cache, lru_cache
 from urllib.parse import urlsplit, urlunsplit
 
 from forgery.account import Page, host_of
+from forgery.languages import SUPPORTED, language_of
 from forgery.lists import category_of, starter_list, word_list
 from forgery.safety import LONGEST_NOTES, blocked, objection, tag_objection, text_objection
-from forgery.supply.directory import is_shunned
 from forgery.supply.meanings import Meanings
+from forgery.supply.sources import is_on_site, is_shunned
 from forgery.supply.tagging import tag
 from profiles.categoriser.lexicon import entries_within, find_entry, lexicon
 from profiles.findings.detector import Detector, Embed
 from profiles.posts import Post
 from profiles.spelling import words_of
 
-USUAL_TAGS = 3
-
 _TOUCHY = ("Health", "Society")
-_CAMPAIGN_FIELDS = ("utm_", "at_", "ns_", "wt_", "xtor=", "ref=", "source=", "cmp=")
+_CAMPAIGN_FIELD = re.compile(
+    r"(?i)(?:utm|at|ns|wt|mc|mtm|pk)_|(?:xtor|ref|source|src|cmp|cmpid|ncid|ocid|mod|from|via|rss|feed)(?:=|$)"
+)
 # A full stop after an initial or a short title, such as "Dr", ends no sentence.
 _SENTENCE = re.compile(r"[A-Z][^\[\]…]{20,}?(?:[a-z]{4}|\b(?!vs|etc)[a-z]{2,3}|\d)[.!?](?= [A-Z]|$)")
 # Under the user's name, a publisher's "I" would be the user.
 _NOT_TO_QUOTE = re.compile(
-    r"(?i)\b(?:i|me|my|we|us|our|je|nous|ich|wir|appeared first|subscribe|read more)\b|\.\."
+    r"(?i)\b(?:i|me|my|we|us|our|appeared first|subscribe|read more"
+    r"|je|j(?=\W)|mon|mes|nous|notre|nos|apparu en premier|ich|mich|mir|meine?|wir|uns|unsere?|erschien zuerst"
+    r"|yo|mi|mis|nuestr[oa]s?|primero en)\b|\.\."
 )
-_PERSONAL = re.compile(r"\b(?:I|[Mm]y|[Mm]e|We|our)\b|!!")
+_PERSONAL = re.compile(
+    r"\b(?:I|[Mm]y|[Mm]e|We|our|[Jj]e|[Jj](?=['\u2019])|[Mm]on|[Mm]es|[Ii]ch|[Mm]eine?[mnr]?|Wir|[Yy]o|[Mm]is?)\b|!!"
+)
 
 
 class Screen:
@@ -40,25 +45,26 @@ class Screen:
         """Why this may not be posted, by its words or by its meaning."""
         return objection(post) or self._detector.doubts(post)
 
-    def feed_pages(self, items: Sequence[Post], subject: str = "") -> tuple[list[Page], Counter[str]]:
-        """The usable items, and why the others are not. A feed with no subject is the user's own, and trusted."""
+    def feed_pages(
+        self, items: Sequence[Post], subject: str = "", site: str = ""
+    ) -> tuple[list[Page], Counter[str]]:
+        """The usable items, and why the others are not. `site` is where the feed says that it belongs.
+
+        A feed with no subject is the user's own: it vouches for its own site, and may link to others.
+        """
         items = [replace(item, url=_without_campaign(item.url)) for item in items]
-        home = max(hosts := Counter(host_of(item.url) for item in items), key=hosts.__getitem__, default="")
-        trusted = not subject
-        own_site = 2 * hosts[home] >= len(items) and not is_shunned(home)
-        outcomes = [
-            self.read(item, subject)
-            if trusted or (own_site and host_of(item.url) == home)
-            else "on a site that nobody vouches for"
-            for item in items
-        ]
+        outcomes = [_source_objection(item.url, subject, site) or self.read(item, subject) for item in items]
         pages = [each for each in outcomes if isinstance(each, Page)]
         return pages, Counter(each for each in outcomes if isinstance(each, str))
 
     def read(self, item: Post, subject: str = "") -> Page | str:
         """A feed's item as a page, or what is wrong with it."""
         summary = item.notes[:LONGEST_NOTES]
-        if why := objection(Post(item.url, item.title)) or blocked(" ".join([summary, *item.tags])):
+        languages = {language_of(item.title), language_of(summary)} - {None}
+        if not languages <= set(SUPPORTED):
+            return "in a language that Tagveil cannot check"
+        surely = language_of(item.title)
+        if why := objection(Post(item.url, item.title)) or blocked(" ".join([summary, *item.tags]), surely):
             return "on a doubtful subject" if "is blocked" in why else "without a plain address and title"
         named = _topical(entries_within(words_of(item.title)))
         if named is None or _PERSONAL.search(item.title):
@@ -72,20 +78,25 @@ class Screen:
         # The title is judged alone too, since a bland summary would water it down.
         if any(self._detector.doubts(Post(item.url, item.title, notes=notes)) for notes in ("", summary)):
             return "on a doubtful subject"
-        post = Post(item.url, item.title, found.tags, _sentence(item.notes), saved_at=item.saved_at)
+        tags = tuple(dict.fromkeys([*found.tags, *_plain([*words_of(item.title), "article"])]))
+        post = Post(item.url, item.title, tags, _sentence(item.notes, surely), saved_at=item.saved_at)
         touched = tuple(sorted(found.topics.union(lexicon()[word] or "" for word in named)))
-        return Page(post, "feed", touched, tuple(self.meanings.fits(post.title, post.tags)))
+        fits = tuple(self.meanings.fits(post.title, post.tags))
+        return Page(post, "feed", touched, fits, surely or language_of(summary) or "en")
 
 
 @lru_cache(maxsize=2048)
 def seen_page(post: Post) -> Page | None:
-    """Another person's bookmark, with those of their tags that name a topic. Their notes are their own."""
+    """Another person's bookmark, with their tags that name a topic or a kind of page. Their notes are their own."""
     tags = _topical(find_entry(words_of(label)) for label in post.tags)
-    page = Post(post.url, " ".join(post.title.split()), tuple(tags or ()))
+    page = Post(post.url, " ".join(post.title.split()), (*(tags or ()), *_plain(post.tag_keys)))
     named = _topical(entries_within(words_of(page.title)))
     if not (post.public and tags) or named is None or objection(page) or blocked(" ".join(post.tags)):
         return None
-    return Page(page, "seen", tuple({lexicon()[word] or "" for word in named}))
+    language = language_of(page.title) or "en"
+    if language not in SUPPORTED or is_shunned(host_of(page.url)):
+        return None
+    return Page(page, "seen", tuple({lexicon()[word] or "" for word in named}), language=language)
 
 
 @cache
@@ -94,11 +105,18 @@ def starter_pages() -> list[Page]:
     return [Page(post, "starter", (name,)) for name, posts in listed for post in posts if not objection(post)]
 
 
-def stand_in_pages() -> list[Page]:
-    """For a rehearsal before any feed is fetched: the starter pages, with as few tags as feeds' pages have."""
-    return [
-        replace(page, post=replace(page.post, tags=page.post.tags[-USUAL_TAGS:])) for page in starter_pages()
-    ]
+def _source_objection(url: str, subject: str, site: str) -> str | None:
+    own = is_on_site(url, site)
+    if subject and not own:
+        return "on a site that nobody vouches for"
+    if is_shunned(host_of(url)) and (subject or not own):
+        return "on a site that few would want among their bookmarks"
+    return None
+
+
+def _plain(words: Iterable[str]) -> list[str]:
+    """Those that name a kind of page. People's tags are not all topics, so nor are a decoy's."""
+    return [word for word in dict.fromkeys(words) if word in word_list("plain.txt")]
 
 
 def _topical(entries: Iterable[str | None]) -> list[str] | None:
@@ -109,11 +127,12 @@ def _topical(entries: Iterable[str | None]) -> list[str] | None:
     return [word for word in dict.fromkeys(words) if not tag_objection(word)]
 
 
-def _sentence(summary: str) -> str:
+def _sentence(summary: str, language: str | None) -> str:
     """The summary's first sentence, if it is whole and anyone could quote it."""
     match = _SENTENCE.match(summary[: LONGEST_NOTES + 2].partition("\n")[0])
     text = match[0] if match else ""
-    return "" if len(text) > LONGEST_NOTES or _NOT_TO_QUOTE.search(text) or text_objection(text) else text
+    unfit = len(text) > LONGEST_NOTES or _NOT_TO_QUOTE.search(text) or text_objection(text, language)
+    return "" if unfit else text
 
 
 def _without_campaign(url: str) -> str:
@@ -122,5 +141,5 @@ def _without_campaign(url: str) -> str:
         parts = urlsplit(url)
     except ValueError:
         return ""
-    fields = (field for field in parts.query.split("&") if not field.lower().startswith(_CAMPAIGN_FIELDS))
+    fields = (field for field in parts.query.split("&") if not _CAMPAIGN_FIELD.match(field))
     return urlunsplit(parts._replace(query="&".join(fields), fragment=""))

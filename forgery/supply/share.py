@@ -2,25 +2,29 @@
 
 import hashlib
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from forgery.account import Decoy, Rest, host_of
+from forgery.account import Account, Policy, host_of
+from forgery.budget import owed_tags
+from forgery.languages import shares_of
 from forgery.lists import category_of
+from forgery.strategies import critical_rate, curing_rate
 from forgery.supply.directory import Feed
-from forgery.timing import DAY, HOUR
+from forgery.supply.sources import is_shunned
+from forgery.timing import DAY, HOUR, tags_per_decoy
 from profiles.categories import INDEX
 from profiles.population import bundled_profile
 from profiles.posts import Post
-from profiles.spelling import words_of
 
 # Each category has a few feeds, and more are spread as the crowd's tags are. The spread takes no account of what
 # the user lacks, since an onlooker could read that from the downloads.
 EVERY_CATEGORY, BY_POPULATION = 2, 30
 # No more than this share of a category's feeds is taken, so that two installations have few in common.
 MOST_OF_CATEGORY = 0.1
+MOST_IN_OTHER_LANGUAGE = 0.5  # they have few feeds
 FAMILIAR_ODDS = 4
 # Each feed draws a new place in the queue this often. A fixed share would put the same few hosts on every decoy.
 TURN_SECONDS = 30 * DAY
@@ -30,25 +34,18 @@ KEPT_PAGES = 60  # of each feed, the newest
 KEPT_SECONDS = 120 * DAY  # after the feed was last read
 KEPT_FEEDS = 600  # those read last
 
-# The directories' harmless sections are in English and these. A language is the user's if so many titles show it.
-_LANGUAGES = {
-    "fr": {"le", "la", "les", "des", "du", "une", "et", "pour", "dans", "sur", "avec", "est"},
-    "de": {"der", "das", "und", "ein", "eine", "fur", "mit", "von", "ist", "nicht", "zu", "im"},
-}
-_LEAST_TITLES = 0.05
+# A large debt takes more shares at once, to have this many pages for each decoy.
+PAGES_A_DECOY, MOST_TURNS = 6, 4
 
 
 @dataclass(frozen=True, slots=True)
 class Leaning:
-    languages: frozenset[str] = frozenset({"en"})
+    languages: Mapping[str, float] = field(default_factory=dict)  # each one's share of the account's titles
     hosts: frozenset[str] = frozenset()
 
 
 def leaning_of(posts: Sequence[Post]) -> Leaning:
-    titles = [set(words_of(post.title)) for post in posts]
-    shown = Counter(name for words in titles for name, usual in _LANGUAGES.items() if words & usual)
-    languages = {name for name, count in shown.items() if count >= _LEAST_TITLES * len(titles)}
-    return Leaning(frozenset({"en", *languages}), frozenset(host_of(post.url) for post in posts))
+    return Leaning(shares_of(post.title for post in posts), frozenset(host_of(post.url) for post in posts))
 
 
 def share(
@@ -62,27 +59,40 @@ def share(
     """The next in line takes a dead feed's place, and the rest stay."""
 
     def place(feed: Feed) -> float:
-        odds = FAMILIAR_ODDS if feed.language != "en" or host_of(feed.url) in leaning.hosts else 1
+        odds = FAMILIAR_ODDS if host_of(feed.url) in leaning.hosts else 1
         turn = int(now / TURN_SECONDS + draw(secret, feed.url)) + extra_turns
         return -math.log1p(-draw(secret, f"{feed.url} {turn}")) / odds
 
+    # English stands in for whatever the other languages' feeds lack.
+    weights = {**leaning.languages, "en": 1.0}
     queues = defaultdict(list)
     for feed in {feed.url: feed for feed in feeds}.values():
-        if feed.language in leaning.languages and (category := category_of(feed.subject)):
-            queues[category].append(feed)
+        category = category_of(feed.subject)
+        if category and feed.language in weights and not is_shunned(host_of(feed.url)):
+            queues[category, feed.language].append(feed)
     crowd = bundled_profile("delicious")
     chosen: list[Feed] = []
-    for category, queue in queues.items():
-        wanted = EVERY_CATEGORY + BY_POPULATION * crowd[INDEX[category]]
-        most = MOST_OF_CATEGORY * len(queue)
+    for (category, language), queue in queues.items():
+        wanted = (EVERY_CATEGORY + BY_POPULATION * crowd[INDEX[category]]) * weights[language]
+        most = (MOST_OF_CATEGORY if language == "en" else MOST_IN_OTHER_LANGUAGE) * len(queue)
         chosen += islice(filter(alive, sorted(queue, key=place)), math.ceil(min(wanted, most)))
     return chosen
 
 
-def calls_for_turn(answer: Decoy | Rest, since: float) -> bool:
+def pages_wanted(account: Account, policy: Policy) -> int:
+    """How large a stock to fetch before drafting. Most pages will be in a category that is not needed."""
+    real, crowd = account.real_counts, account.population
+    enough = critical_rate(real, crowd) if policy.strategy == "optimised" else 1.0
+    if policy.goal_bits is not None:
+        least = curing_rate(real, crowd, policy.goal_bits, policy.strategy, policy.exclude)
+        enough = enough if least is None else least
+    owed = owed_tags(account, replace(policy, rate=min(policy.rate, enough)))
+    return round(PAGES_A_DECOY * owed / tags_per_decoy(account, policy))
+
+
+def may_turn(since: float) -> bool:
     """Whether to take other feeds, so many seconds after the last time. It costs pages shared with other people."""
-    short = answer.short_of_pages if isinstance(answer, Decoy) else answer.reason == "no_pages"
-    return short and not 0 <= since < EXTRA_TURN_SECONDS
+    return not 0 <= since < EXTRA_TURN_SECONDS
 
 
 def draw(secret: bytes, name: str) -> float:

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from forgery.account import host_of
 from forgery.safety import LONGEST_NOTES
-from forgery.supply.directory import is_shunned
+from forgery.supply.sources import is_shunned
 from lab.folksonomy import Folksonomy
 from lab.simulation.tables import columns_of, rows_of
 from profiles.errors import TagveilError

@@ -9,6 +9,7 @@ import numpy as np
 
 from forgery.account import RECENT_POSTS, Account, Policy, Rest
 from forgery.controller import Controller
+from forgery.plan import Draft
 from forgery.timing import DAY
 from lab.simulation.cast import History
 from lab.simulation.web import Subscription
@@ -37,6 +38,7 @@ class _Replay:
         self._rng = rng
         self._real: list[Post] = []
         self._real_counts = self._decoy_counts = np.zeros(len(CATEGORIES))
+        self._draft = Draft()
         self._taken: set[str] = set()
         self._sent_at: list[float] = []
         self.decoys: list[Post] = []
@@ -51,7 +53,7 @@ class _Replay:
         while True:
             if feeds:
                 self._controller.offer(feeds.pages(self._account(), date))
-            decoy = self._controller.next_decoy(self._account(), self._setting.policy, self._rng)
+            decoy = self._controller.next_decoy(self._account(), self._setting.policy, self._draft)
             if not (feeds and feeds.turn(decoy, date)):
                 break
         if isinstance(decoy, Rest):

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from forgery.account import Account, Decoy, Page, Rest, host_of
 from forgery.lists import subjects
-from forgery.supply.directory import Feed, is_shunned
+from forgery.supply.directory import Feed
 from forgery.supply.screen import Screen
-from forgery.supply.share import KEPT_FEEDS, KEPT_PAGES, KEPT_SECONDS, calls_for_turn, leaning_of, share
+from forgery.supply.share import KEPT_FEEDS, KEPT_PAGES, KEPT_SECONDS, leaning_of, may_turn, share
+from forgery.supply.sources import is_shunned
 from forgery.timing import DAY
 from lab.simulation.tables import columns_of, rows_of
 from profiles.categoriser.lexicon import entries_within, lexicon
@@ -72,7 +73,7 @@ class Subscription:
 
     def turn(self, answer: Decoy | Rest, now: float) -> bool:
         """Return whether new feeds were taken, which might better this answer."""
-        if not calls_for_turn(answer, now - self._turned_at):
+        if isinstance(answer, Decoy) or answer.reason != "no_pages" or not may_turn(now - self._turned_at):
             return False
         self._extra_turns, self._turned_at, self._fetched_at = self._extra_turns + 1, now, -math.inf
         return True
@@ -86,7 +87,7 @@ class Subscription:
         if read_at <= now - KEPT_SECONDS:
             start, pages = 0, []
         shown = items[max(start, end - SHOWN) : end]
-        new = self._screen.feed_pages(shown, feed.subject)[0] if shown else []
+        new = self._screen.feed_pages(shown, feed.subject, feed.url)[0] if shown else []
         self._read[feed] = (end, now, pages := [*pages, *new][-KEPT_PAGES:])
         return pages
 

@@ -13,7 +13,8 @@ class SiteKeys(Message):
     url: str | None = None
     mode: str | None = None
     audience: str | None = None
-    rate: float | None = None
+    rate: float | str | None = None
+    max_rate: float | None = None
     strategy: str | None = None
     exclude: list[str] | None = None
     daily_cap: int | None = None

@@ -36,7 +36,7 @@ async def get_site(site: NamedSite) -> SiteStatus:
 
 @router.get("/sites/{name}/activity")
 async def get_activity(site: NamedSite) -> str | None:
-    return site.live.health.activity
+    return site.live.health.activity or site.planner.progress
 
 
 class SavedSite(Message):
@@ -74,12 +74,15 @@ async def set_site(values: SiteChanges, site: NamedSite, engine: TheEngine) -> S
 
 
 @router.post("/sites/{name}/preview")
-async def preview_site(name: str, values: SiteChanges, engine: TheEngine) -> consent.Preview:
-    """What these changes would do, and what the user must be told first. Nothing is changed."""
+async def preview_site(
+    name: str, values: SiteChanges, engine: TheEngine, fetch: bool = False
+) -> consent.Preview:
+    """What these changes would do, and what the user must be told first. `fetch` lets the curated feeds be read."""
     settings = await asyncio.to_thread(
         config_file.preview, engine.services.home, ("sites", name), values.given
     )
-    return await consent.preview(engine.sites.get(name) or engine.sketch(name, settings), settings)
+    running = engine.sites.get(name) or engine.sketch(name, settings)
+    return await consent.preview(running, settings, may_fetch=fetch)
 
 
 @router.post("/sites/{name}/sync")
@@ -157,7 +160,7 @@ async def correct(body: Corrections, engine: TheEngine) -> dict[str, str | None]
     chosen = {tag: category and category_named(category) for tag, category in body.categories.items()}
     await services.in_order(partial(services.tagging.correct, chosen, body.reset))
     for running in list(engine.sites.values()):
-        running.planner.reset()
+        await running.planner.reset()
         await running.live.store.review_risk()  # the risk may have crossed the threshold
         running.live.schedule.wake()
     return dict(await asyncio.to_thread(services.tagging, [*chosen, *body.reset]))

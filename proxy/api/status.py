@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from forgery.account import Backlog
+from forgery.account import End
 from forgery.advice import wording
 from forgery.advice.situation import Situation
 from forgery.advice.wording import Advice, Verdict
 from forgery.forecast import Forecast
+from forgery.plan import Cure, Outlook
 from forgery.strategies import critical_rate, curing_rate
 from profiles.categories import shares, to_mapping
 from profiles.errors import TagveilError
@@ -78,6 +79,8 @@ class FindingCounts(Message):
 
 
 class Plan(Message):
+    """What an ideal mix of decoys would do. The real ones do less, which `Drafted` says."""
+
     risk_bits: float
     shares: Shares
     raises_risk: bool
@@ -86,6 +89,29 @@ class Plan(Message):
     critical_rate: float
     curing_rate: float | None
     recommendation_loss: float
+
+
+class Drafted(Message):
+    """An `Outlook`."""
+
+    decoys: int
+    tags: int
+    days: float | None
+    risk_bits: float
+    rate: float
+    end: End
+    cure: Cure | None
+    lowest_bits: float
+
+
+class Owed(Message):
+    tags: int = 0
+    posts: int = 0
+    days: float | None = 0.0
+
+    @classmethod
+    def of(cls, ahead: Outlook) -> "Owed":
+        return cls(tags=ahead.tags, posts=ahead.decoys, days=ahead.days)
 
 
 class Origin(Message):
@@ -132,7 +158,8 @@ class SiteStatus(Stored, SiteKeys):
     label: str
     refusal: str | None
     origins: list[Origin]
-    owed: Backlog | None
+    owed: Owed | None
+    outlook: Drafted | None
     hiding: Summary
     guarded_matters: int  # hidden here, so that new saves are checked for them
     connected: bool
@@ -186,7 +213,8 @@ async def site_status(running: Running) -> SiteStatus:
     live, site = running.live, running.live.settings
     await settle(live)
     revision, as_typed = live.store.revision, live.services.home.as_typed
-    stored = await live.store.read(partial(_stored, live=live))
+    ahead = await running.planner.outlook()
+    stored = await live.store.read(partial(_stored, ahead=ahead, live=live))
     connected = bool(live.connection.usable_logins())
     gap = await live.store.read(partial(unchecked.current, live=live))
     problems = [*([gap.text] if gap else []), *live.health.messages()]
@@ -213,7 +241,8 @@ async def site_status(running: Running) -> SiteStatus:
         label=live.site.label,
         refusal=live.site.refusal,
         origins=list(map(Origin.model_validate, live.site.bases)),
-        owed=await running.planner.backlog() if site.makes_decoys else None,
+        owed=Owed.of(ahead) if ahead and site.makes_decoys else None,
+        outlook=Drafted.model_validate(ahead) if ahead else None,
         hiding=await live.store.read(partial(summary, hiding=running.hiding)),
         guarded_matters=len(live.guard.hidden_matters),
         connected=connected,
@@ -223,14 +252,14 @@ async def site_status(running: Running) -> SiteStatus:
         has_token=live.connection.has_token,
         revision=revision,
         unchecked=gap and replace(gap, text=as_typed(gap.text)),
-        activity=live.health.activity,
+        activity=live.health.activity or running.planner.progress,
         paused=paused and as_typed(paused),
         next_decoy_at=live.schedule.due_at if connected else None,
         problems=list(map(as_typed, dict.fromkeys(problems))),
     )
 
 
-def _stored(tx: Transaction, live: LiveSite) -> Stored:
+def _stored(tx: Transaction, ahead: Outlook | None, live: LiveSite) -> Stored:
     settings, as_typed = live.services.settings, live.services.home.as_typed
     now, decoys = standing(tx, settings), ledger.count_by_state(tx)
     seen = situation_of(tx, live, now)
@@ -268,18 +297,22 @@ def _stored(tx: Transaction, live: LiveSite) -> Stored:
         apparent_profile=to_mapping(shares(now.apparent)),
         population=to_mapping(now.population),
         population_posts_seen=now.seen.posts,
-        plan=forecast(now, settings, tx.site),
+        plan=forecast(now, settings, tx.site, ahead),
         decoys=decoys,
         last_bookmark_at=records.fact(tx, "last_bookmark_at"),
         synced_at=records.fact(tx, "synced_at"),
     )
 
 
-def forecast(now: Standing, settings: Settings, name: str) -> Plan | None:
+def forecast(now: Standing, settings: Settings, name: str, drafted: Outlook | None) -> Plan | None:
     site, counts = settings.site(name), now.real.categories
     if not counts.any():
         return None
-    ahead = Forecast(counts, now.population, site.rate, site.strategy, site.exclude)
+    rate = drafted.rate if drafted and site.rate == "auto" else site.policy.rate
+    cure = curing_rate(counts, now.population, settings.risk.threshold_bits, site.strategy, site.exclude)
+    if drafted and cure:
+        cure = drafted.cure.rate if drafted.cure else None
+    ahead = Forecast(counts, now.population, rate, site.strategy, site.exclude)
     return Plan(
         risk_bits=ahead.plan.risk_bits,
         shares=to_mapping(ahead.plan.shares),
@@ -287,8 +320,6 @@ def forecast(now: Standing, settings: Settings, name: str) -> Plan | None:
         warning=ahead.warning,
         exclusion_cost_bits=ahead.exclusion_cost_bits,
         critical_rate=critical_rate(counts, now.population),
-        curing_rate=curing_rate(
-            counts, now.population, settings.risk.threshold_bits, site.strategy, site.exclude
-        ),
+        curing_rate=cure,
         recommendation_loss=ahead.recommendation_loss,
     )

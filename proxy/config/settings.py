@@ -1,5 +1,6 @@
 """What config.toml may say."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -11,6 +12,8 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    TypeAdapter,
+    ValidationError,
     field_validator,
     model_validator,
 )
@@ -34,6 +37,7 @@ type Mode = Literal["off", "watch", "suggest", "forge"]
 
 GATEWAY_KINDS = ("shaarli", "linkding")
 _CHOICES = ("kind", "mode", "audience", "strategy", "population")
+_SHARE: TypeAdapter[float] = TypeAdapter(Annotated[float, Field(ge=0, lt=1)])
 
 
 def _web_address(text: str) -> str:
@@ -98,7 +102,11 @@ class RiskSettings(Section):
 
 
 class DecoySettings(Section):
-    feeds: tuple[WebAddress, ...] | None = None  # None is the curated list
+    feeds: tuple[WebAddress, ...] | None = Field(
+        default=None,
+        description="The RSS or Atom feeds that decoys come from. Left out, it is a secret share of a curated "
+        "list. `[]` is the bundled starter pages, which are easy to spot.",
+    )
 
 
 class FindingSettings(Section):
@@ -114,7 +122,12 @@ class SiteSettings(Section):
     url: WebAddress
     mode: Mode = "watch"
     audience: Audience | None = None
-    rate: float = Field(0.1, ge=0, lt=1)
+    rate: float | Literal["auto"] = Field(
+        default=0.1,
+        description='The share of all tags that may be decoys, or `"auto"` for the fewest decoys that keep the '
+        "risk within the threshold.",
+    )
+    max_rate: float = Field(default=0.3, ge=0, lt=1, description='The most that `rate = "auto"` may come to.')
     strategy: Strategy = "optimised"
     exclude: tuple[Annotated[str, AfterValidator(category_named)], ...] = ()
     population: str = "delicious"
@@ -156,6 +169,16 @@ class SiteSettings(Section):
                 raise ValueError(str(error)) from None
             return {"url": usual, **values} if usual else values
         return values
+
+    @field_validator("rate", mode="before")
+    @classmethod
+    def _share_or_auto(cls, rate: object) -> object:
+        if isinstance(rate, str) and rate.strip().lower() == "auto":
+            return "auto"
+        try:
+            return _SHARE.validate_python(rate)
+        except ValidationError:
+            raise ValueError('must be at least 0 and below 1, such as 0.2, or "auto"') from None
 
     @field_validator("url")
     @classmethod
@@ -215,7 +238,9 @@ class SiteSettings(Section):
 
     @property
     def policy(self) -> Policy:
-        return Policy(self.rate, self.audience or "operator", self.strategy, self.exclude, self.daily_cap)
+        """Under `auto`, this has only the ceiling. `Settings.policy` has the goal too."""
+        rate = self.max_rate if self.rate == "auto" else self.rate
+        return Policy(rate, self.audience or "operator", self.strategy, self.exclude, self.daily_cap)
 
 
 class Settings(Section):
@@ -267,6 +292,10 @@ class Settings(Section):
             known = f"You have: {', '.join(self.sites)}." if self.sites else "You have none yet."
             raise TagveilError(f"There is no site called {name!r}. {known} Add one with `tagveil site add`.")
         return self.sites[name]
+
+    def policy(self, name: str) -> Policy:
+        site = self.site(name)
+        return replace(site.policy, goal_bits=self.risk.threshold_bits if site.rate == "auto" else None)
 
     def hosts(self) -> set[str]:
         """Every HTTPS host of every site, switched on or not, so that switching needs no new CA."""

@@ -11,6 +11,7 @@ from forgery.supply.share import KEPT_PAGES
 from forgery.timing import DAY, HOUR
 from profiles.files import write_private
 from profiles.posts import page_key
+from proxy.pause import growing_pause
 
 REFRESH_SECONDS = 12 * HOUR
 RETRY_SECONDS = 600.0  # after a failure; it doubles, up to half the time between refreshes
@@ -31,7 +32,7 @@ class Record(BaseModel):
     aside_until: float = 0.0  # another feed has its place until then
 
     def is_due(self, now: float) -> bool:
-        retry = min(RETRY_SECONDS * 2 ** min(self.failures - 1, 10), REFRESH_SECONDS / 2)
+        retry = growing_pause(self.failures, RETRY_SECONDS, REFRESH_SECONDS / 2)
         return not 0 <= now - self.tried_at < (retry if self.failures else REFRESH_SECONDS)
 
     def fail(self, fault: str, now: float) -> None:

@@ -6,14 +6,13 @@ from collections import Counter
 from collections.abc import Collection
 
 from forgery.account import Page, host_of
-from forgery.feeds import read_entries
+from forgery.feeds import Contents, read_feed
 from forgery.supply import directory
 from forgery.supply.directory import Feed, Listing
 from forgery.supply.screen import Screen
 from forgery.supply.share import KEPT_FEEDS, KEPT_PAGES, KEPT_SECONDS, Leaning, share
 from forgery.timing import DAY
 from profiles.errors import TagveilError
-from profiles.posts import Post
 from proxy.config.certificates import trust_bundle
 from proxy.decoys.downloads import Downloads, NoAnswerError
 from proxy.decoys.feed_file import ASIDE_SECONDS, FeedFile, Record
@@ -93,26 +92,25 @@ class Round:
         if not record.is_due(self._now):
             return False
         try:
-            entries = await asyncio.to_thread(
-                read_entries, await self.downloads.get(feed.url, vouched=vouched)
-            )
+            data = await self.downloads.get(feed.url, vouched=vouched)
+            async with self._reading:  # or the feeds that wait for the parser would take every thread
+                contents = await asyncio.to_thread(read_feed, data, feed.url)
         except TagveilError as error:
             record.fail(str(error).partition(". ")[0], self._now)
             hopeless = not (isinstance(error, NoAnswerError) and record.pages and record.failures < _PATIENCE)
         else:
             async with self._reading:
-                pages, refused = await asyncio.to_thread(
-                    self._screened, [post for post, _ in entries], feed, record
-                )
+                pages, refused = await asyncio.to_thread(self._screened, contents, feed, record)
             record.take(pages, refused, self._now)
             hopeless = not record.pages
         self._file.records[feed.url], record.aside_until, self.changed = record, 0.0, True
         return hopeless
 
-    def _screened(self, items: list[Post], feed: Feed, record: Record) -> tuple[list[Page], Counter[str]]:
+    def _screened(self, contents: Contents, feed: Feed, record: Record) -> tuple[list[Page], Counter[str]]:
+        items = [post for post, _ in contents.entries]
         oldest = self._now - RECENT_SECONDS if feed.subject else -float("inf")
         newest = sorted(items, key=lambda item: -(item.saved_at or self._now))[:KEPT_PAGES]
         recent = [item for item in newest if (item.saved_at or self._now) > oldest]
         record.pages = [page for page in record.pages if (page.post.saved_at or self._now) > oldest]
-        pages, refused = self._screen.feed_pages(recent, feed.subject)
+        pages, refused = self._screen.feed_pages(recent, feed.subject, contents.site or feed.url)
         return pages, refused + Counter({"over a year old": len(newest) - len(recent)})

@@ -176,6 +176,7 @@ class Engine:
             work: dict[str, Callable[[], Awaitable[None]]] = {
                 "learning": partial(observer.read_inbox, live),
                 "scheduling": running.scheduler.run,
+                "drafting": running.planner.keep_drafting,
                 "scanning": partial(scanning.keep_scanning, live),
             }
             running.tasks.extend(asyncio.create_task(live.health.supervise(*each)) for each in work.items())

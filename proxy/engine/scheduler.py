@@ -154,10 +154,10 @@ class Scheduler:
             unsure = await live.store.read(partial(ledger.entries, states=ledger.UNSURE))
             return live.services.limits.unanswered_seconds if any(each.chosen for each in unsure) else retry
         await live.connection.login()
-        if not (await self._planner.backlog()).tags:
-            live.schedule.plan(None)
-            return None
         if live.schedule.due_at is None or live.services.clock() > live.schedule.due_at + _LATE_SECONDS:
+            if isinstance(answer := await self._planner.next_decoy(), Rest):
+                live.schedule.plan(None)
+                return self._rest(answer)
             live.schedule.plan(await self._planner.next_time())
         if (wait := (live.schedule.due_at or 0) - live.services.clock()) > 0:
             return wait
@@ -174,5 +174,5 @@ class Scheduler:
 
     def _rest(self, rest: Rest | None) -> float | None:
         """Return when to look again: the feeds may soon have more pages."""
-        self._live.health.show_pause(rest.message if rest and rest.reason != "paid" else None)
+        self._live.health.show_pause(rest.message if rest and rest.reason == "no_pages" else None)
         return RETRY_SECONDS if rest and rest.reason == "no_pages" else None

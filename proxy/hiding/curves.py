@@ -41,7 +41,11 @@ class Curves:
 def curves(view: PublicView, site: SiteSettings, threshold: float) -> Curves:
     def with_decoys(counts: Vector) -> float:
         # Under this strategy the rate is a ceiling, and posting stops where the risk would rise again.
-        rates = [site.rate * step / 20 for step in range(21)] if site.strategy == "optimised" else [site.rate]
+        rates = (
+            [site.policy.rate * step / 20 for step in range(21)]
+            if site.strategy == "optimised"
+            else [site.policy.rate]
+        )
         return min(
             plan(counts, view.population, rate, site.strategy, site.exclude).risk_bits for rate in rates
         )
@@ -70,4 +74,6 @@ def curves(view: PublicView, site: SiteSettings, threshold: float) -> Curves:
     else:
         recommended = "decoys"
         advice = f"Hiding alone cannot reach your threshold, so it would take decoys too. {advice}"
-    return Curves(total, threshold, site.rate, now, with_decoys(view.real), points, cure, recommended, advice)
+    return Curves(
+        total, threshold, site.policy.rate, now, with_decoys(view.real), points, cure, recommended, advice
+    )

@@ -97,21 +97,16 @@ def take_note(tx: Transaction, settings: Settings) -> str | None:
     return wording.warning(situation(tx, now, settings))
 
 
-@dataclass(frozen=True)
-class _Taken:
-    tx: Transaction
-
-    def __contains__(self, page: object) -> bool:
-        return crowd.is_taken(self.tx, str(page))
-
-
-def account(tx: Transaction, settings: Settings, login_seconds: float = COOKIE_SECONDS) -> Account:
-    """The controller's view, good for as long as the transaction is open."""
+def account(
+    tx: Transaction, settings: Settings, login_seconds: float = COOKIE_SECONDS, *, suggested: bool = True
+) -> Account:
+    """The controller's view. `suggested` says whether the suggestions that wait count as decoys."""
     now = standing(tx, settings)
     posted = [replace(entry.post, saved_at=entry.sent_at) for entry in ledger.newest_posted(tx, RECENT_POSTS)]
     coming = [
         replace(entry.post, saved_at=entry.sent_at)
         for entry in ledger.entries(tx, (*ledger.WAITING, "sending"))
+        if suggested or entry.state != "suggested"
     ]
     coming_counts = count_categories(
         count_tags(coming, settings.site(tx.site).policy.audience, tx.hidden_prefix), tx.categorise
@@ -122,6 +117,6 @@ def account(tx: Transaction, settings: Settings, login_seconds: float = COOKIE_S
         population=now.population,
         real=bookmarks.newest(tx, RECENT_POSTS),
         decoys=posted + coming,
-        taken=_Taken(tx),
+        taken=crowd.taken(tx, suggested=suggested),
         login_seconds=login_seconds,
     )

@@ -50,6 +50,14 @@ def is_taken(tx: Transaction, page: str) -> bool:
     )
 
 
+def taken(tx: Transaction, *, suggested: bool) -> set[str]:
+    """Every page that `is_taken`, with or without those that are only suggested."""
+    own = sa.select(bookmarks.c.page).where(bookmarks.c.site == tx.site)
+    ours = sa.select(decoys.c.page).where(decoys.c.site == tx.site)
+    ours = ours if suggested else ours.where(decoys.c.state != "suggested")
+    return set(tx.sql.scalars(own.union_all(ours)))
+
+
 def newest(tx: Transaction, sites: Collection[str]) -> list[Post]:
     query = seen.select().where(seen.c.site.in_(sites)).order_by(seen.c.id.desc()).limit(MOST_POSTS)
     return list(map(row_post, tx.sql.execute(query)))

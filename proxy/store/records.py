@@ -17,6 +17,7 @@ type Fact = Literal[
     "challenged",
     "closed_to_visitors",  # the site shows them no bookmark, whatever each one says
     "dismissed",
+    "drafts",  # decoys that are planned
     "last_bookmark_at",
     "purging",  # a purge has begun and not finished
     "secret",

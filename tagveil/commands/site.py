@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,7 +28,7 @@ app = typer.Typer()
 site = typer.Typer(help="Add, list, change and remove sites.", no_args_is_help=True)
 app.add_typer(site, name="site")
 
-_AFFECT_DECOYS = {"mode", "audience", "rate", "strategy", "exclude", "population", "daily_cap"}
+_AFFECT_DECOYS = {"mode", "audience", "rate", "max_rate", "strategy", "exclude", "population", "daily_cap"}
 _LISTS = ("exclude", "keep_private", "only_public")
 
 
@@ -61,7 +61,14 @@ def change(
     ] = None,
     rate: Annotated[
         str | None,
-        typer.Option(metavar="SHARE", help="The share of all tags that may be decoys, as 0.2 or 20%."),
+        typer.Option(
+            metavar="SHARE",
+            help="The share of all tags that may be decoys, as 0.2 or 20%. "
+            "Or auto: the fewest that keep the risk within the threshold.",
+        ),
+    ] = None,
+    max_rate: Annotated[
+        str | None, typer.Option(metavar="SHARE", help="The most that --rate auto may come to.")
     ] = None,
     strategy: Annotated[str | None, typer.Option(help="optimised, tmn or uniform.")] = None,
     exclude: Annotated[
@@ -105,9 +112,10 @@ def change(
     with _naming_flags(name):
         mode = after.get("mode", "").strip().lower()
         if values.keys() & _AFFECT_DECOYS and mode in ("suggest", "forge"):
-            _show_preview(call("POST", site_path(name, "/preview"), values))
             # In a script, the flag itself is the user's word.
-            if mode == "forge" and sys.stdin.isatty() and not yes:
+            asks = sys.stdin.isatty() and not yes
+            _show_preview(_preview(name, values, asks=asks, adding=adding))
+            if mode == "forge" and asks:
                 confirm("Go ahead?")
         result = call("POST" if adding else "PATCH", site_path(name), values)
     saved = result["site"]
@@ -139,11 +147,14 @@ def _values(flags: Mapping[str, Any]) -> dict[str, Any]:
         values |= {"gateway_port": None, "gateway_to": None}
     if "ca_file" in values:
         values["ca_file"] = str(Path(values["ca_file"]).expanduser().absolute())
-    if "rate" in values:
-        values["rate"] = read_rate(flags["rate"])
-        if not 0 <= values["rate"] < 1:
+    for key in values.keys() & {"rate", "max_rate"}:
+        if key == "rate" and flags[key].strip().lower() == "auto":
+            values[key] = "auto"
+            continue
+        values[key] = read_rate(flags[key], f"--{key.replace('_', '-')}")
+        if not 0 <= values[key] < 1:
             raise TagveilError(
-                f"The rate must be at least 0 and below 1, such as 0.2 or 20%, and not {flags['rate']}."
+                f"The rate must be at least 0 and below 1, such as 0.2 or 20%, and not {flags[key]}."
             )
     return values
 
@@ -162,11 +173,24 @@ def _naming_flags(name: str) -> Iterator[None]:
         raise TagveilError(re.sub(key, flag, str(error))) from None
 
 
+def _preview(name: str, values: Mapping[str, Any], *, asks: bool, adding: bool) -> Mapping[str, Any]:
+    from tagveil.control import call, showing_activity, site_path
+
+    with nullcontext() if adding else showing_activity(name):
+        preview: Mapping[str, Any] = call("POST", site_path(name, "/preview"), values)
+        if preview["needs_feeds"]:
+            warn(preview["notices"][0])
+            if asks:
+                confirm("Read the feeds?")
+            preview = call("POST", site_path(name, "/preview"), values, {"fetch": True})
+    return preview
+
+
 def _show_preview(preview: Mapping[str, Any]) -> None:
     for notice in preview["notices"]:
         warn(f"- {notice}")
     if preview["samples"]:
-        warn(f"Decoys would look like these. {preview['samples_note'] or ''}".rstrip())
+        warn(preview["samples_note"])
     for sample in preview["samples"]:
         lines = (sample["title"], sample["url"], f"Tags: {', '.join(sample['tags'])}", sample["notes"])
         warn("  * " + "\n    ".join(filter(None, lines)))

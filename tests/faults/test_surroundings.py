@@ -108,6 +108,7 @@ def test_no_burst_follows_sleep_or_a_clock_jump(scene, jump):
     wait_until(lambda: live.schedule.due_at not in (None, missed))
     assert live.schedule.due_at > live.services.clock()
     assert scene.decoys_on_site() == []
+    wait_until(lambda: scene.proxy.status()["owed"])
     assert scene.proxy.status()["owed"]["posts"] > 10
 
 

@@ -3,6 +3,7 @@
 import random
 
 from forgery.account import Account, Policy, Rest
+from forgery.plan import Draft
 from profiles.population import bundled_profile
 from profiles.posts import Post, page_key
 from profiles.user import count_categories, count_tags
@@ -30,11 +31,13 @@ def account(categorise, real, decoys=(), audience="operator", taken=(), **fields
     return Account(*counts, POPULATION, real, decoys, keys, **fields)
 
 
-def pay(controller, categorise, real, policy=POLICY, seed=0, taken=()):
+def pay(controller, categorise, real, policy=POLICY, taken=(), draft=None):
     """The decoys that go out before the controller rests, and why it does."""
-    rng, decoys = random.Random(seed), []
+    draft, decoys = draft or Draft(), []
     while True:
-        answer = controller.next_decoy(account(categorise, real, decoys, policy.audience, taken), policy, rng)
+        answer = controller.next_decoy(
+            account(categorise, real, decoys, policy.audience, taken), policy, draft
+        )
         if isinstance(answer, Rest):
             return decoys, answer
         decoys.append(answer.post)

@@ -37,6 +37,7 @@ def bundled_lists(tmp_path, monkeypatch):
     """A copy of the lists for a test to damage."""
     caches = (
         lists.word_list,
+        lists.translations,
         lists.starter_list,
         safety._lists,
         lists.subjects,

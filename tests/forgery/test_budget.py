@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from forgery.account import Account
-from forgery.budget import Aim, owed_tags, useful_tags
+from forgery.budget import Aim, owed_tags
 from profiles.categories import INDEX, to_vector
 from profiles.errors import TagveilError
 from tests.forgery.accounts import POLICY, POPULATION
@@ -32,21 +32,14 @@ def test_an_impossible_rate_is_refused(rate):
         owed_tags(holding({"Sports": 1}), replace(POLICY, rate=rate))
 
 
-def test_tags_past_the_critical_rate_are_of_no_use():
-    average = replace(holding({}), real_counts=1000 * POPULATION)
-    assert useful_tags(average, POLICY) == 0
-    assert useful_tags(average, replace(POLICY, strategy="uniform")) == 250
-    assert useful_tags(holding({"Sports": 1000}), POLICY) == 250
-
-
-def test_a_decoy_must_be_owed_allowed_and_of_use():
+def test_a_decoy_must_be_allowed_and_of_use():
     aim = Aim(holding({"Sports": 20}), replace(POLICY, exclude=("Health",)))
-    drafts = decoys({"Arts": 5}, {"Arts": 6}, {"Arts": 2, "Health": 1}, {"Sports": 1}, {})
-    assert aim.acceptable(drafts).tolist() == [True, False, False, False, False]
+    drafts = decoys({"Arts": 5}, {"Arts": 2, "Health": 1}, {"Sports": 1}, {})
+    assert aim.acceptable(drafts).tolist() == [True, False, False, False]
 
 
-def test_the_scarcest_category_wastes_the_least():
-    aim = Aim(holding({"Sports": 100, "Arts": 30}), POLICY)
-    assert (
-        aim.waste()[INDEX["Computers"]] == 0 < aim.waste()[INDEX["Arts"]] < 1 < aim.waste()[INDEX["Sports"]]
-    )
+def test_the_scarcest_category_that_has_pages_wastes_the_least():
+    aim, supplied = Aim(holding({"Sports": 100, "Arts": 30}), POLICY), np.full(len(INDEX), True)
+    waste = aim.waste(supplied)
+    assert waste[INDEX["Computers"]] == 0 < waste[INDEX["Arts"]] < 1 < waste[INDEX["Sports"]]
+    assert aim.waste(to_vector({"Arts": 1, "Sports": 1}) > 0)[INDEX["Arts"]] == 0

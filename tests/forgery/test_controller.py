@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from forgery import timing
 from forgery.account import Page
 from forgery.controller import Controller
 from forgery.lists import starter_list, starter_posts
+from forgery.plan import Draft
 from forgery.safety import objection
 from forgery.strategies import plan
 from forgery.supply.screen import Screen
@@ -92,7 +92,7 @@ def test_it_pauses_when_out_of_pages_and_goes_on_when_offered_more(controller, c
     assert "decoys.feeds" in rest.message
     page = Post("https://realpython.com/loops/", "Loops in Python", ("python", "programming", "code"))
     controller.offer([Page(page, "seen")])
-    decoy = controller.next_decoy(account(categorise, sporty(), taken=STARTER_KEYS), POLICY, random.Random(0))
+    decoy = controller.next_decoy(account(categorise, sporty(), taken=STARTER_KEYS), POLICY, Draft())
     assert (decoy.post.url, decoy.post.title, decoy.source) == (page.url, page.title, "seen")
 
 
@@ -150,8 +150,8 @@ def test_a_page_that_helps_little_is_a_last_resort_however_well_it_looks(control
     )
     for pages, chosen in (([alike, needed], needed), ([alike], alike)):
         controller.offer(pages)
-        decoy = controller.next_decoy(account(categorise, real), POLICY, random.Random(0))
-        assert (decoy.post.url, decoy.short_of_pages) == (chosen.post.url, chosen is alike)
+        decoy = controller.next_decoy(account(categorise, real), POLICY, Draft())
+        assert decoy.post.url == chosen.post.url
 
 
 def test_a_page_whose_further_tags_would_do_harm_goes_out_without_them(controller, categorise):
@@ -181,31 +181,43 @@ def test_decoys_take_after_the_shape_of_the_users_pages(controller, categorise):
         assert [decoy.url for decoy in pay(controller, categorise, real)[0]] == [like.url]
 
 
-def test_a_rehearsal_promises_about_as_many_as_go_out(controller, categorise):
-    real = sporty(60, extra=["toread", "later", "mine", "cool", "misc"])
-    backlog, samples = controller.rehearse(account(categorise, real), POLICY, 0, random.Random(0))
-    assert backlog.posts == pytest.approx(len(pay(controller, categorise, real)[0]), rel=0.25)
-    assert len({sample.post.url for sample in samples}) == 3
-
-
-def test_a_large_debt_is_paid_in_fewer_decoys_with_more_tags_and_the_rehearsal_allows_for_that(
-    controller, categorise
-):
+def test_a_large_debt_keeps_to_the_accounts_own_number_of_tags(controller, categorise):
     real = [*sporty(210, size=1), *sporty(90, size=3)]
-    policy = replace(POLICY, rate=0.45)
-    decoys, rest = pay(controller, categorise, real, policy)
-    first, last = (np.mean([len(decoy.tags) for decoy in some]) for some in (decoys[:40], decoys[-80:]))
+    decoys, rest = pay(controller, categorise, real, replace(POLICY, rate=0.4))
     assert rest.reason == "paid"
-    assert first > last + 0.3
-    backlog, _ = controller.rehearse(account(categorise, real), policy, 0, random.Random(0))
-    assert backlog.posts == pytest.approx(len(decoys), rel=0.25)
+    assert np.mean([len(decoy.tags) for decoy in decoys[:100]]) == pytest.approx(1.6, abs=0.3)
 
 
-def test_the_backlog_allows_for_the_daily_cap(categorise):
-    none, slow, fast = (
-        timing.backlog(account(categorise, sporty(80)), replace(POLICY, daily_cap=cap), 0)
-        for cap in (0, 2, 50)
+def in_french(number, tags):
+    title = f"Les plus belles étapes de la course, et ce que les coureurs en pensent ({number})"
+    return Post(f"https://example.org/{number}", title, tags)
+
+
+@pytest.fixture
+def in_three_languages(controller):
+    titles = {
+        "en": "A new album for piano and orchestra",
+        "fr": "Un nouvel album pour piano et orchestre",
+        "de": "Ein neues Album für Klavier und Orchester",
+    }
+    controller.offer(
+        Page(Post(f"https://example.net/{code}/{number}", title, ("music",)), "feed", language=code)
+        for code, title in titles.items()
+        for number in range(60)
     )
-    assert (slow.tags, slow.posts, slow.days) == (60, 20, 10)
-    assert fast.days < slow.days
-    assert none.days is None
+    return controller
+
+
+@pytest.mark.parametrize("french", [0, 100, 200])
+def test_decoys_are_in_the_accounts_languages_in_proportion(in_three_languages, categorise, french):
+    real = [*(in_french(number, ("golf",)) for number in range(french)), *sporty(200 - french, size=1)]
+    decoys, _ = pay(in_three_languages, categorise, real)
+    languages = Counter(decoy.url.split("/")[3] for decoy in decoys)
+    assert languages["fr"] / len(decoys) == pytest.approx(french / 200, abs=0.2 if french == 100 else 0)
+    assert not languages["de"]
+
+
+@pytest.mark.parametrize(("own", "given"), [(("football", "cyclisme"), "musique"), (("cycling",), "music")])
+def test_tags_are_in_the_language_that_the_user_tags_in(in_three_languages, categorise, own, given):
+    decoys, _ = pay(in_three_languages, categorise, [in_french(number, own) for number in range(20)])
+    assert set(tags_of(decoys)) == {given}

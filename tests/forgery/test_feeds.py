@@ -1,7 +1,6 @@
-import time
-
 import pytest
 
+from forgery import feeds
 from forgery.feeds import LARGEST_FEED_BYTES, read_entries
 from profiles.errors import TagveilError
 from tests.support.helpers import shared_data
@@ -82,12 +81,39 @@ def test_ampersands_written_as_in_html_lose_nothing():
     ]
 
 
-@pytest.mark.parametrize("piece", ["\n", "<item>", "<item><title>", "&", "<![CDATA[", "&lt;script ", "&#1"])
-def test_no_repetition_hangs_the_reader(piece):
-    started = time.thread_time()
-    items = ITEM.format("T", "u") + "<item><description>" + piece * 100_000 + "</description></item>"
-    assert read(rss(items))[0].title == "T"
-    assert time.thread_time() - started < 10
+@pytest.mark.parametrize(
+    "item",
+    [
+        "<link>https://nasa.gov/a</link>",
+        "<link>/a</link>",
+        '<guid isPermaLink="true">https://nasa.gov/a</guid>',
+        "<guid>https://nasa.gov/a</guid>",
+        "<link>https://feeds.feedburner.com/~r/x</link><feedburner:origLink>https://nasa.gov/a</feedburner:origLink>",
+        "<link>https://nasa.gov/a</link><description>A stray \x0b\x08 character</description>",
+    ],
+)
+def test_each_usual_way_to_give_a_link_and_a_date_is_read(item):
+    item = f"<item><title>T</title><pubDate>1970-01-02T00:00:00Z</pubDate>{item}</item>"
+    text = rss(f"<link>https://nasa.gov/</link>{item}")
+    text = text.replace("<rss", '<rss xmlns:feedburner="http://rssnamespace.org/feedburner/ext/1.0"')
+    assert [(post.url, post.saved_at) for post in read(text)] == [("https://nasa.gov/a", 86400)]
+
+
+def test_an_id_is_not_taken_for_a_link():
+    assert read(rss("<link>https://nasa.gov/</link><item><title>T</title><guid>post-12</guid></item>")) == []
+
+
+def test_a_feed_that_names_no_site_is_read_from_its_own_address():
+    contents = feeds.read_feed(rss(ITEM.format("T", "a")).encode(), "https://nasa.gov/news/feed")
+    assert (contents.site, contents.entries[0][0].url) == ("", "https://nasa.gov/news/a")
+
+
+def test_a_feed_that_takes_too_long_is_given_up_and_the_next_is_read(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(feeds, "LONGEST_SECONDS", 0.01)
+        with pytest.raises(TagveilError, match="too much time"):
+            read(rss(ITEM.format("T", "u") * 100_000))
+    assert read(rss(ITEM.format("T", "u")))[0].title == "T"
 
 
 def test_an_empty_feed_has_no_pages():

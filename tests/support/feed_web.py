@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from urllib.parse import urljoin
 from xml.sax.saxutils import escape
 
 from forgery.supply import directory
@@ -36,7 +37,8 @@ def rss(posts):
         f"<description>{escape(post.notes)}</description></item>"
         for post in posts
     )
-    return f'<rss version="2.0"><channel>{items}</channel></rss>'.encode()
+    site = escape(urljoin(posts[0].url, "/")) if posts else ""
+    return f'<rss version="2.0"><channel><link>{site}</link>{items}</channel></rss>'.encode()
 
 
 class FeedWeb(FrontServer):

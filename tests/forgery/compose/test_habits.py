@@ -3,8 +3,9 @@ from collections import Counter
 
 import pytest
 
-from forgery.compose.habits import Habits, stem
+from forgery.compose.habits import Habits
 from profiles.posts import Post
+from profiles.spelling import stem
 from tests.forgery.accounts import POLICY, account, posts
 
 
@@ -15,6 +16,7 @@ def habits(categorise):
 
 def test_spellings_of_one_tag_are_one_word():
     assert {stem(tag) for tag in ("web_design", "Web Designs", "#WebDesign")} == {"webdesign"}
+    assert (stem("cities"), stem("movies")) == (stem("city"), stem("movie"))
 
 
 @pytest.mark.parametrize(
@@ -41,10 +43,10 @@ def test_a_word_keeps_the_spelling_that_the_account_has(habits):
     )
 
 
-def test_models_have_the_users_mix_of_sizes(habits, categorise):
+def test_models_have_the_users_mix_of_sizes(habits):
     own = habits(posts([["golf"], ["rugby"], ["tennis"], ["golf", "rugby"], [], ["toread"]]))
-    sizes = Counter(len(own.model(rank / 100, categorise).tags) for rank in range(100))
-    assert sizes == {1: 75, 2: 25}
+    sizes = Counter(len(own.model(rank / 100).tags) for rank in range(100))
+    assert sizes == {1: 80, 2: 20}
 
 
 def test_private_and_marked_spellings_are_not_copied(habits):

@@ -36,8 +36,8 @@ def test_our_own_feeds_cover_every_category():
     assert all(feed.url.startswith("https://") for feed in own_feeds())
 
 
-def test_opml_need_not_be_well_formed_and_open_platforms_are_left_out():
-    data = b'<opml><outline text="A & B" xmlUrl="https://a.org/?a=1&amp;b=2"/><outline xmlUrl="https://old.reddit.com/r"'
+def test_opml_need_not_be_well_formed():
+    data = b'<opml><outline text="A & B" xmlUrl="https://a.org/?a=1&amp;b=2"/><outline'
     assert read(Listing("", "", "art"), data) == [Feed("https://a.org/?a=1&b=2", "art")]
 
 

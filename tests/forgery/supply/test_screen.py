@@ -24,7 +24,7 @@ def test_every_subjects_tags_are_harmless():
 def test_an_item_gets_tags_that_fit_and_not_the_publishers_labels(screen):
     page = screen.read(Post(URL, TITLE, ("Press Release", "Jane Doe", "Recipes")), "space")
     assert "astronomy" in page.post.tags
-    assert set(page.post.tags) <= {"astronomy", "space", "science", "telescope", "planets", "star"}
+    assert set(page.post.tags) <= {"astronomy", "space", "science", "telescope", "planets", "star", "article"}
     assert "Science" in page.topics
 
 
@@ -113,9 +113,33 @@ def test_only_a_whole_sentence_that_anyone_could_quote_is_kept(screen, summary, 
 
 def test_a_directorys_feed_is_trusted_for_its_own_site_and_the_users_for_any(screen):
     items = [*articles("space"), Post("https://elsewhere.example.org/a?utm_source=rss#top", TITLE)]
-    pages, refused = screen.feed_pages(items, "space")
+    pages, refused = screen.feed_pages(items, "space", "https://example.net/")
     assert (len(pages), refused) == (6, {"on a site that nobody vouches for": 1})
     assert screen.feed_pages(items)[0][-1].post.url == "https://elsewhere.example.org/a"
+
+
+@pytest.mark.parametrize("subject", ["space", ""])
+@pytest.mark.parametrize(
+    "host",
+    [
+        *("feedproxy.google.com", "click.example.net", "feeds.example.net", "bit.ly", "forum.example.org"),
+        *("raw.githubusercontent.com", "pagesix.com", "tass.com", "blog.torproject.org"),
+    ],
+)
+def test_a_redirect_or_an_unwelcome_source_is_no_page_however_many_items_have_it(screen, host, subject):
+    items = articles("space", host)
+    assert screen.feed_pages(items, subject, "https://example.net/")[0] == []
+    assert screen.feed_pages(items, "space", f"https://{host}/")[0] == []
+
+
+@pytest.mark.parametrize("query", ["rss=1", "rss", "src=rss&utm_medium=x", "mod=rss_science"])
+def test_what_only_marks_a_link_as_a_feeds_is_dropped(screen, query):
+    assert screen.feed_pages([Post(f"{URL}?{query}", TITLE)])[0][0].post.url == URL
+
+
+def test_a_page_in_a_language_without_a_blocklist_is_refused(screen):
+    title = "Il telescopio scopre dei nuovi pianeti intorno a una stella vicina"
+    assert screen.read(Post(URL, title), "space") == "in a language that Tagveil cannot check"
 
 
 def test_a_strangers_notes_and_personal_tags_are_dropped():

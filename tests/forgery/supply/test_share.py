@@ -1,10 +1,8 @@
 from collections import Counter
 
-from forgery.account import Decoy
-from forgery.controller import NO_PAGES, PAID
 from forgery.lists import category_of
 from forgery.supply.directory import Feed
-from forgery.supply.share import TURN_SECONDS, Leaning, calls_for_turn, leaning_of, share
+from forgery.supply.share import TURN_SECONDS, Leaning, leaning_of, share
 from profiles.categories import CATEGORIES
 from profiles.posts import Post
 
@@ -44,11 +42,8 @@ def test_an_extra_turn_takes_as_many_other_feeds():
     assert len(take(extra_turns=1) & take()) < 0.3 * len(take())
 
 
-def test_only_a_want_of_pages_calls_for_a_turn_and_not_too_often():
-    page = Post("https://example.net/a", "A page")
-    answers = (NO_PAGES, Decoy(page, "feed", short_of_pages=True), Decoy(page, "feed"), PAID)
-    assert [calls_for_turn(answer, 86400) for answer in answers] == [True, True, False, False]
-    assert not calls_for_turn(NO_PAGES, 3600)
+def test_no_feed_on_a_shunned_host_is_taken():
+    assert take(feeds=[Feed("https://old.reddit.com/r/art.rss", "art")]) == set()
 
 
 def test_it_leans_to_hosts_that_the_user_has():
@@ -59,7 +54,9 @@ def test_it_leans_to_hosts_that_the_user_has():
 
 def test_feeds_in_another_language_go_only_to_those_who_bookmark_it():
     feeds = [*FEEDS, *(Feed(f"https://musique{number}.example.net/", "music", "fr") for number in range(100))]
-    french = leaning_of([Post("u", "Le retour des beaux jours"), *[Post("u", "The return of spring")] * 9])
-    assert french.languages == {"en", "fr"}
+    french = leaning_of(
+        [Post("u", "Le retour des beaux jours sur la côte"), *[Post("u", "The return of the spring")] * 3] * 2
+    )
+    assert french.languages == {"en": 0.75, "fr": 0.25}
     assert any(feed.language == "fr" for feed in take(feeds=feeds, leaning=french))
     assert all(feed.language == "en" for feed in take(feeds=feeds))

@@ -5,7 +5,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from forgery.controller import NO_PAGES
 from forgery.supply.directory import Feed
 from forgery.supply.meanings import Meanings
 from forgery.supply.share import Leaning
@@ -49,15 +48,12 @@ class Installation:
     def restart(self):
         self.feeds = Feeds(self.services)
 
-    def refresh(self, after=0.0):
+    def refresh(self, after=0.0, wanted=0):
         """Returns the addresses of the pages in stock."""
-
-        async def leaning():
-            return Leaning()
-
         self.now += after
-        asyncio.run(self.feeds.refresh(leaning))
-        return {page.post.url for page in asyncio.run(self.feeds.stock())}
+        settings = self.services.settings
+        asyncio.run(self.feeds.refresh(settings, Leaning, wanted))
+        return {page.post.url for page in asyncio.run(self.feeds.stock(settings))}
 
     def report(self):
         return {each.name: each for each in asyncio.run(self.feeds.report())}
@@ -140,7 +136,7 @@ def test_the_directory_is_downloaded_once_and_each_home_takes_its_own_share(web,
     one.refresh(after=DAY)
     assert "/directory" not in web.asked()
     assert other.refresh() != pages
-    assert [asyncio.run(one.feeds.turn(NO_PAGES)) for _ in range(2)] == [True, False]
+    assert [asyncio.run(one.feeds.turn(one.services.settings)) for _ in range(2)] == [True, False]
     assert one.refresh() > pages
     assert len(one.refresh()) > 1.5 * len(pages)
 
@@ -218,27 +214,43 @@ def test_neither_a_directory_nor_a_redirect_leads_to_the_home_network(web, tmp_p
     assert ["not on the public web" in each.outcome for each in home.report().values()] == [True, True]
 
 
-def test_feeds_are_fetched_only_once_the_user_has_agreed_and_then_supply_every_decoy(scene, web):
-    scene.proxy.configure("decoys", feeds=[web.add(f"/{name}", articles(name)) for name in SUBJECTS])
+def test_a_large_debt_takes_more_shares_at_once_but_not_again_soon(web, tmp_path, monkeypatch):
+    web.fill(30)
+    web.stand_in(monkeypatch.setattr)
+    home = Installation(tmp_path)
+    usual = len(home.refresh())
+    more = len(home.refresh(wanted=2 * usual))
+    assert 2 * usual <= more < 4 * usual
+    assert len(home.refresh(after=HOUR, wanted=10 * usual)) < 1.2 * more
+
+
+def test_curated_feeds_are_fetched_only_with_consent_and_the_preview_is_then_carried_out(
+    scene, web, monkeypatch
+):
+    web.fill(1)
+    web.stand_in(monkeypatch.setattr)
+    scene.proxy.configure("decoys", feeds=None)
     scene.save_many(8)
     values = {"mode": "forge", "audience": "operator", "rate": 0.45}
-    preview = scene.proxy.api("POST", "/sites/links/preview", values)
+    assert scene.proxy.api("POST", "/sites/links/preview", values)["needs_feeds"]
     assert web.arrivals == []
-    assert len(preview["samples"]) == 3
-    assert "stand-ins" in preview["samples_note"]
-    decoys = scene.forge(saves=0, rate=0.45)
-    assert abs(preview["owed"]["posts"] - len(decoys)) <= len(decoys) / 4
-    assert {each["source"] for each in scene.proxy.decoys()} == {"feed"}
-    assert [each["added"] for each in scene.proxy.api("GET", "/status")["feeds"]] == [True] * 5
+    preview = scene.proxy.api("POST", "/sites/links/preview?fetch=true", values)
+    scene.proxy.set_site(**values)
+    scene.proxy.send()
+    decoys, after = scene.proxy.decoys(), scene.proxy.status()
+    assert preview["owed"]["posts"] == len(decoys) > 2
+    assert preview["outlook"]["risk_bits"] == pytest.approx(after["apparent_risk_bits"])
+    assert {each["url"] for each in preview["samples"]} <= {each["url"] for each in decoys}
+    assert {(each["source"], each["state"]) for each in decoys} == {("feed", "posted")}
+    assert after["owed"]["posts"] == 0
 
-    more = scene.proxy.api("POST", "/sites/links/preview", values | {"rate": 0.6})
-    assert f"besides the {len(decoys)} already posted" in more["notices"][0]
-    assert all("news.example.net" in each["url"] for each in more["samples"])
-    assert "use up the pages" not in more["notices"][0]
-    large = scene.proxy.api("POST", "/sites/links/preview", values | {"rate": 0.95, "strategy": "uniform"})
-    assert "use up the pages" in large["notices"][0]
-    capped = scene.proxy.api("POST", "/sites/links/preview", values | {"daily_cap": 0})
-    assert "no decoys" in capped["notices"][0]
+    def told(**changes):
+        return " ".join(scene.proxy.api("POST", "/sites/links/preview", values | changes)["notices"])
+
+    assert f"besides the {len(decoys)} already posted" in told(rate=0.6)
+    assert "run out" not in told(rate=0.6)
+    assert "run out at a rate of" in told(rate=0.95, strategy="uniform")
+    assert "no decoys" in told(daily_cap=0)
 
 
 def test_with_feeds_that_supply_nothing_decoys_pause_and_status_says_so(scene, web):
