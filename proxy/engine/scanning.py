@@ -7,7 +7,6 @@ from functools import partial
 from proxy.hiding import asking, choosing
 from proxy.live.site import LiveSite
 from proxy.mirror import findings, guarding
-from proxy.sites.hiding import hider_for
 from proxy.store import matters, signs
 from proxy.store.database import Transaction
 
@@ -48,7 +47,7 @@ def _take_arrivals(tx: Transaction, live: LiveSite) -> int:
     """
     arrivals = findings.take_arrivals(tx)
     published = choosing.published(tx, [each.post.url for each in arrivals])
-    hides, kept, news = hider_for(live.site) is not None, {}, 0
+    hides, kept, news = live.hider is not None, {}, 0
     for post, topics, _ in arrivals:
         if post.url in published:
             continue

@@ -15,7 +15,8 @@ from proxy.live.site import LiveSite
 from proxy.mirror.guarding import Grounds
 from proxy.sites.base import Route
 from proxy.sites.bodies import UnreadBodyError, decoded
-from proxy.sites.hiding import Hider, Save, hider_for
+from proxy.sites.hiding import Hider
+from proxy.sites.traffic import Save
 from proxy.store import bookmarks, journal, matters
 from proxy.store.database import Transaction
 
@@ -31,26 +32,26 @@ _warming: set[asyncio.Task[None]] = set()
 
 async def before_request(live: LiveSite, route: Route, request: http.Request) -> None:
     """The caller has seen that the site's guard is active."""
-    if not live.settings.own or (hider := hider_for(live.site)) is None:
+    if not live.settings.own or (hider := live.hider) is None:
         return
-    if route.name in hider.opening and live.guard.needs_model and not _warming:
+    if route.name in live.traffic.opening and live.guard.needs_model and not _warming:
         _warming.add(task := asyncio.create_task(_warm(live)))
         task.add_done_callback(_warming.discard)
-    if route.name not in hider.saving:
+    if route.name not in live.traffic.saving:
         return
     try:
         plain = decoded(request) if route.reads_request else request
-        if any(save.editing and save.public is not False for save in hider.saves(route, plain)):
+        if any(save.editing and save.public is not False for save in live.traffic.saves(route, plain)):
             with suppress(TimeoutError):  # an app's edit can come hard on the heels of its save
                 await asyncio.wait_for(live.connection.inbox.join(), _STORE_SECONDS)
-        saves = hider.saves(route, plain)
+        saves = live.traffic.saves(route, plain)
     except UnreadBodyError:
         live.services.alert(f"{live.name}: A save was too large to check, and went through as it was.")
         return
     except MALFORMED:
         return  # the site will refuse it too
     if caught := await _judge_all(live, hider, saves):
-        hider.make_private(route, request, caught.keys())
+        live.traffic.make_private(route, request, caught.keys())
         await _write_down(live, list(caught.values()))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Literal
 
 from profiles.errors import TagveilError
@@ -13,7 +13,7 @@ from proxy.hiding import asking, changing, choosing
 from proxy.hiding.choosing import Skip
 from proxy.live.site import LiveSite
 from proxy.sites.client import Login
-from proxy.sites.hiding import Hider, hider_for
+from proxy.sites.hiding import Hider
 from proxy.store import journal
 from proxy.sync import writing
 
@@ -42,23 +42,19 @@ class Hiding:
         self._jobs = 0
         self.progress: Progress | None = None
 
-    @cached_property
-    def _hider(self) -> Hider[Any] | None:
-        return hider_for(self._live.site)
-
     @property
     def refusal(self) -> str | None:
         live = self._live
-        if self._hider is None:
+        if live.hider is None:
             return f"Tagveil cannot make anything private on {live.site.label}. Change it on the site."
         return (
             None if live.settings.own else f"{live.name} has own = false, so it has nothing of yours to hide."
         )
 
     def hider(self) -> Hider[Any]:
-        if self._hider is None or self.refusal:
+        if self._live.hider is None or self.refusal:
             raise TagveilError(self.refusal)
-        return self._hider
+        return self._live.hider
 
     async def hide(self, urls: Collection[str]) -> Outcome:
         self.hider()

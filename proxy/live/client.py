@@ -18,7 +18,7 @@ from proxy.live.rate_limit import RateLimit
 from proxy.live.sender import Sender
 from proxy.live.services import Services
 from proxy.live.write_gate import WriteGate
-from proxy.sites.base import Site
+from proxy.sites.base import Base, Site
 from proxy.sites.client import Login
 
 # These described the user's request and would be wrong on ours.
@@ -26,6 +26,7 @@ _NOT_COPIED = (
     *("content-encoding", "transfer-encoding", "expect", "upgrade", "proxy-authorization", "idempotency-key"),
     *("range", "if-range", "if-match", "if-none-match", "if-modified-since", "x-http-method-override"),
 )
+_FORM, _JSON = {"content-type": "application/x-www-form-urlencoded"}, {"content-type": "application/json"}
 _SCARCE_SECONDS = 60
 _LONGEST_PAUSE = 310  # Mastodon's allowance is for five minutes
 _CHALLENGE_SIGNS = (b"captcha", b"cf-turnstile", b"challenge-platform", b"cf-chl", b"anubis_challenge")
@@ -46,7 +47,31 @@ def retry_after(response: http.Response) -> float | None:
     return None if until is None else until - now
 
 
-@dataclass(frozen=True)
+def imitate(login: Login, flow: http.HTTPFlow) -> None:
+    """Note how the user's client talks, so that our requests can look the same."""
+    request = flow.request
+    login.alpn, login.alpn_offers = flow.client_conn.alpn, tuple(flow.client_conn.alpn_offers)
+    has_body = "content-type" in request.headers
+    if has_body in login.examples and "text/html" not in request.headers.get("accept", ""):
+        return  # a browser's page loads are a better model than its scripts' requests
+    # The body and path are left behind: those of a login form hold the password.
+    example = http.Request.make("GET", login.base)
+    example.headers, example.http_version = request.headers.copy(), request.http_version
+    login.examples[has_body] = example
+
+
+def _sent_straight_to(address: str, request: http.Request) -> http.Request:
+    """The request as the user's web server would pass it on."""
+    to, sent = Base.parse(address), request.copy()
+    sent.data.scheme, sent.data.host, sent.data.port = to.scheme.encode(), to.host, to.port  # `Host` stays
+    sent.headers["X-Forwarded-Proto"], sent.headers["X-Forwarded-Host"] = (
+        request.scheme,
+        request.host_header or "",
+    )
+    return sent
+
+
+@dataclass
 class Channel:
     """What every conversation with one site goes by."""
 
@@ -55,6 +80,7 @@ class Channel:
     logins: Logins = field(default_factory=Logins)
     gate: WriteGate = field(default_factory=WriteGate)
     rate_limit: RateLimit = field(default_factory=RateLimit)
+    direct_to: str | None = None  # where the site itself listens, behind a gateway
 
 
 class SiteClient:
@@ -69,7 +95,7 @@ class SiteClient:
         self._last_checks: list[Callable[[], None]] = []
         self._page: str | None = None
         self._pauses_left = 0
-        self._sender: Sender | None = None
+        self._senders: dict[bool, Sender] = {}  # by whether it asks as a visitor
 
     @property
     def overtaken(self) -> bool:
@@ -104,15 +130,22 @@ class SiteClient:
         query: Mapping[str, str] | None = None,
         form: Mapping[str, str | Sequence[str]] | None = None,
         json: object = None,
+        content: bytes = b"",
         headers: Mapping[str, str] | None = None,
         write: bool = False,
         slow: bool = False,
         by_script: bool = False,
+        visitor: bool = False,
     ) -> http.Response:
+        if form is not None:
+            content, headers = urlencode(form, doseq=True).encode(), _FORM | dict(headers or {})
+        elif json is not None:
+            content, headers = json_module.dumps(json).encode(), _JSON | dict(headers or {})
+        login = Login("cookie", self.login.base, "") if visitor else self.login
         while True:
-            request = self._build(method, path, query or {}, form, json, headers or {})
+            request = self._build(login, method, path, query or {}, content, headers or {})
             try:
-                response = await self._exchange(request, write=write, slow=slow)
+                response = await self._exchange(request, write=write, slow=slow, visitor=visitor)
                 break
             except RateLimitError as error:
                 if write or self._pauses_left <= 0 or error.seconds > _LONGEST_PAUSE:
@@ -120,11 +153,13 @@ class SiteClient:
                 self._pauses_left -= 1
                 await self.close()
                 await asyncio.sleep(error.seconds)
-        if method == "GET" and not by_script:
+        if method == "GET" and not (by_script or visitor):
             self._page = self.login.base + request.path.removeprefix(urlsplit(self.login.base).path)
         return response
 
-    async def _exchange(self, request: http.Request, *, write: bool, slow: bool) -> http.Response:
+    async def _exchange(
+        self, request: http.Request, *, write: bool, slow: bool, visitor: bool
+    ) -> http.Response:
         channel = self._channel
         site, rate_limit, limits = channel.site, channel.rate_limit, channel.services.limits
         spacing = site.spacing(request)
@@ -133,7 +168,13 @@ class SiteClient:
             self.give_way()  # its answer would be out of date, and we cannot soon ask again
         if not channel.logins.holds(self.login, channel.services.clock()):
             raise LoggedOutError
-        self._sender = self._sender or Sender(request, self.login.alpn, self.login.alpn_offers)
+        direct_to = None if visitor else channel.direct_to
+        sent = _sent_straight_to(direct_to, request) if direct_to else request
+        if visitor not in self._senders:
+            self._senders[visitor] = Sender(
+                sent, self.login.alpn, self.login.alpn_offers, direct=bool(direct_to)
+            )
+        sender, seconds = self._senders[visitor], limits.history_seconds if slow else limits.request_seconds
         rate_limit.note(spacing, ours=True)
         try:
             if write:
@@ -141,16 +182,17 @@ class SiteClient:
                     check()
                 async with channel.gate.our_write(self._mark):
                     self.writes_sent += 1
-                    response = await self._sender.send(request, limits.request_seconds)
+                    response = await sender.send(sent, seconds)
             else:
-                seconds = limits.history_seconds if slow else limits.request_seconds
-                response = await self._sender.send(request, seconds)
+                response = await sender.send(sent, seconds)
         except BaseException:
             await self.close()
             raise
         rate_limit.note(spacing, ours=True)  # again, since the site may count from when it answered
         self.last_reply = response
         rate_limit.hold(site.exhausted_for(response, time.time()))
+        if visitor:  # whatever turns a stranger away says nothing about our login
+            return response
         if response.status_code in (403, 429, 503) and is_challenge(response):
             raise ChallengeError
         if response.status_code == 429:
@@ -164,31 +206,22 @@ class SiteClient:
             await asyncio.sleep(random.uniform(*self._channel.services.limits.thinking_seconds))
 
     async def close(self) -> None:
-        sender, self._sender = self._sender, None
-        if sender:
-            await sender.close()
+        while self._senders:
+            await self._senders.popitem()[1].close()
 
     def _build(
         self,
+        login: Login,
         method: str,
         path: str,
         query: Mapping[str, str],
-        form: Mapping[str, str | Sequence[str]] | None,
-        json: object,
+        body: bytes,
         headers: Mapping[str, str],
     ) -> http.Request:
-        login, base = self.login, urlsplit(self.login.base)
+        base = urlsplit(login.base)
         fields = urlencode({**query, **login.query})
         request = http.Request.make(method, login.base + path + (f"?{fields}" if fields else ""))
         wanted: dict[str, str | None] = dict.fromkeys(("content-type", "content-length", "origin", "referer"))
-        body = b""
-        if form is not None:
-            body, wanted["content-type"] = (
-                urlencode(form, doseq=True).encode(),
-                "application/x-www-form-urlencoded",
-            )
-        elif json is not None:
-            body, wanted["content-type"] = json_module.dumps(json).encode(), "application/json"
         example = login.examples.get(bool(body)) or next(iter(login.examples.values()), None)
         if example:
             request.headers, request.http_version = example.headers.copy(), example.http_version

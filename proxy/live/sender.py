@@ -48,8 +48,11 @@ class _Feeder(layers.HttpConnection):
 class Sender(server.ConnectionHandler):
     """One connection to one origin, for one request at a time."""
 
-    def __init__(self, first: http.Request, alpn: bytes | None, alpn_offers: Sequence[bytes]) -> None:
-        mode = ProxyMode.parse(ctx.options.mode[0])
+    def __init__(
+        self, first: http.Request, alpn: bytes | None, alpn_offers: Sequence[bytes], *, direct: bool = False
+    ) -> None:
+        """A `direct` one is for a site behind our gateway, which no upstream proxy stands before."""
+        mode = ProxyMode.parse("regular" if direct else ctx.options.mode[0])
         client = connection.Client(
             peername=("127.0.0.1", 0),
             sockname=("127.0.0.1", 0),

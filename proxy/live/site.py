@@ -5,6 +5,7 @@ Locks are taken in this order, and any may be left out: the engine's lock on the
 """
 
 import asyncio
+from typing import Any
 
 from profiles.errors import TagveilError
 from proxy.config.settings import SiteSettings
@@ -16,18 +17,27 @@ from proxy.live.overlaps import Overlaps
 from proxy.live.services import Services
 from proxy.live.state import Freshness, Health, Schedule
 from proxy.live.store import SiteStore
-from proxy.sites.base import BookmarkSite, LosesWrites
+from proxy.sites import KINDS, part
+from proxy.sites.base import LosesWrites, Poster
+from proxy.sites.folding import Folder
+from proxy.sites.hiding import Hider
+from proxy.sites.traffic import Traffic
 
 
 class LiveSite:
     def __init__(self, name: str, settings: SiteSettings, services: Services) -> None:
         self.name, self.settings, self.services = name, settings, services
-        self.site = settings.module()
+        self.site, kind = settings.module(), KINDS[settings.kind]
+        self.hider: Hider[Any] | None = part(kind.hider, self.site)
+        self.poster: Poster[Any] | None = part(kind.poster, self.site)
+        self.folder: Folder[Any] | None = part(kind.folder, self.site)
+        self.traffic: Traffic[Any] = part(kind.traffic, self.site) or Traffic(self.site)
         self.store = SiteStore(name, self.site.hidden_prefix, services)
         self.health, self.schedule = Health(name), Schedule()
-        self.freshness = Freshness(self.schedule, syncs=settings.takes_decoys and settings.own)
+        self.freshness = Freshness(self.schedule, syncs=bool(kind.hider or kind.poster) and settings.own)
+        self._channel = Channel(self.site, services, direct_to=settings.gateway_to)
         self.connection = Connection(
-            name, Channel(self.site, services), self.store, self.health, lambda: self.settings.mode == "off"
+            name, self._channel, self.store, self.health, lambda: self.settings.mode == "off"
         )
         self.findings = Findings(name, self.site.hidden_prefix, self.store, services)
         self.guard = Guard(lambda: self.settings, self.store, self.findings)
@@ -36,10 +46,10 @@ class LiveSite:
         self.decoy_lock = asyncio.Lock()  # one decoy at a time; the user's requests may wait on it
 
     @property
-    def bookmark_site(self) -> BookmarkSite:
-        if not isinstance(self.site, BookmarkSite):
+    def bookmark_site(self) -> Poster[Any]:
+        if self.poster is None:
             raise TagveilError(self.site.refusal)
-        return self.site
+        return self.poster
 
     async def load(self) -> None:
         await self.connection.load()
@@ -52,7 +62,7 @@ class LiveSite:
 
     def adopt(self, settings: SiteSettings) -> None:
         """The kind and the address must be the same."""
-        self.settings = settings
+        self.settings, self._channel.direct_to = settings, settings.gateway_to
         if settings.mode == "off":
             self.connection.logins.forget()
         self.schedule.wake()

@@ -1,22 +1,62 @@
-"""The kinds of site. A module is loaded only when a configured site needs it."""
+"""The one table of the kinds of site, and the parts that each has. A module is loaded only when it is needed."""
 
 import importlib
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from profiles.errors import TagveilError
 
 if TYPE_CHECKING:
     from proxy.sites.base import Site
 
+
+@dataclass(frozen=True)
+class Kind:
+    """Each part is a class, named as `module:Class` below this package."""
+
+    account: str  # a `Site`: recognises, logs in by token, lists and stamps
+    hider: str | None = None  # a `Hider`: makes bookmarks private, and public again
+    poster: str | None = None  # a `Poster`: adds and deletes decoys
+    traffic: str | None = None  # a `Traffic`: reads the user's own requests
+    folder: str | None = None  # a `Folder`: keeps decoys out of their owner's way
+
+
 KINDS = {
-    "shaarli": "proxy.sites.shaarli:Shaarli",
-    "linkding": "proxy.sites.linkding:Linkding",
-    "pinboard": "proxy.sites.pinboard:Pinboard",
-    "raindrop": "proxy.sites.raindrop:Raindrop",
-    "mastodon": "proxy.sites.mastodon:Mastodon",
-    "lastfm": "proxy.sites.lastfm:LastFm",
-    "flickr": "proxy.sites.flickr:Flickr",
+    "shaarli": Kind(
+        "shaarli:Shaarli",
+        hider="shaarli.hiding:ShaarliHider",
+        poster="shaarli.decoys:ShaarliPoster",
+        traffic="shaarli.traffic:ShaarliTraffic",
+        folder="shaarli.folding:ShaarliFolder",
+    ),
+    "linkding": Kind(
+        "linkding:Linkding",
+        hider="linkding.hiding:LinkdingHider",
+        poster="linkding.decoys:LinkdingPoster",
+        traffic="linkding.traffic:LinkdingTraffic",
+        folder="linkding.pages:LinkdingFolder",
+    ),
+    "pinboard": Kind(
+        "pinboard:Pinboard",
+        hider="pinboard.hiding:PinboardHider",
+        poster="pinboard.decoys:PinboardPoster",
+        traffic="pinboard.traffic:PinboardTraffic",
+    ),
+    "raindrop": Kind(
+        "raindrop:Raindrop",
+        hider="raindrop.hiding:RaindropHider",
+        poster="raindrop.decoys:RaindropPoster",
+        traffic="raindrop.traffic:RaindropTraffic",
+    ),
+    "mastodon": Kind("mastodon:Mastodon", traffic="mastodon:MastodonTraffic"),
+    "lastfm": Kind("lastfm:LastFm", traffic="lastfm:LastFmTraffic"),
+    "flickr": Kind("flickr:Flickr", traffic="flickr:FlickrTraffic"),
 }
+
+
+def _load(name: str) -> Any:
+    module, _, member = name.partition(":")
+    return getattr(importlib.import_module(f"{__name__}.{module}"), member)
 
 
 def site_class(kind: str) -> "type[Site]":
@@ -24,6 +64,10 @@ def site_class(kind: str) -> "type[Site]":
         raise TagveilError(
             f"{kind!r} is not a kind of site that Tagveil knows. Choose from: {', '.join(KINDS)}."
         )
-    module, name = KINDS[kind].split(":")
-    found: type[Site] = getattr(importlib.import_module(module), name)
+    found: type[Site] = _load(KINDS[kind].account)
     return found
+
+
+def part(name: str | None, site: "Site") -> Any:
+    """The part that the table names, working for this account. None where the kind lacks it."""
+    return _load(name)(site) if name else None

@@ -1,25 +1,23 @@
-"""What a site module provides. It translates between the site's wire format and ours.
+"""The account that every kind of site has, and the part that takes decoys.
 
-Threads: `events`, `mentions` and `fold` may run in worker threads, so state that they share needs a lock.
-Everything else runs on the event loop, and must be quick or a coroutine.
+They translate between the site's wire format and ours. All of it runs on the event loop, so it must be quick or
+a coroutine.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence, Set
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 from urllib.parse import urlsplit
-
-from mitmproxy import http
 
 from profiles.errors import TagveilError
 from profiles.posts import Post
-from proxy.events import Bookmark, Event, Survey
-from proxy.sites.client import Client, Login
+from proxy.events import Bookmark, Survey
+from proxy.sites.client import Client, Login, Reply, Request
 
 
 class DeclinedError(TagveilError):
-    """From `BookmarkSite.create`: this page cannot be a decoy here, and nothing was stored."""
+    """From `Poster.create`: this page cannot be a decoy here, and nothing was stored."""
 
 
 def ascii_host(host: str) -> str:
@@ -43,7 +41,7 @@ class Base:
         port = parts.port or (443 if parts.scheme == "https" else 80)
         return cls(url, parts.scheme, parts.hostname or "", port, parts.path)
 
-    def holds(self, request: http.Request) -> bool:
+    def holds(self, request: Request) -> bool:
         if (request.scheme, ascii_host(request.host), request.port) != (self.scheme, self.host, self.port):
             return False
         rest = request.path.removeprefix(self.path)
@@ -59,9 +57,9 @@ class Route:
     reads_request: bool = False
     reads_reply: bool = False
     informs: bool = False  # `events` should see it, although it neither writes nor has a body to read
-    names_pages: bool = False  # a form, lookup, save or import: see `BookmarkSite.mentions`
+    names_pages: bool = False  # a form, lookup, save or import: see `Traffic.mentions`
     lists_others: bool = False  # an unfiltered public listing, which gives `Seen` events
-    shows_decoys: bool = False  # a page for `Folds.fold`
+    shows_decoys: bool = False  # a page for `Folder.fold`
     any_login: bool = False  # it carries no login that we can use, so another may withdraw a decoy for it
     keeps_pace: bool = False  # the site may refuse it if it comes too soon after a request of ours
     logs_in: bool = False
@@ -77,11 +75,13 @@ class Mention:
     editing: str | None = None  # the id, when the request edits a bookmark that exists
 
 
-class Site(ABC):
-    """A site that can be watched."""
+class Site:
+    """The user's account on a site."""
 
     label: ClassVar[str]
     default_url: ClassVar[str | None] = None
+    hosted: ClassVar[bool] = False  # somebody else runs it, as a rule
+    unjudged: ClassVar[str] = ""  # a sentence on what is public there and is not read
     refusal: ClassVar[str | None] = None  # why it takes no decoys
     # It has no accounts that we can tell apart, so its listings are other people's only when it is not your own.
     single_user: ClassVar[bool] = False
@@ -98,38 +98,26 @@ class Site(ABC):
     def base_urls(self) -> Iterable[str]:
         return [self.url]
 
-    def base_of(self, request: http.Request) -> Base | None:
+    def base_of(self, request: Request) -> Base | None:
         return max(
             (base for base in self.bases if base.holds(request)), key=lambda b: len(b.path), default=None
         )
 
-    def path_of(self, request: http.Request) -> str:
+    def path_of(self, request: Request) -> str:
         """The request's path below its base, without the query or a trailing slash. The root is ''."""
         base = self.base_of(request)
         return request.path.partition("?")[0].removeprefix(base.path if base else "").rstrip("/")
 
     @classmethod
-    def recognise(cls, page: http.Response, url: str) -> str | None:
+    def recognise(cls, page: Reply, url: str) -> str | None:
         """The site's base URL, if this page, fetched from `url` with no login, is one of this kind's."""
-        return None
-
-    @abstractmethod
-    def route(self, request: http.Request) -> Route | None:
-        """Judge a request by its headers. None means that it is of no interest."""
-
-    @abstractmethod
-    def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
-        """What the exchange did, going by the site's own signs of success."""
-
-    def login(self, request: http.Request, response: http.Response | None) -> Login | None:
-        """The login that the request carries, or that the response grants."""
         return None
 
     def token_login(self, token: str) -> Login:
         """The login for an API token that the user gives us on purpose."""
         raise TagveilError(f"{self.label} needs no token: Tagveil uses the login that it sees.")
 
-    def turned_down(self, request: http.Request, response: http.Response) -> bool:
+    def turned_down(self, request: Request, response: Reply) -> bool:
         """Whether the reply says that the login is no good. Its body may be unread."""
         return response.status_code == 401
 
@@ -145,11 +133,19 @@ class Site(ABC):
         """For a poll: a text that changes whenever any bookmark does, from at most two small requests."""
         return None
 
-    def spacing(self, request: http.Request) -> Mapping[str, float]:
+    async def survey(self, client: Client) -> Survey:
+        """A look before a write, to notice another device at work."""
+        return Survey(stamp=await self.stamp(client))
+
+    async def shows_visitors(self, client: Client) -> bool:
+        """Look as a visitor at an account that has public bookmarks. False only on proof that none shows."""
+        return True
+
+    def spacing(self, request: Request) -> Mapping[str, float]:
         """The rate limits that a request falls under, each with the seconds that must follow it."""
         return {}
 
-    def exhausted_for(self, response: http.Response, now: float) -> float:
+    def exhausted_for(self, response: Reply, now: float) -> float:
         """The seconds for which the reply's headers say that the allowance is used up."""
         return 0.0
 
@@ -158,17 +154,21 @@ class Site(ABC):
         raise TagveilError(f"Tagveil cannot read a history from {self.label}. Try `tagveil import`.")
 
 
-class BookmarkSite(Site):
-    """A site that can take decoys."""
+class Part[S: Site]:
+    """Something that can be done with an account. `KINDS` says which parts each kind has."""
+
+    def __init__(self, site: S) -> None:
+        self.site = site
+
+
+class Poster[S: Site](Part[S], ABC):
+    """Adds and deletes decoys."""
 
     fetches_pages: ClassVar[bool] = False  # its server may fetch a decoy's page, whatever we do
 
-    @abstractmethod
-    def mentions(self, route: Route, request: http.Request) -> Iterable[Mention]:
-        """The pages that a request on a `names_pages` route is about."""
-
-    @abstractmethod
-    async def survey(self, client: Client) -> Survey: ...
+    @property
+    def label(self) -> str:
+        return self.site.label
 
     @abstractmethod
     async def find(self, client: Client, url: str, known_id: str | None = None) -> Sequence[Bookmark]:
@@ -195,11 +195,8 @@ class LosesWrites(ABC):
         """Repeat a save of the user's that was lost. `find` has just returned `over`, or nothing."""
 
 
-class Folds(ABC):
-    """A site whose pages can keep decoys out of their owner's way."""
+class Folds:
+    """Marks a poster whose kind has a folder."""
 
-    @abstractmethod
-    def fold(
-        self, route: Route, page: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]
-    ) -> str | None:
-        """The owner's view of a `shows_decoys` page with the decoys folded away, or None to leave it."""
+
+type BookmarkSite = Poster[Any]

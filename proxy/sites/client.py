@@ -3,11 +3,36 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, Self
-
-from mitmproxy import http
+from typing import Any, Literal, Protocol, Self
 
 from forgery.account import COOKIE_SECONDS, TOKEN_SECONDS
+
+
+class Request(Protocol):
+    """As much of mitmproxy's request as an account needs, so that it need not load mitmproxy."""
+
+    @property
+    def scheme(self) -> str: ...
+    @property
+    def host(self) -> str: ...
+    @property
+    def port(self) -> int: ...
+    @property
+    def path(self) -> str: ...
+    @property
+    def headers(self) -> Mapping[str, str]: ...
+
+
+class Reply(Protocol):
+    """Likewise. A reply to a request of ours is already decompressed."""
+
+    @property
+    def status_code(self) -> int: ...
+    @property
+    def headers(self) -> Mapping[str, str]: ...
+    @property
+    def raw_content(self) -> bytes | None: ...
+    def json(self) -> Any: ...
 
 
 @dataclass(repr=False, eq=False)  # no repr, so that it cannot slip into a message
@@ -27,7 +52,7 @@ class Login:
     seen_at: float = 0.0
     alpn: bytes | None = None
     alpn_offers: tuple[bytes, ...] = ()
-    examples: dict[bool, http.Request] = field(default_factory=dict)  # by whether they had a body
+    examples: dict[bool, Any] = field(default_factory=dict)  # the user's requests, by whether they had a body
 
     @property
     def lifetime(self) -> float:
@@ -48,18 +73,6 @@ class Login:
     def belongs_to(self, account: str) -> None:
         self.account = account
 
-    def imitate(self, flow: http.HTTPFlow) -> None:
-        """Note how the user's client talks, so that our requests can look the same."""
-        request = flow.request
-        self.alpn, self.alpn_offers = flow.client_conn.alpn, tuple(flow.client_conn.alpn_offers)
-        has_body = "content-type" in request.headers
-        if has_body in self.examples and "text/html" not in request.headers.get("accept", ""):
-            return  # a browser's page loads are a better model than its scripts' requests
-        # The body and path are left behind: those of a login form hold the password.
-        example = http.Request.make("GET", self.base)
-        example.headers, example.http_version = request.headers.copy(), request.http_version
-        self.examples[has_body] = example
-
 
 class Client(Protocol):
     @property
@@ -73,15 +86,18 @@ class Client(Protocol):
         query: Mapping[str, str] | None = None,
         form: Mapping[str, str | Sequence[str]] | None = None,
         json: object = None,
+        content: bytes = b"",
         headers: Mapping[str, str] | None = None,
         write: bool = False,
         slow: bool = False,
         by_script: bool = False,
-    ) -> http.Response:
+        visitor: bool = False,
+    ) -> Reply:
         """Send a request below the login's base URL. Redirects are not followed, so it goes nowhere else.
 
-        Pass `write` for one that changes bookmarks, `slow` for one that may take minutes, and `by_script`
-        for one that a page would make without being left.
+        The body is a `form`, `json`, or `content` whose type is in `headers`. Pass `write` for a request that
+        changes bookmarks, `slow` for one that may take minutes, `by_script` for one that a page would make
+        without being left, and `visitor` to ask as a stranger would, with no login of any kind.
         """
 
     async def think(self) -> None:

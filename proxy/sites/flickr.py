@@ -13,7 +13,7 @@ from proxy.events import Deleted, Event, Tagged
 from proxy.sites import markup
 from proxy.sites.base import Route, Site
 from proxy.sites.bodies import form_fields
-from proxy.sites.parsing import query_fields
+from proxy.sites.traffic import Traffic, query_fields
 
 API, WEBSITE = "https://api.flickr.com", "https://www.flickr.com"
 _TAG = re.compile(r'(?:"[^"]*"|[^\s,"])+')  # quotes hold a tag of several words together
@@ -38,6 +38,7 @@ def _tags_in(response: http.Response) -> list[Mapping[str, Any]] | None:
 class Flickr(Site):
     label = "Flickr"
     default_url = API
+    hosted = True
     refusal = (
         "A decoy tag on Flickr would mislabel a real photo. "
         "Flickr also signs each request with secrets that a proxy never sees."
@@ -48,18 +49,20 @@ class Flickr(Site):
         "sees. It counts the tags that you add from now on, and `tagveil import` takes a CSV of earlier ones."
     )
 
-    def __init__(self, url: str) -> None:
-        super().__init__(url)
-        # A removal names only the tag's id. This gives its photo and its text.
-        self._known: dict[str, tuple[str, str]] = {}
-
     def base_urls(self) -> Iterable[str]:
         if urlsplit(self.url).netloc in ("flickr.com", "www.flickr.com", "api.flickr.com"):
             return [API, WEBSITE]  # both answer the API
         return [self.url.removesuffix("/services/rest")]
 
+
+class FlickrTraffic(Traffic[Flickr]):
+    def __init__(self, site: Flickr) -> None:
+        super().__init__(site)
+        # A removal names only the tag's id. This gives its photo and its text.
+        self._known: dict[str, tuple[str, str]] = {}
+
     def route(self, request: http.Request) -> Route | None:
-        is_call = self.path_of(request) == "/services/rest"
+        is_call = self.site.path_of(request) == "/services/rest"
         return Route("call", reads_request=True, reads_reply=True) if is_call else None
 
     def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:

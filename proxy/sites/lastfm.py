@@ -17,8 +17,9 @@ from proxy.events import Bookmark, Event, Tagged
 from proxy.sites import markup
 from proxy.sites.base import Route, Site
 from proxy.sites.bodies import form_fields
-from proxy.sites.client import Client, Login
-from proxy.sites.parsing import Paging, checked_token, query_fields
+from proxy.sites.client import Client, Login, Request
+from proxy.sites.parsing import Paging, checked_token
+from proxy.sites.traffic import Traffic, query_fields
 
 API = "https://ws.audioscrobbler.com"
 CALL_SECONDS = 1.0
@@ -44,6 +45,7 @@ def _succeeded(response: http.Response) -> bool:
 class LastFm(Site):
     label = "Last.fm"
     default_url = API
+    hosted = True
     refusal = (
         "Last.fm pools everyone's tags, so decoys would mislabel music for other people. "
         "It also signs each write with a secret that a proxy never sees."
@@ -63,28 +65,13 @@ class LastFm(Site):
             return [API, API.replace("https:", "http:")]  # many scrobblers use plain HTTP
         return [self.url.removesuffix("/2.0")]
 
-    def route(self, request: http.Request) -> Route | None:
-        # The method's name is in the body.
-        is_call = request.method == "POST" and self.path_of(request) == "/2.0"
-        return Route("call", reads_request=True, reads_reply=True) if is_call else None
-
-    def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
-        fields = query_fields(request) | form_fields(request)
-        kind, _, action = fields.get("method", "").lower().partition(".")
-        if kind not in _KINDS or action not in ("addtags", "removetag") or not _succeeded(response):
-            return []
-        url = _address(kind, fields["artist"], fields[kind])
-        if action == "addtags":
-            return [Tagged(url, add=clean_tags(fields["tags"].split(",")))]
-        return [Tagged(url, remove=(fields["tag"],))]
-
     def token_login(self, token: str) -> Login:
         user, _, key = checked_token(token, self.label).partition(":")
         if not (user and key):
             raise TagveilError(self.no_login)
         return Login("token", self.bases[0].url, token, query={"user": user, "api_key": key})
 
-    def spacing(self, request: http.Request) -> Mapping[str, float]:
+    def spacing(self, request: Request) -> Mapping[str, float]:
         return {"call": CALL_SECONDS}
 
     async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
@@ -97,6 +84,23 @@ class LastFm(Site):
                 async for url in _tagged_with(client, name, kind):
                     tagged.setdefault(url, []).append(name)
         yield [Bookmark(Post(url, tags=tuple(names))) for url, names in tagged.items()]
+
+
+class LastFmTraffic(Traffic[LastFm]):
+    def route(self, request: http.Request) -> Route | None:
+        # The method's name is in the body.
+        is_call = request.method == "POST" and self.site.path_of(request) == "/2.0"
+        return Route("call", reads_request=True, reads_reply=True) if is_call else None
+
+    def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
+        fields = query_fields(request) | form_fields(request)
+        kind, _, action = fields.get("method", "").lower().partition(".")
+        if kind not in _KINDS or action not in ("addtags", "removetag") or not _succeeded(response):
+            return []
+        url = _address(kind, fields["artist"], fields[kind])
+        if action == "addtags":
+            return [Tagged(url, add=clean_tags(fields["tags"].split(",")))]
+        return [Tagged(url, remove=(fields["tag"],))]
 
 
 async def _tagged_with(client: Client, tag: str, kind: str) -> AsyncIterator[str]:

@@ -12,8 +12,9 @@ from profiles.posts import Post
 from proxy.events import Bookmark, Deleted, Event, Saved, Seen
 from proxy.sites import markup
 from proxy.sites.base import Route, Site
-from proxy.sites.client import Client, Login
-from proxy.sites.parsing import ACCEPT_JSON, Paging, Routes, answer, as_list, checked_token, digest
+from proxy.sites.client import Client, Login, Reply, Request
+from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list, checked_token, digest, text
+from proxy.sites.traffic import Routes, Traffic
 
 CALL_SECONDS = 2.0  # half of the 300 in five minutes, which leaves the rest to the user
 _RESERVE = 10
@@ -47,6 +48,7 @@ async def _get(client: Client, path: str, **query: str) -> Any:
 
 class Mastodon(Site):
     label = "Mastodon"
+    hosted = True
     refusal = "A decoy on Mastodon would be spam to your followers and to everyone who reads its hashtags."
     takes_token = True
     token_help = (
@@ -56,28 +58,58 @@ class Mastodon(Site):
 
     def __init__(self, url: str) -> None:
         super().__init__(url)
-        self._authors: dict[bytes, str] = {}  # by a login's fingerprint
+        self.authors: dict[bytes, str] = {}  # by a login's fingerprint
 
     @classmethod
-    def recognise(cls, page: http.Response, url: str) -> str | None:
+    def recognise(cls, page: Reply, url: str) -> str | None:
         """By its web app, or the logo on its other pages. It always has a host to itself."""
         signs = '#mastodon[data-props], svg.logo--wordmark > title:lexbor-contains("Mastodon")'
-        found = markup.html(page.get_text(strict=False) or "").css_first(signs)
+        found = markup.html(text(page)).css_first(signs)
         return urljoin(url, "/").rstrip("/") if found else None
-
-    def route(self, request: http.Request) -> Route | None:
-        return _ROUTES.match(request.method, self.path_of(request))
-
-    def login(self, request: http.Request, response: http.Response | None) -> Login | None:
-        header = request.headers.get("authorization", "")
-        if not header.lower().startswith("bearer "):
-            return None
-        return Login("token", self.url, header[7:], {"authorization": [header]})
 
     def token_login(self, token: str) -> Login:
         return Login(
             "token", self.url, token, {"authorization": [f"Bearer {checked_token(token, self.label)}"]}
         )
+
+    async def identify(self, client: Client, expected: str | None) -> str:
+        # A token that may only post cannot ask whose it is, but its posts say.
+        if author := self.authors.get(client.login.fingerprint):
+            return author
+        return str((await _get(client, "verify_credentials"))["id"])
+
+    async def stamp(self, client: Client) -> str:
+        account = await _get(client, "verify_credentials")
+        newest = as_list(await _get(client, f"{account['id']}/statuses", limit="10"))
+        return digest(account["statuses_count"], [_bookmark(each) for each in newest if _has_own_tags(each)])
+
+    def spacing(self, request: Request) -> Mapping[str, float]:
+        return {"call": CALL_SECONDS}
+
+    def exhausted_for(self, response: Reply, now: float) -> float:
+        left = response.headers.get("x-ratelimit-remaining", "")
+        if not left.isdecimal() or int(left) >= _RESERVE:
+            return 0.0
+        return (parse_date(response.headers.get("x-ratelimit-reset", "")) or now) - now
+
+    async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
+        query = {"limit": "40"}
+        paging = Paging()
+        while page := as_list(await _get(client, f"{client.login.account}/statuses", **query)):
+            paging.check(status["id"] for status in page)
+            yield [_bookmark(status) for status in page if _has_own_tags(status)]
+            query["max_id"] = str(page[-1]["id"])
+
+
+class MastodonTraffic(Traffic[Mastodon]):
+    def route(self, request: http.Request) -> Route | None:
+        return _ROUTES.match(request.method, self.site.path_of(request))
+
+    def login(self, request: http.Request, response: http.Response | None) -> Login | None:
+        header = request.headers.get("authorization", "")
+        if not header.lower().startswith("bearer "):
+            return None
+        return Login("token", self.site.url, header[7:], {"authorization": [header]})
 
     def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
         if response.status_code != 200 or not response.raw_content:
@@ -92,35 +124,7 @@ class Mastodon(Site):
                 if _has_own_tags(each)
             ]
         if "account" in reply and (login := self.login(request, None)):
-            self._authors[login.fingerprint] = str(reply["account"]["id"])
+            self.site.authors[login.fingerprint] = str(reply["account"]["id"])
         if route.name != "delete" and _has_own_tags(reply):
             return [Saved(_bookmark(reply))]
-        return [] if route.name == "post" else [Deleted(self.path_of(request).rpartition("/")[2])]
-
-    async def identify(self, client: Client, expected: str | None) -> str:
-        # A token that may only post cannot ask whose it is, but its posts say.
-        if author := self._authors.get(client.login.fingerprint):
-            return author
-        return str((await _get(client, "verify_credentials"))["id"])
-
-    async def stamp(self, client: Client) -> str:
-        account = await _get(client, "verify_credentials")
-        newest = as_list(await _get(client, f"{account['id']}/statuses", limit="10"))
-        return digest(account["statuses_count"], [_bookmark(each) for each in newest if _has_own_tags(each)])
-
-    def spacing(self, request: http.Request) -> Mapping[str, float]:
-        return {"call": CALL_SECONDS}
-
-    def exhausted_for(self, response: http.Response, now: float) -> float:
-        left = response.headers.get("x-ratelimit-remaining", "")
-        if not left.isdecimal() or int(left) >= _RESERVE:
-            return 0.0
-        return (parse_date(response.headers.get("x-ratelimit-reset", "")) or now) - now
-
-    async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
-        query = {"limit": "40"}
-        paging = Paging()
-        while page := as_list(await _get(client, f"{client.login.account}/statuses", **query)):
-            paging.check(status["id"] for status in page)
-            yield [_bookmark(status) for status in page if _has_own_tags(status)]
-            query["max_id"] = str(page[-1]["id"])
+        return [] if route.name == "post" else [Deleted(self.site.path_of(request).rpartition("/")[2])]

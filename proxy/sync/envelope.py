@@ -82,7 +82,7 @@ async def _note_own_stamp(live: LiveSite, client: SiteClient) -> None:
     """Our write has moved the site's stamp, which must not pass for another device's doing."""
     if live.freshness.stamp is not None:
         live.freshness.note_stamp(None)
-        live.freshness.note_stamp((await live.bookmark_site.survey(client)).stamp)
+        live.freshness.note_stamp((await live.site.survey(client)).stamp)
 
 
 async def _check_overlap(write: Write, client: SiteClient) -> None:

@@ -62,11 +62,11 @@ async def take_turn(
 
 async def _wait_for_other_devices(live: LiveSite, client: SiteClient, *, attended: bool) -> bool:
     """Raise while another device may be at work. Return False if the store had to be brought up to date."""
-    if not live.settings.takes_decoys:  # no survey; its writes name one bookmark, and can lose no other
+    if live.poster is None:  # its writes name one bookmark, and can lose no other
         return True
     limits, freshness = live.services.limits, live.freshness
     freshness.check_quiet_for(limits.outside_attended_seconds if attended else limits.outside_seconds)
-    survey = await live.bookmark_site.survey(client)
+    survey = await live.site.survey(client)
     explained = await live.store.read(partial(reconcile.explains, survey=survey))
     client.give_way()
     before = freshness.outside_change_at

@@ -46,7 +46,7 @@ class Addon:
         if (live := self._site_for(request)) is None:
             return
         with _shielding(live, "reading a request"):
-            if (route := live.site.route(request) or _unknown(live, request)) is None:
+            if (route := live.traffic.route(request) or _unknown(live, request)) is None:
                 return
             folds = route.shows_decoys and own_view.may_fold(live, request)
             watched = self._watched[flow.id] = _Watched(live, route, folds)
@@ -120,7 +120,7 @@ class Addon:
 def _unknown(live: LiveSite, request: http.Request) -> Route | None:
     """A plugin or a newer release may change bookmarks in a way that the site module has never heard of."""
     writes = request.method in ("POST", "PUT", "PATCH", "DELETE") and live.settings.takes_decoys
-    return _UNKNOWN if writes and live.site.login(request, None) else None
+    return _UNKNOWN if writes and live.traffic.login(request, None) else None
 
 
 def _is_large(message: http.Message) -> bool:

@@ -17,7 +17,7 @@ from proxy.traffic import observer
 
 async def clear_the_way(live: LiveSite, route: Route, flow: http.HTTPFlow) -> None:
     def mentions() -> list[Mention]:
-        every = live.bookmark_site.mentions(route, observer.opened(flow.request, route))
+        every = live.traffic.mentions(route, observer.opened(flow.request, route))
         return [mention for mention in every if page_key(mention.url) in live.store.decoy_pages]
 
     try:
@@ -33,7 +33,7 @@ async def clear_the_way(live: LiveSite, route: Route, flow: http.HTTPFlow) -> No
     if not named:
         return
     # The request's own login, since after a restart this may be the first that we see.
-    login = live.site.login(flow.request, None)
+    login = live.traffic.login(flow.request, None)
     if login and (held := observer.hold_login(live, login, flow)):
         await removal.withdraw(live, held, named)
     elif route.any_login:

@@ -7,7 +7,7 @@ from functools import partial
 from mitmproxy import http
 
 from proxy.events import Event, Seen, Unchanged
-from proxy.live.client import retry_after
+from proxy.live.client import imitate, retry_after
 from proxy.live.inbox import Exchange
 from proxy.live.site import LiveSite
 from proxy.mirror.learning import learn
@@ -51,7 +51,7 @@ def notice(live: LiveSite, route: Route, flow: http.HTTPFlow) -> None:
     live.connection.rate_limit.hold(site.exhausted_for(response, time.time()))
     if response.status_code == 429:
         live.connection.rate_limit.back_off(retry_after(response))
-    login = site.login(request, None if route.logs_out else response) if live.settings.own else None
+    login = live.traffic.login(request, None if route.logs_out else response) if live.settings.own else None
     if route.logs_out or site.turned_down(request, response):
         if route.logs_out:
             live.connection.logins.forget(keep_given=True)
@@ -80,7 +80,7 @@ def hold_login(live: LiveSite, login: Login, flow: http.HTTPFlow, *, fresh: bool
     returning = not any(each.seen_at and not each.given for each in live.connection.held_logins())
     held = live.connection.logins.remember(login, live.services.clock())
     if held:
-        held.imitate(flow)
+        imitate(held, flow)
         if held is login and (fresh or returning):
             live.schedule.plan(None)
             live.freshness.mark_stale()  # catch up on what happened elsewhere
@@ -114,7 +114,7 @@ def _events(live: LiveSite, exchange: Exchange) -> list[Event]:
     response = decoded(response) if route.reads_reply or listing else response
     return [
         event
-        for event in live.site.events(route, request, response)
+        for event in live.traffic.events(route, request, response)
         if (
             listing and (event.author is None or event.author != live.connection.account)
             if isinstance(event, Seen)

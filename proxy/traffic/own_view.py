@@ -6,7 +6,7 @@ from mitmproxy import http
 
 from proxy.events import Bookmark
 from proxy.live.site import LiveSite
-from proxy.sites.base import Folds, Route
+from proxy.sites.base import Route
 from proxy.sites.bodies import decoded
 from proxy.store import counts, ledger
 from proxy.store.database import Transaction
@@ -17,12 +17,12 @@ _FOLD_SECONDS = 2
 def may_fold(live: LiveSite, request: http.Request) -> bool:
     """Only in the owner's own view, and not when hiding from the operator, whose scripts could read the marks."""
     has_decoys = live.settings.audience == "public" and bool(live.store.decoy_pages)
-    return has_decoys and live.site.login(request, None) is not None
+    return has_decoys and live.traffic.login(request, None) is not None
 
 
 async def _is_owner(live: LiveSite, request: http.Request) -> bool:
     """On the first page after a login, we have yet to ask whose it is."""
-    login = live.site.login(request, None)
+    login = live.traffic.login(request, None)
     held = (each for each in live.connection.held_logins() if login and each.fingerprint == login.fingerprint)
     return live.site.single_user or any([await live.connection.is_our_account(each) for each in held])
 
@@ -35,10 +35,10 @@ async def folded(
         return response
 
     def fold(tx: Transaction) -> http.Response:
-        assert isinstance(live.site, Folds)
+        assert live.folder
         copy = decoded(response).copy()
         decoys = [Bookmark(entry.post, entry.remote_id) for entry in ledger.entries(tx, ["posted"])]
-        page = live.site.fold(route, (copy.raw_content or b"").decode(), decoys, counts.decoy_only_tags(tx))
+        page = live.folder.fold(route, (copy.raw_content or b"").decode(), decoys, counts.decoy_only_tags(tx))
         if page is None:
             return response
         copy.set_content(page.encode())

@@ -9,7 +9,7 @@ from tests.support.proxy_harness import ApiError
 
 WAYS_IN = [
     *(users.ShaarliForms, users.ShaarliApi, users.LinkdingForms, users.LinkdingApi),
-    *(users.PinboardToken, users.DeliciousPassword, users.RaindropToken, users.RaindropApp),
+    *(users.PinboardToken, users.RaindropToken, users.RaindropApp),
 ]
 SPORTS = ["cycling", "marathon", "triathlon", "football", "tennis", "swimming"]
 

@@ -7,8 +7,8 @@ from mitmproxy import http
 
 from proxy.errors import LoggedOutError
 from proxy.sites.client import Login
-from proxy.sites.shaarli import Shaarli
 from tests.support.shaarli_server import API_SECRET, ShaarliUser
+from tests.support.traffic import Whole
 
 
 def as_seen(reply):
@@ -22,7 +22,7 @@ class Direct:
     """One conversation, under the API secret or a session of its own. `direct.find(url)` calls the module."""
 
     def __init__(self, url, kind, secret=API_SECRET):
-        self.site, self.sent, self._memos = Shaarli(url), [], {}
+        self.site, self.sent, self._memos = Whole("shaarli", url), [], {}
         self.before_writing = lambda: None
         self.user = ShaarliUser(url)
         if kind == "token":

@@ -7,9 +7,21 @@ from mitmproxy import http
 
 from proxy.errors import LoggedOutError
 from proxy.live.client import Channel, SiteClient
-from proxy.sites.base import BookmarkSite
+from proxy.sites import KINDS, part, site_class
 
 _MOST_REQUESTS = 60
+
+
+class Whole:
+    """An account and all its parts, as one object."""
+
+    def __init__(self, kind, url):
+        self.kind, self.account = KINDS[kind], site_class(kind)(url)
+        names = (self.kind.poster, self.kind.hider, self.kind.traffic, self.kind.folder)
+        self._parts = [self.account, *(part(name, self.account) for name in names if name)]
+
+    def __getattr__(self, name):
+        return getattr(next((each for each in self._parts if hasattr(each, name)), self.account), name)
 
 
 @dataclass(repr=False)
@@ -42,8 +54,8 @@ class Playback(SiteClient):
         super().__init__(Channel(site, None), login)
         self.site, self.exchanges, self.change, self.sent = site, exchanges, change, []
 
-    async def send(self, method, path, *, query=None, form=None, json=None, headers=None, **_):
-        request = self._build(method, path, query or {}, form, json, headers or {})
+    async def _exchange(self, request, **_):
+        method = request.method
         self.sent.append(request)
         assert len(self.sent) < _MOST_REQUESTS, "it would go on for ever"
         assert self.site.base_of(request), "the login would leave the site"
@@ -108,5 +120,5 @@ def jobs(site, decoy, attempt):
     async def holds(client):
         await site.holds(client, [decoy])
 
-    only_bookmarks = [site.survey, create, delete, holds] if isinstance(site, BookmarkSite) else []
+    only_bookmarks = [site.survey, create, delete, holds] if site.kind.poster else []
     return [identify, history, site.stamp, *only_bookmarks]

@@ -205,15 +205,6 @@ class PinboardToken:
             self._add(post.attrib)
 
 
-class DeliciousPassword(PinboardToken):
-    """On a server that has its API below /api and speaks only XML."""
-
-    def __init__(self, url, name="alice", **options):
-        self.http = _client(url, auth=(name, f"token-{name}"), **options)
-        self.token = f"{name}:token-{name}"
-        self.secret = "YWxpY2U6dG9r"  # the start of alice's, in base 64
-
-
 class RaindropToken:
     kind = "raindrop"
 

@@ -6,13 +6,12 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from profiles.posts import Post, page_key, tag_key
+from profiles.posts import Post, page_key
 from proxy.errors import OutsideChangeError, UnexpectedReplyError
-from proxy.events import Bookmark, Survey
+from proxy.events import Bookmark
 from proxy.sites import markup
-from proxy.sites.base import DeclinedError
 from proxy.sites.client import Client
-from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list, digest
+from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list, digest, text
 
 LISTS = ("/api/bookmarks/", "/api/bookmarks/archived/")  # neither includes the other
 PAGE = 1000
@@ -50,7 +49,7 @@ async def get(client: Client, path: str, **query: object) -> Any:
 async def user_name(client: Client) -> str:
     # No JSON reply names the user. The API's own pages for people do.
     response = await client.send("GET", "/api/user/profile/", headers={"accept": "text/html"})
-    name = markup.html(response.text or "").css_first("li.navbar-text")
+    name = markup.html(text(response)).css_first("li.navbar-text")
     if response.status_code != 200 or name is None:
         raise UnexpectedReplyError(response.status_code)
     return name.text(strip=True)
@@ -72,11 +71,6 @@ async def everything(client: Client) -> AsyncIterator[list[Bookmark]]:
             offset += max(1, len(page["results"]) * 9 // 10)
         if len(listed) < page["count"]:
             raise OutsideChangeError(30)
-
-
-async def survey(client: Client) -> Survey:
-    active, archived = await get(client, LISTS[0], limit=30), await get(client, LISTS[1], limit=1)
-    return Survey(active["count"] + archived["count"], [bookmark(item) for item in active["results"]])
 
 
 async def stamp(client: Client) -> str:
@@ -106,7 +100,7 @@ async def holds(client: Client, samples: Sequence[Bookmark]) -> bool:
 
 async def find(client: Client, url: str, known_id: str | None) -> list[Bookmark]:
     known = await with_id(client, known_id) if known_id else None
-    return [known] if known and _same_page(known.post.url, url) else await _search(client, url)
+    return [known] if known and _same_page(known.post.url, url) else await search(client, url)
 
 
 def _same_page(one: str, other: str) -> bool:
@@ -118,7 +112,7 @@ def _same_page(one: str, other: str) -> bool:
     return page_key(one) == page_key(other) or parts(one) == parts(other)
 
 
-async def _search(client: Client, url: str) -> list[Bookmark]:
+async def search(client: Client, url: str) -> list[Bookmark]:
     """Search for words that every spelling of the URL has, and that are too long to be operators."""
     parts = urlsplit(url)
     words = re.findall(
@@ -147,38 +141,6 @@ async def auto_tags(client: Client, url: str) -> list[str]:
 def csrf_token(client: Client) -> str:
     match = re.search(r"\bld_csrftoken=(\w+)", ";".join(client.login.headers["cookie"]))
     return match[1] if match else ""
-
-
-async def create(client: Client, post: Post) -> Bookmark | None:
-    if any(re.search(r"[\s,]", tag) for tag in post.tags):
-        raise DeclinedError("linkding would split one of its tags.")
-    if not set(map(tag_key, await auto_tags(client, post.url))) <= set(post.tag_keys):
-        raise DeclinedError("Your auto-tagging rules would put tags of your own on this page.")
-    if await _search(client, post.url):  # no request adds a bookmark without overwriting one that is there
-        raise DeclinedError("You already have this page.")
-    fields = {"url": post.url, "title": post.title, "description": post.notes, "notes": ""}
-    if client.login.kind == "token":
-        response = await client.send(
-            "POST",
-            LISTS[0],
-            query={"disable_scraping": "", "disable_html_snapshot": ""},
-            json=fields | {"tag_names": post.tags, "shared": post.public},
-            headers=ACCEPT_JSON,
-            write=True,
-        )
-        return bookmark(answer(response, 201))
-    # Someone who saves with the form never posts to the API, so a decoy that did would stand out.
-    form = {
-        "csrfmiddlewaretoken": csrf_token(client),
-        "auto_close": "False",
-        "tag_string": " ".join(post.tags),
-    }
-    form |= fields | ({"shared": "on"} if post.public else {})
-    referer = {"referer": f"{client.login.base}/bookmarks/new"}
-    response = await client.send("POST", "/bookmarks/new", form=form, headers=referer, write=True)
-    if response.status_code != 302:
-        raise UnexpectedReplyError(response.status_code)
-    return None
 
 
 async def delete(client: Client, path: str) -> None:

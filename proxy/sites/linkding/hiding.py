@@ -1,30 +1,26 @@
 """Making linkding's bookmarks private, which it calls not shared."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
-from mitmproxy import http
-
-from profiles.exports.entries import split_words
 from profiles.posts import tag_key
 from proxy.events import Bookmark
-from proxy.sites.base import Route
 from proxy.sites.client import Client
-from proxy.sites.hiding import Hider, Save, given, set_flag
+from proxy.sites.hiding import Hider
 from proxy.sites.linkding import Linkding, api
-from proxy.sites.parsing import ACCEPT_JSON, sent_fields
+from proxy.sites.parsing import ACCEPT_JSON
 
 _BATCH = 500  # Django refuses a form with over 1,000 fields
 _FEW = 20  # up to this many are fetched singly
-_NO = ("", "false", "0", "no", "off", "n", "f")
 
 
 class LinkdingHider(Hider[Linkding]):
-    saving = ("save", "api save")
-    opening = ("new form", "check")
     traces = "A visitor may see gaps in the bookmarks' ids."
 
     def batch(self, client: Client) -> int:
         return _BATCH if client.login.kind == "cookie" else 1
+
+    def edit_url(self, bookmark: Bookmark) -> str:
+        return f"{self.site.url}/bookmarks" + (f"/{bookmark.id}/edit" if bookmark.id else "")
 
     async def locate(self, client: Client, wanted: Sequence[Bookmark]) -> list[Bookmark]:
         urls = {each.post.url for each in wanted}
@@ -59,25 +55,3 @@ class LinkdingHider(Hider[Linkding]):
         }
         referer = {"referer": f"{client.login.base}/bookmarks"}
         await client.send("POST", "/bookmarks/action", form=form, headers=referer, write=True)
-
-    def saves(self, route: Route, request: http.Request) -> list[Save]:
-        sent = sent_fields(request)
-        id = next((part for part in self.site.path_of(request).split("/") if part.isdecimal()), None)
-        fields = given(sent, url="url", title="title")
-        if texts := given(sent, description="description", notes="notes"):
-            fields["notes"] = "\n".join(texts.values())
-        if route.name == "save":
-            fields["tags"] = split_words(sent.get("tag_string", ""))
-            return [Save(fields, str(sent.get("shared", "")).lower() not in ("", "false"), id)]
-        if "tag_names" in sent:
-            names = request.urlencoded_form.get_all("tag_names") or sent["tag_names"]
-            fields["tags"] = split_words(names if isinstance(names, str) else " ".join(map(str, names)))
-        if "shared" not in sent:  # the user's default applies only to the form
-            return [Save(fields, None if id else False, id)]
-        return [Save(fields, str(sent["shared"]).lower() not in _NO, id)]
-
-    def make_private(self, route: Route, request: http.Request, positions: Collection[int]) -> None:
-        set_flag(request, "shared", False, None if route.name == "save" else "false")
-
-
-HIDER = LinkdingHider

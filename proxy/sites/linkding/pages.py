@@ -11,7 +11,9 @@ from selectolax.lexbor import LexborHTMLParser
 from profiles.posts import Post, tag_key
 from proxy.events import Bookmark, Seen
 from proxy.sites import markup
-from proxy.sites.folding import fold_item
+from proxy.sites.base import Route
+from proxy.sites.folding import Folder, fold_item
+from proxy.sites.linkding import Linkding
 
 _ITEMS = "li[data-bookmark-id]"
 _LINK = ".title a[href]"
@@ -19,12 +21,6 @@ _LINK = ".title a[href]"
 _STREAMED = re.compile(
     r'(target="(?:bookmark-list|tag-cloud)-container"><template>)(.*?)(?=</template>|\Z)', re.DOTALL
 )
-
-
-def context_path(html: str) -> str | None:
-    """Where linkding lives on its host, as each of its pages tells its scripts."""
-    root = markup.html(html).css_first('html[data-api-base-url$="/api/"]')
-    return (root.attributes["data-api-base-url"] or "").removesuffix("/api/") if root else None
 
 
 def shared_by_others(html: str) -> list[Seen]:
@@ -39,7 +35,20 @@ def shared_by_others(html: str) -> list[Seen]:
     return seen
 
 
-def fold(html: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]) -> str | None:
+class LinkdingFolder(Folder[Linkding]):
+    def fold(
+        self, route: Route, page: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]
+    ) -> str | None:
+        if route.name == "autocomplete":
+            return fold_suggestions(page, decoy_only_tags)
+        if route.name == "tag list":
+            return fold_counts(page, decoys)
+        # Other people's bookmarks fill the shared page's cloud, and may have the same tags.
+        shared = route.name.startswith("shared")
+        return fold_list(page, decoys, frozenset() if shared else decoy_only_tags)
+
+
+def fold_list(html: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]) -> str | None:
     def folded(text: str) -> str:
         page = markup.html(text, fragment=streamed)
         _fold_items(page, decoys)

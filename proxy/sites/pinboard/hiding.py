@@ -1,18 +1,12 @@
 """Making Pinboard's bookmarks private. The only way is to save one again, with every field."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
-from mitmproxy import http
-
-from profiles.exports.entries import split_words
 from proxy.events import Bookmark
-from proxy.sites.base import Route
-from proxy.sites.bodies import form_fields
 from proxy.sites.client import Client
-from proxy.sites.hiding import Hider, Save, given, set_flag, with_field
-from proxy.sites.parsing import query_fields
+from proxy.sites.hiding import Hider
 from proxy.sites.pinboard import Pinboard, replies
 
 _LONGEST_QUERY = 3900  # Pinboard refuses an address of over 4,100 bytes, and ignores a body
@@ -23,7 +17,6 @@ class _Items(dict[str, Mapping[str, Any]]):
 
 
 class PinboardHider(Hider[Pinboard]):
-    saving = ("add",)
     traces = "Pinboard's rate limit allows one bookmark about every 15 seconds."
 
     async def locate(self, client: Client, wanted: Sequence[Bookmark]) -> list[Bookmark]:
@@ -41,17 +34,6 @@ class PinboardHider(Hider[Pinboard]):
         [bookmark] = found
         await client.send("GET", "/posts/add", query=_query(client, bookmark, public), write=True)
 
-    def saves(self, route: Route, request: http.Request) -> list[Save]:
-        sent = query_fields(request) | (form_fields(request) if route.reads_request else {})
-        fields = given(sent, url="url", title="description", notes="extended")
-        return [Save(fields | {"tags": split_words(sent.get("tags", ""))}, sent.get("shared") != "no")]
-
-    def make_private(self, route: Route, request: http.Request, positions: Collection[int]) -> None:
-        path, _, query = request.path.partition("?")
-        request.path = f"{path}?{with_field(query, 'shared', 'no')}"
-        if route.reads_request and request.raw_content:
-            set_flag(request, "shared", False, "no")
-
 
 def _query(client: Client, found: Bookmark, public: bool) -> dict[str, str]:
     post = found.post
@@ -67,6 +49,3 @@ def _query(client: Client, found: Bookmark, public: bool) -> dict[str, str]:
         "replace": "yes",
         "format": "json",
     }
-
-
-HIDER = PinboardHider

@@ -6,12 +6,10 @@ from datetime import datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from mitmproxy import http
-
 from profiles.posts import Post, page_key
 from proxy.errors import LoggedOutError
 from proxy.events import Bookmark, Survey
-from proxy.sites.client import Client
+from proxy.sites.client import Client, Reply
 from proxy.sites.parsing import answer, as_list, digest
 from proxy.sites.shaarli import tags, tokens, touches
 
@@ -49,7 +47,7 @@ def bookmark(link: dict[str, Any]) -> Bookmark:
     return Bookmark(post, str(link["id"]), modified_at)
 
 
-async def send(client: Client, method: str, path: str, **options: Any) -> http.Response:
+async def send(client: Client, method: str, path: str, **options: Any) -> Reply:
     try:
         return await client.send(method, path, **options)
     except LoggedOutError:
@@ -58,7 +56,7 @@ async def send(client: Client, method: str, path: str, **options: Any) -> http.R
     raise await tokens.why_refused(client)
 
 
-async def write(client: Client, method: str, path: str, json: object = None) -> http.Response:
+async def write(client: Client, method: str, path: str, json: object = None) -> Reply:
     """Change one bookmark, and note it for `overlapped`."""
     writes = client.memo(_Writes)
     if writes.before is None:

@@ -7,8 +7,9 @@ from datetime import datetime
 from html import unescape
 
 from proxy.errors import UnexpectedReplyError
+from proxy.sites import parsing
 from proxy.sites.client import Client
-from proxy.sites.shaarli import pages, tags
+from proxy.sites.shaarli import tags
 
 # Not read as XML, which one control character in any title would stop.
 _HEAD = re.compile(
@@ -35,7 +36,7 @@ async def newest(client: Client, count: int, search: str | None = None) -> list[
     reply = await client.send("GET", "/feed/atom", query=query, slow=True, by_script=True)
     if reply.status_code in (403, 404):
         return []
-    text = pages.text(reply)
+    text = parsing.text(reply)
     if reply.status_code != 200 or not text.rstrip().endswith("</feed>"):
         raise UnexpectedReplyError(reply.status_code)
     return await asyncio.to_thread(lambda: list(filter(None, map(_entry, text.split("<entry>")[1:]))))

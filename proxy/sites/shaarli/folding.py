@@ -12,8 +12,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from profiles.posts import Post, tag_key
 from proxy.events import Bookmark
 from proxy.sites import markup
-from proxy.sites.folding import fold_item
-from proxy.sites.shaarli import pages
+from proxy.sites.base import Route
+from proxy.sites.folding import Folder, fold_item
+from proxy.sites.shaarli import Shaarli, pages
 
 _SUGGESTIONS = re.compile(r'(?<=\sdata-list=")[^"]*')
 
@@ -25,6 +26,15 @@ class _Tag:
     key: str
     nodes: list[LexborNode]
     count: LexborNode | None
+
+
+class ShaarliFolder(Folder[Shaarli]):
+    def fold(
+        self, route: Route, page: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]
+    ) -> str | None:
+        if route.name in ("list", "page", "tag counts"):
+            return fold_page(page, decoys, decoy_only_tags, recount=route.name == "tag counts")
+        return fold_form(page, decoy_only_tags)
 
 
 def fold_form(html: str, decoy_only_tags: Set[str]) -> str:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from mitmproxy import http
 from selectolax.lexbor import LexborHTMLParser
 
 from profiles.errors import TagveilError
@@ -14,8 +13,9 @@ from profiles.exports.netscape import read_netscape
 from profiles.posts import Post, page_key
 from proxy.errors import LoggedOutError, UnexpectedReplyError
 from proxy.events import Bookmark, Survey
+from proxy.sites import parsing
 from proxy.sites.base import DeclinedError
-from proxy.sites.client import Client
+from proxy.sites.client import Client, Reply
 from proxy.sites.parsing import digest
 from proxy.sites.shaarli import feed, pages, tags, touches
 
@@ -25,7 +25,7 @@ _EXPORTED_TIMES = re.compile(r'^<DT><A HREF="(.*?)" ADD_DATE="(\d++)" LAST_MODIF
 _MOST_FROM_FEED = 5000  # Shaarli builds the whole feed in memory
 
 
-def sent_to_login(response: http.Response) -> bool:
+def sent_to_login(response: Reply) -> bool:
     return response.status_code == 302 and urlsplit(response.headers.get("location", "")).path.endswith(
         "/login"
     )
@@ -52,7 +52,7 @@ class Forms:
     async def _page(self, client: Client, path: str, query: dict[str, str] | None = None) -> LexborHTMLParser:
         return await self._read(await client.send("GET", path, query=query))
 
-    async def _read(self, response: http.Response) -> LexborHTMLParser:
+    async def _read(self, response: Reply) -> LexborHTMLParser:
         page = await asyncio.to_thread(pages.parse, response)
         if response.status_code != 200 or not pages.is_whole(response):
             raise UnexpectedReplyError(response.status_code)
@@ -185,7 +185,7 @@ class Forms:
     async def token(self, client: Client) -> str:
         """For one write. Unlike a page, it takes no message that was meant for the user."""
         reply = await client.send("GET", "/admin/token")
-        token = pages.text(reply)
+        token = parsing.text(reply)
         if not re.fullmatch(r"\w{40}", token):
             raise LoggedOutError if 'name="password"' in token else UnexpectedReplyError(reply.status_code)
         return token
@@ -193,7 +193,7 @@ class Forms:
     async def export(self, client: Client) -> str:
         form = {"selection": "all", "token": await self.token(client)}
         reply = await client.send("POST", "/admin/export", form=form, slow=True)
-        text = pages.text(reply)
+        text = parsing.text(reply)
         if reply.status_code != 200 or not text.rstrip().endswith("</DL><p>"):
             raise UnexpectedReplyError(reply.status_code)
         return text

@@ -3,25 +3,21 @@
 import asyncio
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urlsplit
-
-from mitmproxy import http
+from urllib.parse import urlencode, urlsplit
 
 from profiles.exports.netscape import read_netscape
 from proxy.errors import UnexpectedReplyError
 from proxy.events import Bookmark
-from proxy.sites.base import Route
 from proxy.sites.client import Client
-from proxy.sites.hiding import Hider, Save, given, set_flag
-from proxy.sites.parsing import answer, as_list, query_fields, sent_fields
+from proxy.sites.hiding import Hider
+from proxy.sites.parsing import answer, as_list
 from proxy.sites.shaarli import Shaarli, api, feed, permalinks
 
 _FEW = 5  # up to this many are looked up singly
 _BATCH = 250  # Shaarli rewrites its log for each one, and the user's own saves wait meanwhile
-_YES = ("on", "1", "true", "yes")
 # What the API takes out of any address that it is sent.
 _TRACKING = re.compile(
     r"[?&](action_(object|ref|type)_map=|fb[_=]|PHPSESSID=|__scoop|utm_|xtor=|campaign_)|#(xtor=RSS-|tk\.rss_all)"
@@ -49,8 +45,6 @@ def _joined(export: str, entries: Sequence[feed.Entry], urls: set[str]) -> tuple
 
 
 class ShaarliHider(Hider[Shaarli]):
-    saving = ("save", "api save")
-    opening = ("form", "edit form", "batch form", "add page")
     traces = (
         "A visitor may see gaps in the bookmarks' ids, the number of your private links, and an “Edited” time "
         "on one that you make public again. Anyone whom you gave a private link to a bookmark can still read it."
@@ -58,6 +52,10 @@ class ShaarliHider(Hider[Shaarli]):
 
     def batch(self, client: Client) -> int:
         return _BATCH if client.login.kind == "cookie" else 1
+
+    def edit_url(self, bookmark: Bookmark) -> str:
+        form = f"{self.site.url}/admin/shaare"
+        return f"{form}/{bookmark.id}" if bookmark.id else f"{form}?{urlencode({'post': bookmark.post.url})}"
 
     async def locate(self, client: Client, wanted: Sequence[Bookmark]) -> list[Bookmark]:
         if client.login.kind == "cookie":
@@ -128,24 +126,3 @@ class ShaarliHider(Hider[Shaarli]):
         if link["url"].endswith(f"/shaare/{link['shorturl']}"):
             whole["url"] = ""
         await api.write(client, "PUT", f"{api.LINKS}/{bookmark.id}", whole | {"private": not public})
-
-    def saves(self, route: Route, request: http.Request) -> list[Save]:
-        sent, separator = query_fields(request) | sent_fields(request), self.site.forms.separator or " "
-        if route.name == "save":
-            fields = given(sent, url="lf_url", title="lf_title", notes="lf_description")
-            tags, private, id = [sent.get("lf_tags", "")], sent.get("lf_private"), sent.get("lf_id")
-        else:
-            sent = sent_fields(request)
-            fields = given(sent, url="url", title="title", notes="description")
-            in_form = [tag for name, tag in request.urlencoded_form.items(multi=True) if name[:4] == "tags"]
-            tags, private = in_form or sent.get("tags") or [], sent.get("private")
-            id = self.site.path_of(request).rpartition("/")[2] if request.method == "PUT" else None
-        text = tags if isinstance(tags, str) else separator.join(map(str, tags))
-        fields = {"url": "", "title": "", "notes": "", "tags": self.site.forms.tags_in(text)} | fields
-        return [Save(fields, str(private).lower() not in _YES, id)]
-
-    def make_private(self, route: Route, request: http.Request, positions: Collection[int]) -> None:
-        set_flag(request, "lf_private" if route.name == "save" else "private", True, "on")
-
-
-HIDER = ShaarliHider

@@ -4,37 +4,38 @@ import re
 from html import unescape
 from urllib.parse import unquote_plus, urljoin, urlsplit
 
-from mitmproxy import http
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from profiles.posts import Post
 from proxy.events import Bookmark, Survey
 from proxy.sites import markup
+from proxy.sites.client import Reply
+from proxy.sites.parsing import text
 from proxy.sites.shaarli import tags
 
 _SCRIPTED_SEPARATOR = re.compile(r"\btagsSeparator: *+'\\?(&#?\w++;|.)'")
+_NEW_SESSION = re.compile(
+    r"(?:^|, )shaarli=(?:[^;]*+(?:; *+expires=[^;]*+)?(?:; *+max-age=\d++)?; *+path=([^;,]*+))?",
+    re.IGNORECASE,
+)
 _SEARCH_LINK = re.compile(r'<(?:atom:)?link\b(?=[^<>]*?title="Shaarli )[^<>]*?href="([^"<>]*)/open-search#?"')
 
 
-def text(response: http.Response) -> str:
-    return (response.raw_content or b"").decode(errors="replace")
-
-
-def parse(response: http.Response) -> LexborHTMLParser:
+def parse(response: Reply) -> LexborHTMLParser:
     return markup.html(text(response))
 
 
-def is_whole(response: http.Response) -> bool:
+def is_whole(response: Reply) -> bool:
     """PHP sends no length, so a reply that was cut short looks complete on the wire."""
     return b"</html>" in (response.raw_content or b"")[-2000:]
 
 
-def base_url(response: http.Response, url: str) -> str | None:
+def base_url(response: Reply, url: str) -> str | None:
     """Pages and feeds name the search description at the root. A new session's cookie has that path too."""
-    if link := _SEARCH_LINK.search(response.get_text(strict=False) or ""):
+    if link := _SEARCH_LINK.search(text(response)):
         path = urlsplit(urljoin(url, f"{unescape(link[1])}/")).path
-    elif cookie := response.cookies.get("shaarli"):
-        path = cookie[1].get("path") or "/"
+    elif cookie := _NEW_SESSION.search(response.headers.get("set-cookie", "")):
+        path = cookie[1] or "/"
     else:
         return None
     return (

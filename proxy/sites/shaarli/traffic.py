@@ -1,24 +1,48 @@
 """What the user's requests to Shaarli mean."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
 from mitmproxy import http
 
+from forgery.feeds import read_entries
 from profiles.posts import Post
-from proxy.events import Bookmark, BulkEdited, Deleted, Event, Marked, Saved, Stale, TagRenamed, Unchanged
+from proxy.events import (
+    Bookmark,
+    BulkEdited,
+    Deleted,
+    Event,
+    Marked,
+    Saved,
+    Seen,
+    Stale,
+    TagRenamed,
+    Unchanged,
+)
 from proxy.sites.base import Mention, Route
 from proxy.sites.bodies import form_fields, uploaded_posts
-from proxy.sites.parsing import WRITING, Routes, query_fields
-from proxy.sites.shaarli import api, tags, touches
+from proxy.sites.client import Login
+from proxy.sites.shaarli import Shaarli, api, pages, tags, tokens, touches
 from proxy.sites.shaarli.forms import Forms, sent_to_login
+from proxy.sites.traffic import (
+    WRITING,
+    Routes,
+    Save,
+    Traffic,
+    cookies_after,
+    given,
+    query_fields,
+    sent_fields,
+    set_flag,
+)
 
+_YES = ("on", "1", "true", "yes")
 _SAVE = Route("save", writes=True, reads_request=True, reads_reply=True, names_pages=True)
 _BATCH_FORM = Route("batch form", reads_request=True, reads_reply=True, names_pages=True, shows_decoys=True)
 _OTHER_WRITE = Route("other", writes=True)
-ROUTES = Routes([
+_ROUTES = Routes([
     ("POST", "/login", Route("login", logs_in=True)),
     ("GET", "/admin/logout", Route("logout", logs_out=True)),
     ("GET", "", Route("list", lists_others=True, shows_decoys=True)),
@@ -52,26 +76,84 @@ ROUTES = Routes([
 ])  # fmt: skip
 
 
-def mentions(route: Route, path: str, request: http.Request) -> Iterable[Mention]:
-    match route.name:
-        case "form":
-            return [Mention(request.query.get("post", ""))]
-        case "api search":
-            return [Mention(request.query.get("searchterm", ""))]
-        case "batch form":
-            return [Mention(url) for url in form_fields(request).get("urls", "").split()]
-        case "save":
-            fields = form_fields(request)
-            return [Mention(fields.get("lf_url", ""), editing=fields.get("lf_id"))]
-        case "api save":
-            url = (form_fields(request) or json.loads(request.content or b"{}")).get("url") or ""
-            edited = path.rpartition("/")[2] if request.method == "PUT" else None
-            return [Mention(url, editing=edited)]
-        case _:
-            return (Mention(post.url, restoring=post) for post in uploaded_posts(request, "filetoupload"))
+class ShaarliTraffic(Traffic[Shaarli]):
+    saving = ("save", "api save")
+    opening = ("form", "edit form", "batch form", "add page")
+
+    def route(self, request: http.Request) -> Route | None:
+        route = _ROUTES.match(request.method, self.site.path_of(request))
+        if route and route.lists_others and not set(request.query) <= {"page", "nb", "permalinks"}:
+            return replace(route, lists_others=False)
+        if route and route.name == "tag counts" and request.query.get("searchtags"):
+            return replace(route, name="page")
+        return route
+
+    def login(self, request: http.Request, response: http.Response | None) -> Login | None:
+        path = self.site.path_of(request)
+        if path.startswith("/api/"):
+            return tokens.borrowed(self.site.url, request.headers.get("authorization", ""))
+        cookies, header = cookies_after(request, response)
+        # Visitors get a session cookie too. The second one is 40 hex digits only between login and logout.
+        signed_in = len(cookies.get("shaarli_staySignedIn", "")) == 40 or path.startswith("/admin/")
+        if not signed_in or "shaarli" not in cookies:
+            return None
+        return Login("cookie", self.site.url, cookies["shaarli"], {"cookie": header})
+
+    def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
+        if route.writes:
+            return _changes(route, self.site.path_of(request), request, response, self.site.forms)
+        shown = response.status_code == 200 and response.raw_content
+        match route.name:
+            case "list" if shown and route.lists_others:
+                return [Seen(item.post, self.site.url) for item in pages.others_list(pages.parse(response))]
+            case "feed" if shown and route.lists_others:
+                return [Seen(post, self.site.url) for post, _ in read_entries(response.raw_content or b"")]
+            case "form" | "edit form" | "batch form" if shown:
+                self.site.forms.learn_separator(pages.parse(response))
+            case "add page":
+                self.site.forms.opens_add_page = True
+            case "unread filter":
+                self.site.forms.may_be_filtered = True
+        return []
+
+    def mentions(self, route: Route, request: http.Request) -> Iterable[Mention]:
+        match route.name:
+            case "form":
+                return [Mention(request.query.get("post", ""))]
+            case "api search":
+                return [Mention(request.query.get("searchterm", ""))]
+            case "batch form":
+                return [Mention(url) for url in form_fields(request).get("urls", "").split()]
+            case "save":
+                fields = form_fields(request)
+                return [Mention(fields.get("lf_url", ""), editing=fields.get("lf_id"))]
+            case "api save":
+                url = (form_fields(request) or json.loads(request.content or b"{}")).get("url") or ""
+                edited = self.site.path_of(request).rpartition("/")[2] if request.method == "PUT" else None
+                return [Mention(url, editing=edited)]
+            case _:
+                return (Mention(post.url, restoring=post) for post in uploaded_posts(request, "filetoupload"))
+
+    def saves(self, route: Route, request: http.Request) -> list[Save]:
+        sent, separator = query_fields(request) | sent_fields(request), self.site.forms.separator or " "
+        if route.name == "save":
+            fields = given(sent, url="lf_url", title="lf_title", notes="lf_description")
+            tags, private, id = [sent.get("lf_tags", "")], sent.get("lf_private"), sent.get("lf_id")
+        else:
+            sent = sent_fields(request)
+            fields = given(sent, url="url", title="title", notes="description")
+            in_form = [tag for name, tag in request.urlencoded_form.items(multi=True) if name[:4] == "tags"]
+            tags, private = in_form or sent.get("tags") or [], sent.get("private")
+            id = self.site.path_of(request).rpartition("/")[2] if request.method == "PUT" else None
+        text = tags if isinstance(tags, str) else separator.join(map(str, tags))
+        fields = {"url": "", "title": "", "notes": "", "tags": self.site.forms.tags_in(text)} | fields
+        return [Save(fields, str(private).lower() not in _YES, id)]
+
+    def make_private(self, route: Route, request: http.Request, positions: Collection[int]) -> None:
+        set_flag(request, "lf_private" if route.name == "save" else "private", True, "on")
 
 
-def changes(
+def _changes(
     route: Route, path: str, request: http.Request, response: http.Response, forms: Forms
 ) -> list[Event]:
     """What a write did. Nothing, where the reply is not one that Shaarli gives."""
@@ -135,7 +217,7 @@ def _saved(fields: dict[str, str], forms: Forms) -> list[Event]:
         title=fields.get("lf_title", "").strip() or url,
         tags=forms.tags_in(fields.get("lf_tags", "")),
         notes=fields.get("lf_description", ""),
-        public=fields.get("lf_private", "").lower() not in ("on", "1", "true", "yes"),
+        public=fields.get("lf_private", "").lower() not in _YES,
     )
     saved = Saved(Bookmark(post, fields.get("lf_id")), new="lf_id" not in fields)
     # Shaarli gives a note its URL, and completes one that has no scheme.

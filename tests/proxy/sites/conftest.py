@@ -3,7 +3,6 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from tests.support import users
 from tests.support.front_server import FrontServer
 from tests.support.proxy_harness import ProxyThread
 from tests.support.scene import Scene, settled
@@ -63,16 +62,14 @@ def running():
 @pytest.fixture
 def make_scene(running, start_shaarli, proxy):
     def make(user_class):
-        kind, path = user_class.kind, ""
+        kind = user_class.kind
         server = start_shaarli() if kind == "shaarli" else running(STAND_INS[kind]())
-        if user_class is users.DeliciousPassword:
-            server.speaks_json, path = False, "/api"
         front = running(FrontServer(server.port))
-        proxy.add_site(kind=kind, url=front.url + path)
+        proxy.add_site(kind=kind, url=front.url)
 
         def connect(name):
-            return user_class(front.url + path, name, **proxy.client_options())
+            return user_class(front.url, name, **proxy.client_options())
 
-        return Scene(proxy, server, front, connect("alice"), user_class(server.url + path), connect)
+        return Scene(proxy, server, front, connect("alice"), user_class(server.url), connect)
 
     return make

@@ -1,6 +1,5 @@
 """Runs the example in docs/adding-a-site.md."""
 
-import ast
 import re
 import sys
 from pathlib import Path
@@ -8,7 +7,7 @@ from types import ModuleType
 
 import httpx
 
-from proxy.sites import KINDS
+from proxy.sites import KINDS, Kind
 from tests.support.scene import SPORTS, settled
 from tests.support.stand_ins.base import StandIn, as_json, handles
 
@@ -38,8 +37,8 @@ class Marks(StandIn):
 
 def test_the_example_watches_forges_and_purges(monkeypatch, proxy, running):
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", PAGE.read_text(), re.DOTALL))
-    [(kind, target)] = ast.literal_eval(f"{{{blocks['text']}}}").items()
-    module = ModuleType(target.partition(":")[0])
+    [(kind, target)] = eval(f"{{{blocks['text']}}}", {"Kind": Kind}).items()
+    module = ModuleType(f"proxy.sites.{kind}")
     exec(blocks["python"], vars(module))
     monkeypatch.setitem(sys.modules, module.__name__, module)
     monkeypatch.setitem(KINDS, kind, target)

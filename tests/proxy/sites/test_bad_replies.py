@@ -8,11 +8,12 @@ from mitmproxy import http
 from forgery.feeds import read_entries
 from profiles.posts import Post
 from proxy.events import Bookmark
-from proxy.sites import markup, site_class
+from proxy.sites import markup
 from proxy.sites.base import Route
 from tests.support import users
 from tests.support.proxy_harness import ApiError
 from tests.support.scene import creates, text_of
+from tests.support.traffic import Whole
 
 NOWHERE = "http://127.0.0.1:9"  # never contacted
 BY_API = [users.ShaarliApi, users.LinkdingApi, users.PinboardToken, users.RaindropToken]
@@ -52,7 +53,7 @@ def test_a_feed_may_start_with_any_number_of_blank_lines():
     ],
 )
 def test_only_the_outermost_of_nested_items_is_an_item(kind, item):
-    site, decoys = site_class(kind)(NOWHERE), [Bookmark(Post("u", "T"), "1")]
+    site, decoys = Whole(kind, NOWHERE), [Bookmark(Post("u", "T"), "1")]
     assert site.fold(Route("list"), item * 30, decoys, set()).count("<summary") == 1
     assert "<summary" not in site.fold(Route("list"), item.replace("1", "2") + item, decoys, set())
 
@@ -63,7 +64,7 @@ def test_only_the_outermost_of_nested_items_is_an_item(kind, item):
 )
 def test_a_query_and_cookies_are_not_parsed_again_for_each_field(kind, path, monkeypatch):
     """Any web page can make a browser send thousands of fields."""
-    site, fields, parses = site_class(kind)(NOWHERE), [f"a{number}=1" for number in range(100)], []
+    site, fields, parses = Whole(kind, NOWHERE), [f"a{number}=1" for number in range(100)], []
     method = "GET" if kind == "shaarli" else "POST"
     request = http.Request.make(
         method, f"{NOWHERE}{path}?{'&'.join(fields)}", "", {"cookie": "; ".join(fields)}
@@ -80,7 +81,7 @@ def test_a_query_and_cookies_are_not_parsed_again_for_each_field(kind, path, mon
 
 
 def test_a_tag_that_is_not_text_never_reaches_the_store():
-    site, as_json = site_class("raindrop")(NOWHERE), {"content-type": "application/json"}
+    site, as_json = Whole("raindrop", NOWHERE), {"content-type": "application/json"}
     request = http.Request.make("PUT", f"{NOWHERE}/v1/raindrops/0", '{"tags": [2024]}', as_json)
     with pytest.raises(TypeError):
         site.events(site.route(request), request, http.Response.make(200, '{"result": true}'))
@@ -111,7 +112,7 @@ def test_no_error_passes_for_an_empty_lookup_or_history(make_scene, way_in):
 
 @pytest.mark.parametrize("way_in", BY_API[1::2], ids=lambda each: each.kind)
 def test_a_history_that_does_not_page_is_given_up(make_scene, way_in, monkeypatch):
-    monkeypatch.setattr("proxy.sites.raindrop.account.PAGE", 2)
+    monkeypatch.setattr("proxy.sites.raindrop.PAGE", 2)
     scene = make_scene(way_in)
     scene.save_many(2)
 

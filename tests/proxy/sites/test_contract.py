@@ -8,7 +8,6 @@ import pytest
 
 from profiles.exports import read_export
 from proxy.sites import KINDS, site_class
-from proxy.sites.base import BookmarkSite
 from proxy.sync.importing import import_posts
 from tests.support import users
 from tests.support.scene import WAYS_IN, creates, text_of
@@ -21,7 +20,7 @@ def scene(request, make_scene):
 
 
 def test_every_site_that_takes_decoys_is_under_contract():
-    forging = {kind for kind in KINDS if issubclass(site_class(kind), BookmarkSite)}
+    forging = {name for name, kind in KINDS.items() if kind.poster}
     assert forging == {each.kind for each in WAYS_IN}
     assert all(site_class(kind).refusal for kind in KINDS.keys() - forging)
 

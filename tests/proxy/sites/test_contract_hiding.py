@@ -2,9 +2,7 @@
 
 import pytest
 
-from proxy.config.settings import SiteSettings
 from proxy.sites import KINDS
-from proxy.sites.hiding import hider_for
 from tests.proxy.sites.test_contract import WAYS_IN
 from tests.support import users
 from tests.support.hiding import DIAGNOSIS, Hiding, private_urls
@@ -27,8 +25,7 @@ def hiding(scene):
 
 
 def test_every_site_that_can_hide_is_under_contract():
-    modules = {kind: SiteSettings(kind=kind, url="https://example.org").module() for kind in KINDS}
-    assert {kind for kind, site in modules.items() if hider_for(site)} == {each.kind for each in WAYS_IN}
+    assert {name for name, kind in KINDS.items() if kind.hider} == {each.kind for each in WAYS_IN}
 
 
 def test_only_visibility_changes_and_only_what_we_hid_comes_back(scene, hiding):

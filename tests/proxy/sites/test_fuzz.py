@@ -39,7 +39,6 @@ PAGES = {
     users.LinkdingForms: ["/bookmarks", "/bookmarks/shared", "/feeds/shared", "/api/tags/"],
     users.LinkdingApi: ["/api/bookmarks/shared/"],
     users.PinboardToken: ["/json/recent", "/rss/recent"],
-    users.DeliciousPassword: [],
     users.RaindropToken: [],
     users.RaindropApp: [],
 }
@@ -147,8 +146,10 @@ def store(tmp_path):
     database.close()
 
 
-def test_every_kind_of_site_is_fuzzed():
-    assert {each.kind for each in PAGES} | WATCHED.keys() == KINDS.keys()
+def test_every_site_whose_traffic_is_read_is_fuzzed():
+    assert {each.kind for each in PAGES} | WATCHED.keys() == {
+        name for name, kind in KINDS.items() if kind.traffic
+    }
 
 
 @pytest.mark.parametrize("way_in", [*PAGES, *WATCHED], ids=lambda each: getattr(each, "__name__", each))
@@ -160,14 +161,14 @@ def test_no_message_hangs_a_module_or_gets_past_it(way_in, make_scene, proxy, ru
     live = proxy.engine.sites["links"].live
     login = next(iter(live.connection.usable_logins()), None)
     proxy.set_site(mode="off")
-    kind, url = type(live.site), live.site.url
+    kind, url = live.settings.kind, live.site.url
     tags = {tag for decoy in filter(None, decoys) for tag in decoy.post.tag_keys}
     for decoy in filter(None, decoys):
         ledger.save(store, ledger.Entry(decoy.post, "starter", "posted", remote_id=decoy.id))
 
     def observe(request, reply):
         """The calls that the addon makes. One that fails does not stop the rest."""
-        site, events, route = kind(url), [], None
+        site, events, route = traffic.Whole(kind, url), [], None
         with contained():
             route = site.route(request)
         if route is None:
@@ -196,7 +197,9 @@ def test_no_message_hangs_a_module_or_gets_past_it(way_in, make_scene, proxy, ru
 
     # One of each sort, so that the rare ones get their share.
     routed = {
-        (route, sort_of(each.request)): each for each in exchanges if (route := live.site.route(each.request))
+        (route, sort_of(each.request)): each
+        for each in exchanges
+        if (route := live.traffic.route(each.request))
     }
     assert sum(bool(observe(each.request, each.reply)) for each in routed.values()) >= 2
 
@@ -211,7 +214,7 @@ def test_no_message_hangs_a_module_or_gets_past_it(way_in, make_scene, proxy, ru
     @fuzz
     @given(st.integers(0, 6), st.integers(1, 4), st.booleans(), st.data())
     def our_own(job, position, from_then_on, data):
-        site, found, changed = kind(url), [], []
+        site, found, changed = traffic.Whole(kind, url), [], []
 
         def change(number, reply):
             if number == position:

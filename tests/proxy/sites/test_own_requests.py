@@ -8,11 +8,10 @@ import pytest
 
 from profiles.posts import Post
 from proxy.errors import SiteError
-from proxy.sites import site_class
 from proxy.sites.base import DeclinedError
 from tests.support.stand_ins import linkding, pinboard, raindrop, watched
 from tests.support.stand_ins.base import as_text
-from tests.support.traffic import Direct
+from tests.support.traffic import Direct, Whole
 from tests.support.users import LinkdingApi, LinkdingForms, PinboardToken, RaindropToken
 
 SITES = {
@@ -27,7 +26,7 @@ DECOY = Post("https://example.net/story?a=b+c&d=1", "A story", ("maps",), "Some 
 @pytest.fixture
 def connect(running):
     def make(kind, server, token):
-        site = site_class(kind)(server.url)
+        site = Whole(kind, server.url)
         return site, Direct(site, token, running(httpx.Client(trust_env=False)))
 
     return make
@@ -199,20 +198,6 @@ async def test_a_renamed_account_is_told_from_another_with_the_same_pages(accoun
         assert await site.holds(client, samples) is ours
         assert not await site.holds(client, [])
         assert not any("check" in reply.url.path for reply in client.sent)
-
-
-@pytest.mark.parametrize("answer", ["everything", "nothing"])
-async def test_a_server_that_ignores_the_url_of_a_lookup_never_says_that_a_page_is_free(account, answer):
-    a = await account("pinboard", 2)
-    a.server.ignores_url = True
-    if answer == "nothing":
-        a.server.interfere = lambda arrival, _: (
-            as_text("<posts />") if "/posts/get" in arrival.path else a.server.answer(arrival)
-        )
-    else:
-        assert [each.post.title for each in await a.site.find(a.client, a.held(1).url)] == ["Page 1"]
-    with pytest.raises(SiteError, match="only watch"):
-        await a.site.find(a.client, DECOY.url)
 
 
 @pytest.mark.parametrize("code", [11, 16])

@@ -53,11 +53,11 @@ def test_a_login_that_the_site_has_not_vouched_for_names_no_account(hosted, prox
     assert proxy.engine.sites["links"].live.connection.account is None
 
 
-def test_a_save_in_a_posts_body_withdraws_a_decoy(hosted):
+def test_a_client_that_logs_in_by_password_is_watched_too(hosted):
     scene = hosted.add()
-    decoy = scene.forge()[0]
-    scene.user.http.post("/posts/add", data={"url": decoy.url, "description": "Mine"})
-    assert scene.state_of(decoy) == "withdrawn"
+    scene.user.http.params, scene.user.http.auth = {}, ("alice", "token-alice")
+    assert scene.save_many()["bookmarks"] == 4
+    assert not any("auth_token" in each.path for each in hosted.api.arrivals)
 
 
 def test_marking_a_decoy_to_read_elsewhere_makes_it_yours(hosted):

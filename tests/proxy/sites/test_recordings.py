@@ -10,10 +10,10 @@ import pytest
 from mitmproxy import http
 
 from proxy.events import BulkEdited, Deleted, Saved, Seen
-from proxy.sites import site_class
 from proxy.sites.pinboard import replies
 from tests.support.helpers import shared_data
 from tests.support.stand_ins import linkding, pinboard, raindrop, watched
+from tests.support.traffic import Whole
 from tests.support.users import LinkdingForms, PinboardToken, RaindropToken
 
 LOOPBACK = "http://127.0.0.1:9"  # never contacted
@@ -28,7 +28,7 @@ def path_of(url):
 
 
 def events(kind, method, url, body, headers, status, reply, reply_headers):
-    site = site_class(kind)(LOOPBACK)
+    site = Whole(kind, LOOPBACK)
     request = http.Request.make(method, LOOPBACK + path_of(url), body, headers)
     route = site.route(request)
     return (
@@ -176,8 +176,7 @@ def test_pinboards_samples_are_read():
     def reply(name, status=200):
         return http.Response.make(status, recording(f"pinboard/{name}"))
 
-    assert replies.posts(reply("export.json")) == replies.posts(reply("export.xml"))
-    assert [each.post.public for each in replies.posts(reply("export.xml"))] == [False, False]
+    assert [each.post.public for each in replies.posts(reply("export.json"))] == [False, False]
     assert replies.posts(reply("posts_get_bom.json"))[0].post.tags[:2] == ("generations", "generationz")
     assert replies.posts(reply("posts_get_empty_response.json")) == []
     assert replies.update_time(reply("posts_update_response.json")) == "2020-09-03T13:07:19Z"

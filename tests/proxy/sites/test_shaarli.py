@@ -17,6 +17,7 @@ from tests.support.front_server import FrontServer
 from tests.support.shaarli_direct import Direct, as_seen
 from tests.support.shaarli_server import ShaarliUser
 from tests.support.shaarli_users import ShaarliForms
+from tests.support.traffic import Whole
 
 either_login = pytest.mark.parametrize("kind", ["cookie", "token"])
 DECOY = Post("https://example.net/maps?a=1&b=2", 'Maps & "charts"', ("maps", "R&D"), "A <b>note</b>.")
@@ -162,7 +163,7 @@ def test_a_redirect_without_an_anchor_is_a_save(shaarli, running):
     ],
 )
 def test_writes_of_newer_versions_and_plugins(method, path, form, status, events):
-    site = Shaarli("https://links.example.org")
+    site = Whole("shaarli", "https://links.example.org")
     site.forms.knows_separator = True
     request = http.Request.make(method, site.url + path)
     request.urlencoded_form = list(form.items())

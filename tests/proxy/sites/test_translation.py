@@ -10,6 +10,7 @@ from profiles.posts import Post
 from proxy.events import Bookmark, BulkEdited, Marked, Stale, Unchanged
 from proxy.sites import KINDS, site_class
 from proxy.sites.base import Route
+from tests.support.traffic import Whole
 
 NOWHERE = "http://127.0.0.1:9"  # never contacted
 BACK = http.Response.make(302, b"", {"location": "/bookmarks"})
@@ -52,7 +53,7 @@ def request_of(line, body=""):
     ],
 )  # fmt: skip
 def test_a_write_says_what_it_did_or_nothing_if_that_is_unknown(kind, line, body, reply, events):
-    site, request = site_class(kind)(NOWHERE), request_of(line, body)
+    site, request = Whole(kind, NOWHERE), request_of(line, body)
     route = site.route(request)
     assert route.writes
     assert list(site.events(route, request, reply)) == events
@@ -66,14 +67,14 @@ def test_a_write_says_what_it_did_or_nothing_if_that_is_unknown(kind, line, body
     ],
 )  # fmt: skip
 def test_frequent_harmless_requests_are_known_not_to_write(kind, lines):
-    assert not any(site_class(kind)(NOWHERE).route(request_of(line)).writes for line in lines)
+    assert not any(Whole(kind, NOWHERE).route(request_of(line)).writes for line in lines)
 
 
 @pytest.mark.parametrize("given", ["https://api.flickr.com", "https://www.flickr.com", "https://flickr.com"])
 @pytest.mark.parametrize("host", ["api", "www"])
 def test_flickrs_api_is_watched_on_both_its_hosts(given, host):
     site, request = (
-        site_class("flickr")(given),
+        Whole("flickr", given),
         http.Request.make("POST", f"https://{host}.flickr.com/services/rest/"),
     )
     assert site.base_of(request)
@@ -96,7 +97,7 @@ def test_a_page_gives_away_its_kind_and_base_url(page, path, found):
 
 
 def test_linkdings_cloud_keeps_its_initial_and_its_tag_page_counts_decoys_apart():
-    site, decoys = site_class("linkding")(NOWHERE), [Bookmark(Post("u", tags=("maps", "music")), "1")]
+    site, decoys = Whole("linkding", NOWHERE), [Bookmark(Post("u", tags=("maps", "music")), "1")]
     cloud = (
         '<div class="tag-cloud"><p class="group"><a data-is-tag-item><span class="highlight-char">m</span>'
         "<span>aps</span></a><a data-is-tag-item><span>m&lt;b&gt;</span></a></p></div>"

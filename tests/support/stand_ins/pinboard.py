@@ -10,12 +10,10 @@ from xml.sax.saxutils import escape, quoteattr
 
 from tests.support.stand_ins.base import StandIn, as_text, handles, now
 
-_API = "/(?:v1|api)"
+_API = "/v1"
 
 
 class Pinboard(StandIn):
-    speaks_json = True  # Delicious's API did not
-    ignores_url = False  # in posts/get, as SemanticScuttle does
     gap = history_gap = 0.0
 
     def __init__(self, tls=None):
@@ -38,7 +36,7 @@ class Pinboard(StandIn):
         return None
 
     def _reply(self, call, value, xml):
-        if self.speaks_json and call.query.get("format") == "json":
+        if call.query.get("format") == "json":
             return as_text(json.dumps(value), "text/json")
         return as_text(f'<?xml version="1.0" encoding="UTF-8" ?>\n{xml}', "text/xml")
 
@@ -78,7 +76,7 @@ class Pinboard(StandIn):
 
     @handles("GET", f"{_API}/posts/(get|all|recent)")
     def posts(self, call, method):
-        chosen = self._own(call, None if self.ignores_url else call.query.get("url"))
+        chosen = self._own(call, call.query.get("url"))
         if method == "recent":
             chosen = chosen[::-1][: int(call.query.get("count", 15))]
         posts = [{k: v for k, v in each.items() if k != "user"} for each in chosen]
