@@ -6,7 +6,7 @@ from typing import Any
 from profiles.phrases import counted, span, when
 from tagveil.terminal import say
 
-_STATES = {"adopted": "kept as yours"}
+_STATES = {"adopted": "kept as yours", "dropped": "never stored"}
 
 
 def show_status(status: dict[str, Any]) -> None:

@@ -35,7 +35,11 @@ class Choice(Message):
 
 
 class Deletion(Choice):
-    kept: bool = False  # those named may be decoys that the user has made theirs
+    kept: bool = False  # those named may be decoys that have been changed, or that the user has made theirs
+
+
+class Purge(Message):
+    changed: bool = False  # delete the changed decoys too
 
 
 class Decoy(Message):
@@ -56,6 +60,7 @@ class Report(Message):
     skipped: list[Decoy]
     message: str
     failed: bool
+    changed: int
 
 
 class Imported(Message):
@@ -69,7 +74,7 @@ def _describe(entry: ledger.Entry) -> Decoy:
 
 def _as_it_is(tx: Transaction, entry: ledger.Entry) -> ledger.Entry:
     """The ledger has a kept decoy as we posted it. The user may since have changed it, or made it private."""
-    rows = bookmarks.on_pages(tx, [entry.post.url]) if entry.state == "adopted" else []
+    rows = bookmarks.on_pages(tx, [entry.post.url]) if entry.state in ledger.AS_REAL else []
     for now in (row.bookmark.post for row in rows if row.bookmark.post.url == entry.post.url):
         return replace(entry, post=replace(entry.post, title=now.title, tags=now.tags, public=now.public))
     return entry
@@ -139,22 +144,29 @@ async def send(site: NamedSite) -> Report:
 @router.post("/delete")
 async def delete(choice: Deletion, site: NamedSite) -> Report:
     await settle(site.live)
-    states = ledger.MAYBE_ON_SITE if choice.all else (*ledger.MAYBE_ON_SITE, "adopted")
+    states = ledger.MAYBE_ON_SITE if choice.all else (*ledger.MAYBE_ON_SITE, *ledger.AS_REAL)
     entries = await site.live.store.read(partial(_chosen, choice=choice, states=states))
-    if not choice.kept and (kept := [entry for entry in entries if entry.state == "adopted"]):
+    kept = [entry for entry in entries if entry.state in ledger.AS_REAL]
+    if kept and not choice.kept:
         raise TagveilError(
-            f"{kept[0].post.url} is kept as yours. {kept[0].detail} To delete it all the same, add --yes."
+            f"{kept[0].post.url} may be yours. {kept[0].detail} To delete it all the same, add --yes."
         )
     return _report(await jobs.delete(site.live, entries))
 
 
+@router.post("/keep")
+async def keep(choice: Choice, site: NamedSite) -> list[Decoy]:
+    """Changed decoys become the user's own, which no purge asks about again."""
+    return await site.live.store.write(partial(_answer, choice=choice, states=["changed"], answer="adopted"))
+
+
 @router.post("/purge")
-async def purge(site: NamedSite, engine: TheEngine) -> Report:
+async def purge(site: NamedSite, engine: TheEngine, how: Purge | None = None) -> Report:
     live = site.live
     if live.settings.mode != "watch":
         await engine.edit(("sites", live.name), {"mode": "watch"})
     await site.scheduler.follow_settings()
-    return _report(await jobs.purge(live))
+    return _report(await jobs.purge(live, changed=bool(how and how.changed)))
 
 
 @router.get("/ledger")

@@ -29,6 +29,7 @@ from proxy.engine.unchecked import Unchecked
 from proxy.errors import ChallengeError
 from proxy.hiding.summary import Summary, summary
 from proxy.live.site import LiveSite
+from proxy.live.state import Purging
 from proxy.mirror.risk import Standing, situation, standing
 from proxy.store import ledger, records, signs
 from proxy.store.database import StoreError, Transaction
@@ -131,6 +132,7 @@ class Stored(Message):
     all_bookmarks: int
     all_tags: int  # with a category or without
     purge_unfinished: bool
+    purging: Purging | None
     real_tags: int
     decoy_tags: int
     uncategorised_share: float
@@ -281,7 +283,10 @@ def _stored(tx: Transaction, ahead: Outlook | None, live: LiveSite) -> Stored:
         bookmarks=now.real.posts,
         all_bookmarks=now.real.posts + seen.reading.out_of_sight,
         all_tags=all_tags,
-        purge_unfinished=bool(records.fact(tx, "purging") and decoys.keys() & {"posted", "sending"}),
+        purge_unfinished=bool(
+            not live.health.purging and records.fact(tx, "purging") and decoys.keys() & {"posted", "sending"}
+        ),
+        purging=live.health.purging,
         real_tags=real_tags,
         decoy_tags=int(now.decoy.categories.sum()),
         uncategorised_share=now.real.uncategorised / all_tags if all_tags else 0.0,

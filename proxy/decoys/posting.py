@@ -52,12 +52,9 @@ async def post_next(live: LiveSite, planner: Planner, *, attended: bool) -> ledg
 
 async def waiting(live: LiveSite) -> list[ledger.Entry]:
     """What the user has accepted, with those that were sent so long ago that they will not now arrive."""
-    overdue = live.services.clock() - live.services.limits.unanswered_seconds
     entries = await live.store.read(partial(ledger.entries, states=["accepted", "unconfirmed"]))
     return [
-        each
-        for each in entries
-        if each.state == "accepted" or (each.chosen and (each.sent_at or 0) < overdue)
+        x for x in entries if x.state == "accepted" or (x.chosen and not lookup.seconds_to_arrive(live, x))
     ]
 
 

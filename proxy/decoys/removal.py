@@ -28,9 +28,10 @@ class Removal(envelope.Write):
     goes_ahead_despite = (RateLimitError,)  # on a history that may be read only rarely
     _target: Bookmark
 
-    def __init__(self, live: LiveSite, entry: ledger.Entry) -> None:
+    def __init__(self, live: LiveSite, entry: ledger.Entry, *, even_if_changed: bool = False) -> None:
         super().__init__(live)
-        self.entry, self._kept = entry, entry.state == "adopted"
+        self.entry, self._kept = entry, entry.state in ledger.AS_REAL
+        self._deletable = ("ours", "unclear") if even_if_changed else ("ours",)
         self.deleted = False
 
     async def look_up(self, client: SiteClient) -> bool:
@@ -50,13 +51,14 @@ class Removal(envelope.Write):
         self.entry, verdict = await lookup.look_up(live, client, self.entry)
         if verdict.kind != "ours" or self.entry.state != "posted":  # a backup is known by the site's date
             self.entry = await lookup.record(live, self.entry, verdict)
-        return verdict.bookmark if verdict.kind == "ours" else None
+        return verdict.bookmark if verdict.kind in self._deletable and self.entry.state == "posted" else None
 
     async def _look_up_kept(self, client: SiteClient) -> Bookmark | None:
         entry = self.entry
         found = await self.live.bookmark_site.find(client, entry.post.url, entry.remote_id)
         same = [each for each in found if each.id == entry.remote_id] or found
-        if len(same) == 1 and ownership.may_be_the_same(entry, same[0]):
+        replaced = entry.state == "changed" and ownership.judge(entry, same).kind == "another"
+        if len(same) == 1 and ownership.may_be_the_same(entry, same[0]) and not replaced:
             return same[0]
         new = replace(entry, state="withdrawn", detail=ownership.SAVED_YOURSELF)
         new = new if found else replace(entry, state="deleted", detail="It was no longer on the site.")

@@ -131,7 +131,7 @@ class Scheduler:
     async def _catch_up(self) -> float | None:
         live, every = self._live, self._live.settings.poll_minutes * 60
         due = history.is_polled(live) and time.monotonic() >= self._polled_at + every
-        unsure = await live.store.read(partial(ledger.entries, states=["sending"]))
+        unsure = await lookup.next_unsure(live) == 0
         if due or unsure or live.freshness.stale_since is not None or live.overlaps.writes:
             async with live.work_lock, live.connection.session() as client:
                 if (stale := live.freshness.stale_since is not None) or due:
@@ -140,7 +140,10 @@ class Scheduler:
                 await lost_saves.check(live, client)
                 await lookup.settle_unsure(live, client)
         next_poll = self._polled_at + every - time.monotonic() if history.is_polled(live) else None
-        return _soonest([next_poll, lost_saves.next_check(live)])
+        next_look = await lookup.next_unsure(live)
+        if next_look == 0:  # the site has left it in doubt
+            next_look = live.services.limits.retry_seconds
+        return _soonest([next_poll, next_look, lost_saves.next_check(live)])
 
     async def _decoys(self) -> float | None:
         live = self._live
@@ -150,9 +153,7 @@ class Scheduler:
             return live.services.limits.lull_seconds
         if live.settings.mode == "suggest":
             async with live.work_lock:
-                retry = self._rest(await self._planner.suggest())
-            unsure = await live.store.read(partial(ledger.entries, states=ledger.UNSURE))
-            return live.services.limits.unanswered_seconds if any(each.chosen for each in unsure) else retry
+                return self._rest(await self._planner.suggest())
         await live.connection.login()
         if live.schedule.due_at is None or live.services.clock() > live.schedule.due_at + _LATE_SECONDS:
             if isinstance(answer := await self._planner.next_decoy(), Rest):

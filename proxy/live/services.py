@@ -31,6 +31,7 @@ class Limits:
     outside_attended_seconds: float = 10  # the same, while the user waits on a command
     patience_seconds: float = 120  # how long a command goes on waiting for its turn
     unanswered_seconds: float = 600  # how long a write of ours that got no answer may still take effect
+    unconfirmed_seconds: float = 60  # before a decoy that has not appeared is sent again, or dropped
     retry_seconds: float = 30  # after a failure; it doubles up to an hour
     thinking_seconds: tuple[float, float] = (3, 12)
 

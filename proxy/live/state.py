@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 
 from proxy.errors import OutsideChangeError
 from proxy.problems import Problems
@@ -67,11 +68,21 @@ class Freshness:
             raise OutsideChangeError(remaining)
 
 
+@dataclass(frozen=True, slots=True)
+class Purging:
+    done: int
+    total: int
+
+
 class Health(Problems):
     def __init__(self, name: str) -> None:
         super().__init__(f"{name}: ")
         self.activity: str | None = None
         self.paused: str | None = None
+        self.purging: Purging | None = None
+
+    def show_purge(self, progress: Purging | None) -> None:
+        self.purging = progress
 
     def show_activity(self, text: str | None) -> None:
         self.activity = text

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from profiles.posts import Post, page_key, tag_key
 from proxy.events import Bookmark, BulkEdited, Deleted, Event, Marked, Saved, Seen, Stale, Tagged, TagRenamed
-from proxy.mirror import sweeps
-from proxy.mirror.ownership import SAVED_YOURSELF, as_posted, is_backup_of, keep
-from proxy.store import bookmarks, crowd, ledger, records
+from proxy.mirror.ownership import SAVED_YOURSELF, as_posted, count_as_real, is_backup_of, note_change
+from proxy.store import bookmarks, counts, crowd, ledger, records
 from proxy.store.database import Transaction
 
 
@@ -27,21 +26,30 @@ def _learn_one(tx: Transaction, event: Event) -> bool:
         case Tagged():
             _tagged(tx, event)
         case BulkEdited():
-            if event.ids is None:
-                sweeps.note_bulk_edit(tx, event)
-                return False
-            rows = [row for id in event.ids for row in bookmarks.with_id(tx, id)]
-            decoys = [entry for id in event.ids for entry in ledger.posted_with_id(tx, id)]
-            _revise(tx, rows, decoys, _editor(event), saves_all=True)
-            return len(rows) + len(decoys) == len(event.ids)
+            return _bulk_edited(tx, event)
         case Marked():
             for entry in ledger.posted_with_id(tx, event.id):
-                keep(tx, entry, f"You gave it {event.mark}.", Bookmark(entry.post, event.id))
+                marked = Bookmark(entry.post, event.id, marks=(event.mark,))
+                count_as_real(tx, marked)
+                note_change(tx, entry, marked)
         case Seen():
             crowd.add(tx, event.post, event.author)
         case Stale():
             return False
     return True
+
+
+def _bulk_edited(tx: Transaction, event: BulkEdited) -> bool:
+    """The ledger follows an edit of the whole account. What any other did to decoys, a sync judges."""
+    if event.ids is None:
+        return False
+    rows = [row for id in event.ids for row in bookmarks.with_id(tx, id)]
+    decoys = [entry for id in event.ids for entry in ledger.posted_with_id(tx, id)]
+    held = counts.totals(tx, "real", "operator").posts + counts.totals(tx, "decoy", "operator").posts
+    if len(event.ids) < held:
+        decoys = []
+    _revise(tx, rows, decoys, _editor(event), saves_all=True)
+    return len(rows) + len(decoys) == len(event.ids)
 
 
 def _restored_decoy(tx: Transaction, event: Saved) -> bool:
@@ -96,7 +104,7 @@ def _yield_to_user(tx: Transaction, event: Saved) -> bool:
     """Give up any claim to what the user saved. Return whether it was a decoy until now."""
     saved = event.bookmark
     named = ledger.posted_with_id(tx, saved.id) if saved.id else []
-    adopted = False
+    was_decoy = False
     for entry in {each.id: each for each in (*ledger.on_page(tx, saved.post.url), *named)}.values():
         if entry.state in ledger.WAITING:
             ledger.save(tx, replace(entry, state="cancelled", detail=SAVED_YOURSELF))
@@ -110,14 +118,12 @@ def _yield_to_user(tx: Transaction, event: Saved) -> bool:
             and bookmarks.on_pages(tx, [entry.post.url])
         ):
             continue  # the user's own copy of the same page
-        elif entry.state in ("deleted", "unconfirmed"):
+        elif entry.state in ("deleted", "dropped", "unconfirmed"):
             ledger.save(tx, replace(entry, state="withdrawn", detail=SAVED_YOURSELF))
         elif entry.state in ledger.MAYBE_ON_SITE and not event.new:
-            adopted = adopted or entry.state == "posted"
-            keep(
-                tx, replace(entry, remote_id=saved.id or entry.remote_id), "You edited it, or saved it again."
-            )
-    return adopted
+            was_decoy = was_decoy or entry.state == "posted"
+            note_change(tx, entry, saved)
+    return was_decoy
 
 
 def _deleted(tx: Transaction, event: Deleted) -> bool:
@@ -128,7 +134,11 @@ def _deleted(tx: Transaction, event: Deleted) -> bool:
         rows = [row for row in bookmarks.on_pages(tx, [url]) if row.bookmark.post.url == url]
         decoys = [each for each in ledger.on_page(tx, url) if each.state == "posted" and each.post.url == url]
     bookmarks.remove(tx, rows)
-    for entry in decoys:
+    urls = [row.bookmark.post.url for row in rows]
+    changed = [
+        x for x in ledger.on_pages(tx, urls) if x.state == "changed" and not bookmarks.on_pages(tx, urls)
+    ]
+    for entry in (*decoys, *changed):
         ledger.save(tx, replace(entry, state="deleted", detail="You deleted it on the site."))
     return bool(rows or decoys)
 

@@ -1,15 +1,15 @@
-"""Tells whether a bookmark on the site is one of our decoys, or one that the user has made theirs.
+"""Tells whether a bookmark on the site is one of our decoys.
 
-A change that swept a decoy up with other bookmarks leaves it ours. In any other doubt it is kept, and named.
+It stays ours through what provably reached the whole account. After any other change, the user is asked.
 """
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from profiles.posts import Post, page_key
 from proxy.events import Bookmark
-from proxy.mirror.sweeps import Evidence, differences, labels
+from proxy.mirror.sweeps import Sweeps, changes_in_words, differences, labels
 from proxy.store import bookmarks, ledger
 from proxy.store.database import Transaction
 from proxy.store.ledger import Entry
@@ -18,13 +18,16 @@ _SAME_MOMENT = 5.0
 _SAME_SENDING = 600.0  # between our clock at a send and the site's
 
 SAVED_YOURSELF = "You saved this page yourself."
-REPLACED = "You edited it, or imported a bookmark over it."
+_SAVED_AGAIN = "It has been saved again since it was posted."
+
+type Kind = Literal[
+    "ours", "unclear", "changed", "another", "absent"
+]  # "unclear" needs the rest of the account
 
 
 class Verdict(NamedTuple):
-    kind: Literal["ours", "unclear", "kept", "another", "absent"]  # "unclear" needs the rest of the account
+    kind: Kind
     bookmark: Bookmark | None = None
-    reason: str = ""
 
 
 def _same_text(ours: Post, theirs: Post) -> bool:
@@ -64,114 +67,98 @@ def may_be_the_same(entry: Entry, found: Bookmark) -> bool:
     )
 
 
-def judge(entry: Entry, candidates: Iterable[Bookmark], evidence: Evidence | None = None) -> Verdict:
+def judge(entry: Entry, candidates: Iterable[Bookmark], sweeps: Sweeps | None = None) -> Verdict:
     """`candidates` are the site's bookmarks on the entry's page."""
-    rule = (
-        _judge_gone
-        if entry.state in ledger.GONE
-        else _judge_unsure
-        if entry.state in ledger.UNSURE
-        else _judge_posted
-    )
-    verdicts = [rule(entry, found, evidence)._replace(bookmark=found) for found in candidates]
-    order = ("ours", "unclear", "kept", "another")
-    return min(
-        verdicts,
-        key=lambda each: (
-            not (each.bookmark and entry.state == "posted" and _same_id(entry, each.bookmark)),
-            order.index(each.kind),
-        ),
-        default=Verdict("absent"),
-    )
+    if entry.state in ledger.GONE:
+        rule = _judge_gone
+    elif entry.state in ledger.UNSURE:
+        rule = _judge_unsure
+    else:
+        rule = _judge_posted
+
+    def rank(verdict: Verdict) -> tuple[bool, int]:
+        has_our_id = verdict.bookmark and rule is _judge_posted and _same_id(entry, verdict.bookmark)
+        return not has_our_id, get_args(Kind.__value__).index(verdict.kind)
+
+    verdicts = (Verdict(rule(entry, found, sweeps), found) for found in candidates)
+    return min(verdicts, key=rank, default=Verdict("absent"))
 
 
-def _judge_posted(entry: Entry, found: Bookmark, evidence: Evidence | None) -> Verdict:
+def _judge_posted(entry: Entry, found: Bookmark, sweeps: Sweeps | None) -> Kind:
     ours, theirs, same_id = entry.post, found.post, _same_id(entry, found)
-    if not may_be_the_same(entry, found):
-        return Verdict("another")
-    if found.marks:
-        return Verdict("kept", reason=f"You gave it {' and '.join(found.marks)}.")
-    if same_id and None not in (entry.place, found.place) and entry.place != found.place:
-        return Verdict("kept", reason="You moved it.")
     changes = differences(ours, theirs)
+    reworded = ours.url != theirs.url or not _same_text(ours, theirs)
     redated = _within(_SAME_MOMENT, ours.saved_at, theirs.saved_at) is False
-    if ours.url != theirs.url or not _same_text(ours, theirs) or (changes and redated):
-        return Verdict("kept", reason=REPLACED)
-    moved_on = (
-        None
-        if entry.modified_at is None or found.modified_at is None
-        else found.modified_at - entry.modified_at
-    )
+    if not may_be_the_same(entry, found) or (redated and (changes or reworded)):
+        return "another"  # such as the user's own, imported over it
+    if entry.state == "changed" or reworded or found.marks or _is_moved(entry, found):
+        return "changed"
+    moved_on = None
+    if entry.modified_at is not None and found.modified_at is not None:
+        moved_on = found.modified_at - entry.modified_at
     restored = same_id is False or (moved_on is not None and moved_on < 0)
     touched = not restored and moved_on is not None and moved_on > 0.001
-    if not changes and not touched:
-        return Verdict("ours")
-    if restored and labels(theirs) in map(labels, _versions(entry)):
-        return Verdict("ours")
+    if not touched and (not changes or labels(theirs) in map(labels, _versions(entry))):
+        return "ours"
+    # Shaarli renames only one copy of a tag that an earlier rename doubled, where we took it to rename both.
+    if entry.modified_at is None and changes <= {
+        f"+{tag}" for x in _versions(entry) for tag in labels(x).tags
+    }:
+        return "ours"
     # Equal times prove that nobody saved it only if the site counts finer than whole seconds.
-    never_saved = moved_on == 0 and not (found.modified_at or 0.0).is_integer()
-    if (
-        changes
-        and ours.public == theirs.public
-        and (never_saved or (not touched and is_backup_of(entry, theirs)))
-    ):
-        return Verdict("ours")
-    return _judge_change(entry, found, evidence, touched=touched)
+    if moved_on == 0 and not (found.modified_at or 0.0).is_integer() and ours.public == theirs.public:
+        return "ours"
+    return _judge_change(entry, found, sweeps)
 
 
-def _judge_change(entry: Entry, found: Bookmark, evidence: Evidence | None, *, touched: bool) -> Verdict:
-    """Only its tags, its visibility or its time of modification differ, as they would after a sweep."""
-    if evidence is None:
-        return Verdict("unclear")
-    changes = differences(entry.post, found.post)
-    if alone := evidence.unshared(changes, found):
-        swept = evidence.is_merging(alone, changes, found) or (
-            evidence.is_retagging(alone) and bool(labels(entry.post).tags & labels(found.post).tags)
-        )
-    else:
-        swept = (
-            not touched
-            or evidence.together(changes, found)
-            or evidence.modified_with_others(found.modified_at or 0.0)
-        )
-    if swept:
-        return Verdict("ours")
-    if not evidence.is_whole:
-        return Verdict("unclear")
-    return Verdict(
-        "kept", reason="You changed its tags or its visibility." if changes else "You saved it again."
+def _is_moved(entry: Entry, found: Bookmark) -> bool:
+    return (
+        bool(_same_id(entry, found)) and None not in (entry.place, found.place) and entry.place != found.place
     )
 
 
-def _judge_unsure(entry: Entry, found: Bookmark, evidence: Evidence | None) -> Verdict:
+def _judge_change(entry: Entry, found: Bookmark, sweeps: Sweeps | None) -> Kind:
+    """Only its tags, its visibility or its time of modification differ, as they would after a sweep."""
+    if sweeps is None:
+        return "unclear"
+    changes = differences(entry.post, found.post)
+    swept = sweeps.explain(changes) if changes else sweeps.all_saved_since(entry.modified_at or 0)
+    return "ours" if swept else "changed"
+
+
+def _judge_unsure(entry: Entry, found: Bookmark, sweeps: Sweeps | None) -> Kind:
     """We never saw how the site stored it, but the page was free a moment before we sent these words."""
-    if found.marks or not _same_text(entry.post, found.post):
-        return Verdict("kept", reason=REPLACED)
-    if is_backup_of(entry, found.post):
-        return Verdict("ours")
+    if not found.marks and is_backup_of(entry, found.post):
+        return "ours"
     made_then = _within(_SAME_SENDING, entry.sent_at, found.post.saved_at)
     if made_then is False:
-        return Verdict("another")
+        return "another"
+    if found.marks or not _same_text(entry.post, found.post):
+        return "changed"
     # A server that fails half way can store a bookmark without its tags.
-    if (
-        made_then
-        and entry.post.public == found.post.public
-        and labels(found.post).tags < labels(entry.post).tags
-    ):
-        return Verdict("ours")
-    return _judge_change(entry, found, evidence, touched=False)
+    cut_short = entry.post.public == found.post.public and labels(found.post).tags < labels(entry.post).tags
+    return "ours" if made_then and cut_short else _judge_change(entry, found, sweeps)
 
 
-def _judge_gone(entry: Entry, found: Bookmark, evidence: Evidence | None) -> Verdict:
+def _judge_gone(entry: Entry, found: Bookmark, sweeps: Sweeps | None) -> Kind:
     """It is back only from a backup, so with its words and its date."""
     same_moment = _within(_SAME_MOMENT, entry.post.saved_at, found.post.saved_at)
     if found.marks or same_moment is False or not _same_text(entry.post, found.post):
-        return Verdict("another")
+        return "another"
     if labels(found.post) in map(labels, _versions(entry)):
-        back = same_moment or (entry.state == "deleted" and bool(found.post.tags))
+        back = same_moment or (entry.state != "withdrawn" and bool(found.post.tags))
     else:
-        back = bool(same_moment) and _judge_change(entry, found, evidence, touched=False).kind == "ours"
-    return Verdict("ours" if back else "another")
+        back = bool(same_moment) and _judge_change(entry, found, sweeps) == "ours"
+    return "ours" if back else "another"
+
+
+def what_differs(entry: Entry, found: Bookmark) -> str:
+    parts = [*changes_in_words(entry.post, found.post), *(f"it has {mark}" for mark in found.marks)]
+    if entry.post.notes.split() != found.post.notes.split():
+        parts.append("its notes differ")
+    if _is_moved(entry, found):
+        parts.append("it is in another collection")
+    return f"Since it was posted: {'; '.join(parts)}." if parts else _SAVED_AGAIN
 
 
 def as_posted(entry: Entry, stored: Bookmark) -> Entry:
@@ -188,16 +175,23 @@ def as_posted(entry: Entry, stored: Bookmark) -> Entry:
     )
 
 
-def keep(tx: Transaction, entry: Entry, reason: str, found: Bookmark | None = None) -> Entry:
-    """From now on it counts as a real bookmark. `found` is for one that no event is about to record."""
-    if found and not bookmarks.on_pages(tx, [found.post.url]):
+def note_change(tx: Transaction, entry: Entry, found: Bookmark) -> Entry:
+    """Until the user says whose it is, it counts as a real bookmark."""
+    detail = what_differs(entry, found)
+    if entry.state != "changed":
+        tx.alerts.append(
+            f"{tx.site}: a decoy has been changed, so Tagveil will ask before deleting it. "
+            f"`tagveil decoys list {tx.site}` shows what differs."
+        )
+    elif detail == _SAVED_AGAIN:  # a listing does not show all that we have seen, such as a pin
+        detail = entry.detail
+    new = replace(entry, state="changed", detail=detail, remote_id=found.id or entry.remote_id)
+    return entry if new == entry else ledger.save(tx, new)
+
+
+def count_as_real(tx: Transaction, found: Bookmark) -> None:
+    if not bookmarks.on_pages(tx, [found.post.url]):
         bookmarks.add(tx, [found], arrived=True)
-    tx.alerts.append(
-        f"{tx.site}: a decoy that you changed is kept as yours, and purging will leave it. "
-        f"`tagveil decoys list {tx.site}` shows it, and how to delete it."
-    )
-    remote_id = (found and found.id) or entry.remote_id
-    return ledger.save(tx, replace(entry, state="adopted", detail=reason, remote_id=remote_id))
 
 
 def record(tx: Transaction, entry: Entry, verdict: Verdict) -> Entry:
@@ -208,12 +202,15 @@ def record(tx: Transaction, entry: Entry, verdict: Verdict) -> Entry:
     match verdict.kind:
         case "ours" if verdict.bookmark:
             new = as_posted(entry, verdict.bookmark)
-        case "kept":
-            return keep(tx, entry, verdict.reason, verdict.bookmark)
+        case "changed" if verdict.bookmark:
+            count_as_real(tx, verdict.bookmark)
+            return note_change(tx, entry, verdict.bookmark)
         case "another" if entry.state not in ledger.GONE:
             new = replace(entry, state="withdrawn", detail=SAVED_YOURSELF)
-        case "absent" if entry.state == "posted":
+        case "absent" if entry.state in ("posted", "changed"):
             new = replace(entry, state="deleted", detail="It was no longer on the site.")
         case "absent" if entry.state == "sending":
-            new = replace(entry, state="unconfirmed", detail="It was sent, but has not appeared on the site.")
+            new = replace(
+                entry, state="unconfirmed", detail="It has not appeared yet. Tagveil will look again."
+            )
     return entry if new == entry else ledger.save(tx, new)

@@ -1,16 +1,15 @@
 """Compares the store with a listing of the account, from the site or from an export."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from profiles.posts import Post, page_key
 from proxy.events import Bookmark, Survey
-from proxy.mirror import sweeps
 from proxy.mirror.ownership import is_backup_of, judge
 from proxy.mirror.review import by_page
-from proxy.mirror.sweeps import Labels, differences, labels
+from proxy.mirror.sweeps import Labels, labels
 from proxy.store import bookmarks, counts, ledger, records
 from proxy.store.database import Transaction
 
@@ -32,8 +31,7 @@ class Changes:
 def adopt_listing(tx: Transaction, listing: Sequence[Bookmark], spare_since: float = math.inf) -> Changes:
     """Make the real bookmarks equal to a whole listing from the site, less the decoys.
 
-    What the user saved after `spare_since` is newer than the listing, and stays. The decoys cannot be judged
-    by such a listing, so what it shows of sweeps is kept for the next.
+    What the user saved after `spare_since` is newer than the listing, and stays.
     """
     pages, changes = by_page(listing), Changes()
     for entry in ledger.entries(tx, ledger.MAYBE_ON_SITE):
@@ -67,23 +65,18 @@ def adopt_listing(tx: Transaction, listing: Sequence[Bookmark], spare_since: flo
         if bookmark.id not in (None, old.id) or not dated or bookmarks.has_other_words(row, bookmark.post):
             updated.append((row, bookmark))
     missing = [row for same_url in rows.values() for row in same_url if row.changed_at < spare_since]
-    if spare_since < math.inf:
-        _note_sweeps(tx, updated)
     bookmarks.remove(tx, missing)
     bookmarks.update(tx, updated)
     if listing and listing[0].id is None:  # a restored backup may have dealt them out again
         bookmarks.forget_ids(tx)
-    bookmarks.add(tx, added, arrived=records.fact(tx, "synced_at") is not None)
+    are_news = records.fact(tx, "synced_at") is not None
+    bookmarks.add(tx, added, arrived=are_news)
+    if added and are_news:
+        records.set_fact(tx, "last_bookmark_at", tx.now)
     changes.added, changes.removed = len(added), len(missing)
     changes.newest_added_at = max((each.post.saved_at or 0 for each in added), default=0)
     records.set_fact(tx, "synced_at", tx.now)
     return changes
-
-
-def _note_sweeps(tx: Transaction, updated: Sequence[tuple[bookmarks.Row, Bookmark]]) -> None:
-    """Once our copy has these changes, it no longer shows that they were made."""
-    seen = Counter(change for row, new in updated for change in differences(row.bookmark.post, new.post))
-    sweeps.note(tx, (change for change, count in seen.items() if count > 1))
 
 
 def merge_export(tx: Transaction, posts: Collection[Post], exported_at: float, changes: Changes) -> None:
@@ -103,7 +96,6 @@ def merge_export(tx: Transaction, posts: Collection[Post], exported_at: float, c
             updated.append((row, Bookmark(post)))
         else:
             changes.unchanged += 1
-    _note_sweeps(tx, updated)
     bookmarks.update(tx, updated)
     bookmarks.add(tx, added)
     changes.added += len(added)
@@ -117,7 +109,7 @@ def _differs(old: Post, new: Post) -> bool:
 def _is_decoy(entry: ledger.Entry, post: Post, *, known: bool) -> bool:
     if entry.state == "posted" and not known:
         return True  # even if the file has it from before a rename; only the site can say that it was edited
-    return is_backup_of(entry, post) and (entry.state != "adopted" or known)
+    return is_backup_of(entry, post) and (entry.state not in ledger.AS_REAL or known)
 
 
 def explains(tx: Transaction, survey: Survey) -> bool:

@@ -8,8 +8,8 @@ from profiles.posts import page_key
 from proxy.events import Bookmark
 from proxy.mirror import ownership
 from proxy.mirror.ownership import Verdict
-from proxy.mirror.sweeps import Evidence
-from proxy.store import bookmarks, ledger, records
+from proxy.mirror.sweeps import Sweeps
+from proxy.store import bookmarks, ledger
 from proxy.store.database import Transaction
 
 type Lookups = Mapping[int, Sequence[Bookmark]]  # what the site holds on an entry's page, by the entry's id
@@ -26,7 +26,7 @@ def verdicts(
     tx: Transaction, listing: Sequence[Bookmark] | None, lookups: Lookups
 ) -> list[tuple[ledger.Entry, Verdict]]:
     """A lookup is exact, and outranks the listing. Without a listing, only what was looked up is judged."""
-    entries = ledger.entries(tx, (*ledger.MAYBE_ON_SITE, *ledger.GONE))
+    entries = ledger.entries(tx, (*ledger.MAYBE_ON_SITE, *ledger.GONE, "changed"))
     pages = by_page(listing or ()) if entries else {}
     sightings = []
     for entry in entries:
@@ -37,7 +37,7 @@ def verdicts(
             sightings.append((entry, listed))
     sightings = [(entry, _not_known_as_real(tx, entry, found)) for entry, found in sightings]
     judged = [(entry, ownership.judge(entry, found)) for entry, found in sightings]
-    if not any(
+    if listing is None or not any(
         verdict.kind == "unclear" or (verdict.kind == "another" and entry.state == "deleted")
         for entry, verdict in judged
     ):
@@ -45,17 +45,15 @@ def verdicts(
     pairs = [
         (Bookmark(entry.post, modified_at=entry.modified_at), verdict.bookmark)
         for entry, verdict in judged
-        if verdict.bookmark and verdict.kind != "another"
+        if verdict.bookmark and verdict.kind != "another" and entry.state != "changed"
     ]
-    for row in bookmarks.everything(tx) if listing else ():
-        known = row.bookmark.post
-        if (
-            len(same := [each for each in pages.get(page_key(known.url), ()) if each.post.url == known.url])
-            == 1
-        ):
+    for row in bookmarks.everything(tx):
+        url = row.bookmark.post.url
+        same = [each for each in pages.get(page_key(url), ()) if each.post.url == url]
+        if len(same) == 1:
             pairs.append((row.bookmark, same[0]))
-    evidence = Evidence(pairs, listing, records.fact(tx, "swept") or ())
-    return [(entry, ownership.judge(entry, found, evidence)) for entry, found in sightings]
+    sweeps = Sweeps(pairs, listing)
+    return [(entry, ownership.judge(entry, found, sweeps)) for entry, found in sightings]
 
 
 def _dated(found: Bookmark, listed: Sequence[Bookmark]) -> Bookmark:
@@ -80,6 +78,4 @@ def settle(tx: Transaction, listing: Sequence[Bookmark] | None, lookups: Lookups
     after = [
         (entry, ownership.record(tx, entry, verdict)) for entry, verdict in verdicts(tx, listing, lookups)
     ]
-    if listing is not None:
-        records.set_fact(tx, "swept", [])
     return [new for old, new in after if new.state != old.state]

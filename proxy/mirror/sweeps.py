@@ -1,19 +1,14 @@
-"""Evidence that a change reached many bookmarks at once, which is no act of the user's on any one of them."""
+"""Proof that a change reached the whole account, so that it is no act of the user's on any one bookmark."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from profiles.posts import Post
-from proxy.events import Bookmark, BulkEdited
-from proxy.store import records
-from proxy.store.database import Transaction
+from proxy.events import Bookmark
 
-EVERY_TAG = "-"
-_SAME_SWEEP_SECONDS = 2.0  # a script that edits one bookmark after another counts too
-_WHILE_SAVING_SECONDS = 0.5
+_FEWEST_TIMES = 3
 
 
 class Labels(NamedTuple):
@@ -35,92 +30,49 @@ def differences(old: Post, new: Post) -> set[str]:
     return found | ({"public" if now.public else "private"} if was.public != now.public else set())
 
 
-def note(tx: Transaction, changes: Iterable[str]) -> None:
-    """Keep changes that decoys may share, until a listing shows which of them do."""
-    if found := set(changes):
-        records.set_fact(tx, "swept", sorted(found.union(records.fact(tx, "swept") or ())))
+def changes_in_words(old: Post, new: Post) -> list[str]:
+    """For the user. It leaves out the notes, whose words we do not always hold."""
+    was, now = labels(old), labels(new)
+    gained, lost = ", ".join(sorted(now.tags - was.tags)), ", ".join(sorted(was.tags - now.tags))
+    phrases = {
+        f"its address is now {new.url}": old.url != new.url,
+        f"its title is now “{new.title}”": old.title.split() != new.title.split(),
+        f"tags added: {gained}": bool(gained),
+        f"tags removed: {lost}": bool(lost),
+        f"it is now {'public' if now.public else 'private'}": was.public != now.public,
+    }
+    return [phrase for phrase, applies in phrases.items() if applies]
 
 
-def note_bulk_edit(tx: Transaction, edit: BulkEdited) -> None:
-    before = Post("", tags=edit.remove, public=not edit.public)
-    after = Post("", tags=edit.add, public=before.public if edit.public is None else edit.public)
-    note(tx, differences(before, after) | ({EVERY_TAG} if edit.clear else set()))
+class Sweeps:
+    """`pairs` are bookmarks as we knew them, and as they are. `listing` is the whole account."""
 
-
-class Evidence:
-    """`pairs` are bookmarks as we knew them, and as they are. `listing` is None if it could not be read."""
-
-    def __init__(
-        self,
-        pairs: Iterable[tuple[Bookmark, Bookmark]],
-        listing: Iterable[Bookmark] | None,
-        noted: Iterable[str] = (),
-    ) -> None:
-        self._noted = set(noted)
-        self._witnesses: defaultdict[str, list[Bookmark]] = defaultdict(list)
-        edited = []
+    def __init__(self, pairs: Sequence[tuple[Bookmark, Bookmark]], listing: Sequence[Bookmark]) -> None:
+        self._pairs = pairs
+        self._reached: defaultdict[str, list[Post]] = defaultdict(list)
         for old, new in pairs:
-            for change in (changes := differences(old.post, new.post)):
-                self._witnesses[change].append(new)
-            # One that has not been saved since it was made says nothing of a sweep.
-            made_at = (new.post.saved_at or old.post.saved_at or 0) + _WHILE_SAVING_SECONDS
-            if new.modified_at and (changes or new.modified_at > (old.modified_at or made_at)):
-                edited.append(new.modified_at)
-        self._edited_at = sorted(edited)
-        self._tags = None if listing is None else {tag for each in listing for tag in labels(each.post).tags}
+            for change in differences(old.post, new.post):
+                self._reached[change].append(new.post)
+        self._now = {labels(each.post) for each in listing}
 
-    @property
-    def is_whole(self) -> bool:
-        return self._tags is not None
+    def explain(self, changes: set[str]) -> bool:
+        swept = set(filter(self._reached_all, changes))
+        for gone in [each for each in swept if each[0] == "-"]:
+            # A rename or a merge: every bookmark that has lost the one tag has the other.
+            shared = frozenset.intersection(*(labels(post).tags for post in self._reached[gone]))
+            renamed_to = {f"+{tag}" for tag in shared} & (changes - swept)
+            swept |= set(sorted(renamed_to)[:1])
+        return changes <= swept
 
-    def _others(self, change: str, bookmark: Bookmark) -> Iterable[Bookmark]:
-        return (each for each in self._witnesses[change] if each.post.url != bookmark.post.url)
-
-    def _is_noted(self, change: str) -> bool:
-        return change in self._noted or (change[0] == "-" and EVERY_TAG in self._noted)
-
-    def unshared(self, changes: Iterable[str], bookmark: Bookmark) -> set[str]:
-        return {each for each in changes if not (self._is_noted(each) or any(self._others(each, bookmark)))}
-
-    def is_retagging(self, changes: set[str]) -> bool:
-        """One tag has gone from the whole account, and another may have come: it was deleted or renamed."""
-        gone = self._gone(changes)
-        rest = changes - gone
-        return len(gone) == 1 and len(rest) <= 1 and all(each[0] == "+" for each in rest)
-
-    def is_merging(self, alone: set[str], changes: set[str], bookmark: Bookmark) -> bool:
-        """A tag has gone from the whole account, and the others that lost it had the one that this alone gained."""
-        new, *more = alone
-        if more or new[0] != "+":
+    def _reached_all(self, change: str) -> bool:
+        """What happened to one bookmark alone proves nothing."""
+        if len(self._reached[change]) < 2:
             return False
-        return any(
-            (others := list(self._others(old, bookmark)))
-            and all(new[1:] in labels(each.post).tags for each in others)
-            and self.together([old], bookmark)
-            for old in self._gone(changes)
-        )
+        if change[0] in "+-":
+            return all((change[1:] in each.tags) == (change[0] == "+") for each in self._now)
+        return all(each.public == (change == "public") for each in self._now)
 
-    def _gone(self, changes: set[str]) -> set[str]:
-        if self._tags is None:
-            return set()
-        return {each for each in changes if each[0] == "-" and each[1:] not in self._tags}
-
-    def together(self, changes: Iterable[str], bookmark: Bookmark) -> bool:
-        """Whether one of these changes may have reached another bookmark at the same time."""
-        at = bookmark.modified_at
-        return any(
-            self._is_noted(change)
-            or any(
-                at is None or other.modified_at is None or abs(other.modified_at - at) <= _SAME_SWEEP_SECONDS
-                for other in self._others(change, bookmark)
-            )
-            for change in changes
-        )
-
-    def modified_with_others(self, at: float) -> bool:
-        """As by an import, or a bulk edit that changed nothing.
-
-        Two acts can fall in one whole second. A site with finer times gives a bulk edit the very same one.
-        """
-        reach, least = (1.0, 3) if at.is_integer() else (0.0, 2)
-        return bisect_right(self._edited_at, at + reach) - bisect_left(self._edited_at, at - reach) >= least
+    def all_saved_since(self, at: float) -> bool:
+        """As by an import of the whole account, or a bulk edit that changed nothing here."""
+        moved = [new.modified_at > (old.modified_at or at) for old, new in self._pairs if new.modified_at]
+        return len(moved) >= _FEWEST_TIMES and all(moved)

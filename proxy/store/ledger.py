@@ -22,14 +22,17 @@ type State = Literal[
     "posted",
     "deleted",  # by us, or by the user
     "withdrawn",  # gone, and the user wanted that page
-    "adopted",  # kept: the user singled it out, so it goes only if they name it
+    "dropped",  # sent, and never stored
+    "changed",  # on the site, and not as we left it, so the user is asked whose it is
+    "adopted",  # they have said that it is theirs, so it goes only if they name it
 ]
 
 WAITING: tuple[State, ...] = ("suggested", "accepted")
 UNSURE: tuple[State, ...] = ("sending", "unconfirmed")
 MAYBE_ON_SITE: tuple[State, ...] = ("posted", *UNSURE)
-GONE: tuple[State, ...] = ("deleted", "withdrawn")  # until a backup is restored
-EVER_SENT: tuple[State, ...] = (*MAYBE_ON_SITE, *GONE, "adopted")
+GONE: tuple[State, ...] = ("deleted", "withdrawn", "dropped")  # until a backup is restored
+AS_REAL: tuple[State, ...] = ("changed", "adopted")  # in our copy of the account, like the user's own
+EVER_SENT: tuple[State, ...] = (*MAYBE_ON_SITE, *GONE, *AS_REAL)
 
 _PLAIN = ("source", "state", "remote_id", "sent_at", "detail", "modified_at", "place", "chosen")
 _HERE = decoys.select().where(decoys.c.site == sa.bindparam("site"))

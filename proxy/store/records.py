@@ -22,7 +22,6 @@ type Fact = Literal[
     "purging",  # a purge has begun and not finished
     "secret",
     "signs_version",  # moves whenever the findings may have
-    "swept",  # changes that are known to have reached several bookmarks, and perhaps decoys
     "synced_at",
     "unchecked",  # since when new saves have gone unchecked, and whether the user has been told
     "warned",

@@ -1,6 +1,7 @@
 """Asks the site what became of decoys."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from shlex import quote
 
@@ -76,8 +77,8 @@ async def review_all(
 
 def _in_doubt(entry: ledger.Entry, verdict: Verdict) -> bool:
     """A listing can be inexact, and nothing is given up on its word alone."""
-    if entry.state == "posted":
-        return verdict.kind != "ours"
+    if entry.state in ("posted", "changed"):
+        return verdict.kind != ("ours" if entry.state == "posted" else "changed")
     back_without_id = verdict.kind == "ours" and verdict.bookmark is not None and verdict.bookmark.id is None
     return (
         back_without_id
@@ -88,10 +89,12 @@ def _in_doubt(entry: ledger.Entry, verdict: Verdict) -> bool:
 
 def _warn_if_exposed(live: LiveSite, entry: ledger.Entry, verdict: Verdict) -> None:
     """A save or an import from another device can take over a decoy's public flag."""
-    replaced = entry.state == "adopted" and entry.detail == ownership.REPLACED
-    if replaced and entry.post.public and verdict.bookmark and verdict.bookmark.post.public:
+    found = verdict.bookmark
+    if not found or entry.state not in ("changed", "withdrawn") or found.id not in (None, entry.remote_id):
+        return
+    if entry.post.public and found.post.public and entry.post.title.split() != found.post.title.split():
         text = "A bookmark of yours has taken a public decoy's place, and is public even if you saved it as private."
-        offer = f"To make it private: `tagveil hide {live.name} --url {quote(verdict.bookmark.post.url)}`."
+        offer = f"To make it private: `tagveil hide {live.name} --url {quote(found.post.url)}`."
         live.health.report(f"exposed {entry.page}", f"{text} {offer}", passing=True)
         live.services.alert(f"{live.name}: {text} See `tagveil status`.")
 
@@ -105,8 +108,8 @@ async def look_up(live: LiveSite, client: SiteClient, entry: ledger.Entry) -> tu
         listing = await read_listing(live, client)
     except (InterruptedByUserError, LoggedOutError):
         raise
-    except SiteError:  # the decoys may be evidence enough for each other
-        listing = None
+    except SiteError:
+        return entry, verdict
     await review_all(live, client, listing, [entry])
     live.freshness.mark_stale()  # real bookmarks may have changed too
     current = await live.store.read(partial(ledger.get, id=entry.id))
@@ -127,8 +130,25 @@ async def settle(live: LiveSite, client: SiteClient, entry: ledger.Entry) -> led
     return await record(live, *await look_up(live, client, entry))
 
 
+async def next_unsure(live: LiveSite) -> float | None:
+    """The seconds until `settle_unsure` has something to do, or an accepted decoy is to be sent again."""
+    unsure = await live.store.read(partial(ledger.entries, states=ledger.UNSURE))
+    return min((seconds_to_arrive(live, entry) for entry in unsure), default=None)
+
+
+def seconds_to_arrive(live: LiveSite, entry: ledger.Entry) -> float:
+    if entry.state != "unconfirmed":
+        return 0
+    return max(0, (entry.sent_at or 0) + live.services.limits.unconfirmed_seconds - live.services.clock())
+
+
 async def settle_unsure(live: LiveSite, client: SiteClient) -> None:
-    """Look up the decoys whose sending ended in a crash, a time-out or an error."""
+    """Look up the decoys whose sending ended in a crash, a time-out or an error, and give up on the overdue."""
     async with live.decoy_lock:
-        for entry in await live.store.read(partial(ledger.entries, states=["sending"])):
-            await settle(live, client, entry)
+        for entry in await live.store.read(partial(ledger.entries, states=ledger.UNSURE)):
+            if seconds_to_arrive(live, entry):
+                continue
+            after = await settle(live, client, entry)
+            if after.state == entry.state == "unconfirmed" and not after.chosen:
+                dropped = replace(after, state="dropped", detail="The site never stored it.")
+                await live.store.write(partial(ledger.move, old=after, new=dropped))

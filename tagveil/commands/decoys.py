@@ -1,6 +1,7 @@
 """`tagveil decoys`."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,7 +26,7 @@ def _call(method: str, name: str, action: str = "", body: object = None) -> Any:
     return call(method, site_path(name, f"/decoys{action}"), body)
 
 
-def _wait_for(name: str, action: str, verb: str, as_json: bool, body: object = None) -> None:
+def _wait_for(name: str, action: str, verb: str, as_json: bool, body: object = None) -> Any:
     from tagveil.control import showing_activity
 
     with showing_activity(name):
@@ -39,9 +40,13 @@ def _wait_for(name: str, action: str, verb: str, as_json: bool, body: object = N
         _offer_deletion(name, outcome["skipped"])
     if outcome["failed"]:
         raise TagveilError(outcome["message"])
+    return outcome
 
 
 def _offer_deletion(name: str, entries: list[dict[str, Any]]) -> None:
+    if any(entry["state"] == "changed" for entry in entries):
+        say(f"To delete the changed decoys: `tagveil decoys purge {name} --changed`.")
+        say(f"To keep one as your own bookmark: `tagveil decoys keep {name} ID`.")
     if kept := [str(entry["id"]) for entry in entries if entry["state"] == "adopted"]:
         say(f"To delete what is kept as yours: `tagveil decoys delete {name} {' '.join(kept)} --yes`.")
 
@@ -109,7 +114,9 @@ def send(name: SiteName, as_json: JsonFlag = False) -> None:
 def delete(
     name: SiteName,
     chosen: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids or URLs from `decoys list`.")],
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Also one that was kept as yours.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Also one that has been changed, or kept as yours.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Delete some decoys from the site."""
@@ -117,15 +124,42 @@ def delete(
 
 
 @decoys.command()
-def purge(name: SiteName, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
-    """Switch the site to watch mode, and delete every decoy from it."""
+def keep(
+    name: SiteName,
+    chosen: Chosen = None,
+    every: Annotated[bool, typer.Option("--all", help="Every changed decoy.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Keep changed decoys as your own bookmarks."""
+    kept = _call("POST", name, "/keep", _choice(chosen, every))
+    print_json(kept) if as_json else say(f"Kept {len(kept)} as yours.")
+
+
+@decoys.command()
+def purge(
+    name: SiteName,
+    changed: Annotated[
+        bool,
+        typer.Option(
+            "--changed", help="Also delete the decoys that have been changed since they were posted."
+        ),
+    ] = False,
+    yes: YesFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Switch the site to watch mode, and delete its decoys. It asks separately about any that have been changed."""
     from tagveil.control import site_status
 
+    at_once = changed and (yes or as_json)
     if not yes:
-        confirm(
-            f"Switch {name} to watch and delete its {site_status(name)['decoys'].get('posted', 0)} decoys?"
-        )
-    _wait_for(name, "/purge", "Deleted", as_json)
+        posted = site_status(name)["decoys"].get("posted", 0)
+        confirm(f"Switch {name} to watch and delete its {posted} decoys{', and any changed ones' * at_once}?")
+    # Only a purge finds every change, so the question about those comes after it.
+    outcome = _wait_for(name, "/purge", "Deleted", as_json, {"changed": at_once})
+    left = [entry["id"] for entry in outcome["skipped"] if entry["state"] == "changed"]
+    asking = left and not (yes or as_json) and (changed or sys.stdin.isatty())
+    if asking and typer.confirm("Delete the changed decoys above too?", err=True):
+        _wait_for(name, "/delete", "Deleted", as_json, {"decoys": left, "kept": True})
 
 
 @decoys.command("export")

@@ -242,7 +242,7 @@ class Account(RuleBasedStateMachine):
             (backup, real), self.backup = self.backup, None
             self.by(False).restore(backup)
             self.shown, self.hidden = {}, dict.fromkeys(self.hidden)
-            kept = {each["url"] for each in self.proxy.decoys("adopted")}
+            kept = {each["url"] for each in self.proxy.decoys("changed")}
             self.real, self.marked = dict.fromkeys(real | kept), set()
 
     def finish_hiding(self):
@@ -310,7 +310,7 @@ class Account(RuleBasedStateMachine):
 
     def unnoticed(self):
         """The pins that only a lookup will show."""
-        return self.marked - {each["url"] for each in self.proxy.decoys("adopted")} if self.marked else set()
+        return self.marked - {each["url"] for each in self.proxy.decoys("changed")} if self.marked else set()
 
     @precondition(lambda self: self.user)
     @rule()

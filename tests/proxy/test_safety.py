@@ -103,7 +103,7 @@ def test_a_decoy_edited_elsewhere_is_the_users(scene, change):
     same = {"tags": " ".join(decoy["tags"]), "title": decoy["title"], "notes": decoy["description"]}
     scene.elsewhere.save(decoy["url"], id=decoy["id"], **same | change)
     outcome = scene.proxy.api("POST", "/sites/links/decoys/delete", {"decoys": [decoy["url"]]})
-    assert [(each["url"], each["state"]) for each in outcome["skipped"]] == [(decoy["url"], "adopted")]
+    assert [(each["url"], each["state"]) for each in outcome["skipped"]] == [(decoy["url"], "changed")]
     scene.elsewhere.save(decoy["url"], id=decoy["id"], **same)  # changing it back does not give it back
     scene.proxy.purge()
     assert scene.decoys_on_site() == [decoy]
@@ -115,15 +115,15 @@ def test_a_decoy_resaved_through_the_proxy_is_the_users(scene):
     scene.user.save(
         decoy["url"], " ".join(decoy["tags"]), decoy["title"], notes=decoy["description"], id=decoy["id"]
     )
-    assert scene.state_of(decoy) == "adopted"
+    assert scene.state_of(decoy) == "changed"
     scene.proxy.purge()
     assert scene.decoys_on_site() == [decoy]
 
 
-def test_the_ledger_follows_renames_and_bulk_edits(scene):
+def test_the_ledger_follows_renames_and_edits_of_every_bookmark(scene):
     decoys = scene.forge()
     scene.user.rename_tag(decoys[0]["tags"][0], "renamed")
-    ids = " ".join(str(each["id"]) for each in decoys)
+    ids = " ".join(str(each["id"]) for each in scene.shaarli.bookmarks())
     query = {"id": ids, "newVisibility": "private", "token": scene.user.token()}
     scene.user.http.get("/admin/shaare/visibility", params=query)
     assert scene.proxy.purge()["done"] == len(decoys)

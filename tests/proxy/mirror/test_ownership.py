@@ -14,11 +14,11 @@ DECOY = page("a", place="7")
         (page("a", "Piano,JAZZ", title=" a "), "ours"),
         (page("a", id="new", place="8"), "ours"),  # a restored backup
         (page("a", made=None, modified=None), "ours"),
-        (page("a", title="Mine"), "kept"),
-        (page("a", notes="Read this"), "kept"),
-        (page("a", marks=("a pin",)), "kept"),
-        (page("a", place="8"), "kept"),
-        (page("a", "jazz piano mine", made=9.0), "kept"),  # an import over it
+        (page("a", title="Mine"), "changed"),
+        (page("a", notes="Read this"), "changed"),
+        (page("a", marks=("a pin",)), "changed"),
+        (page("a", place="8"), "changed"),
+        (page("a", "jazz piano mine", made=9.0), "another"),  # an import over it
         (page("a", id="new", made=LATER), "another"),
         (page("a", modified=LATER), "unclear"),
         (page("a", "jazz", modified=LATER), "unclear"),
@@ -60,5 +60,5 @@ def test_one_that_may_not_be_on_the_site(state, found, kind):
 
 def test_of_two_on_a_page_ours_is_the_one_with_our_id():
     copies = [page("a", id="theirs"), page("a", title="Mine now")]
-    assert judge(entry_for(DECOY), copies)[:2] == ("kept", copies[1])
+    assert judge(entry_for(DECOY), copies)[:2] == ("changed", copies[1])
     assert judge(entry_for(DECOY), []).kind == "absent"

@@ -37,14 +37,20 @@ def test_a_listing_that_was_overtaken_spares_what_is_newer(tx):
     assert real(tx) == [("just saved", "jazz", "piano")]
 
 
-def test_an_export_removes_nothing_yields_to_what_is_newer_and_keeps_the_evidence_of_a_sweep(tx):
+def test_an_export_removes_nothing_and_yields_to_what_is_newer(tx):
     bookmarks.add(tx, [page("a", "old"), page("b", "old"), page("c", "old")])
     posts = [page("a", "new").post, page("b", "new").post]
     reconcile.merge_export(tx, posts, tx.now - 1, reconcile.Changes())
     assert {tag for _, tag in real(tx)} == {"old"}
     reconcile.merge_export(tx, posts, tx.now, reconcile.Changes())
     assert real(tx) == [("a", "new"), ("b", "new"), ("c", "old")]
-    assert records.fact(tx, "swept") == ["+new", "-old"]
+
+
+def test_a_save_that_only_a_sync_shows_is_the_last_one_noticed(tx):
+    reconcile.adopt_listing(tx, [page("history")])
+    assert records.fact(tx, "last_bookmark_at") is None
+    reconcile.adopt_listing(tx, [page("history"), page("from the phone")])
+    assert records.fact(tx, "last_bookmark_at") == tx.now
 
 
 def test_a_survey_is_explained_only_by_the_same_count_and_tags(tx):

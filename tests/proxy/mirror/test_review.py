@@ -1,8 +1,6 @@
 import pytest
 
-from proxy.events import BulkEdited
 from proxy.mirror import review
-from proxy.mirror.learning import learn
 from proxy.store import bookmarks, ledger
 from tests.support.posts import MADE, entry_for, page, states
 
@@ -26,39 +24,49 @@ def account(tx):
     return tx
 
 
+def everywhere(change):
+    return {name: change(tags) for name, tags in BEFORE.items()}
+
+
 @pytest.mark.parametrize(
-    ("changes", "kept"),
+    ("changes", "asked"),
     [
-        ({"b": edited("jazz new"), "mine": edited("jazz golf new")}, ""),
-        ({"a": edited(public=False), "b": edited(public=False)}, ""),
-        ({"a": edited("jazz renamed odd")}, ""),  # a tag that it alone had
-        ({"a": edited("jazz odd")}, ""),
-        ({"a": edited(), "b": edited(), "mine": edited()}, ""),  # an import that changed nothing
+        (everywhere(lambda tags: edited(f"{tags} new")), ""),
+        (everywhere(lambda tags: edited(tags.replace("jazz", "blues"))), ""),
+        (everywhere(lambda tags: edited(tags.replace("jazz", ""))), ""),
+        (everywhere(lambda _: edited(public=False)), ""),
+        (everywhere(lambda _: edited()), ""),  # an import that changed nothing
+        (everywhere(lambda tags: edited(tags.replace("jazz", "blues"))) | {"b": edited("blues new")}, "b"),
+        ({"b": edited("jazz new"), "mine": edited("jazz golf new")}, "b"),
+        ({"a": edited(public=False), "b": edited(public=False)}, "ab"),
+        ({"a": edited("jazz renamed odd")}, "a"),  # a tag that it alone had
+        ({"a": edited(), "b": edited(), "mine": edited()}, "ab"),
         ({"a": edited()}, "a"),
-        ({"a": edited(), "b": edited()}, "ab"),
-        ({"a": edited(at=NOW + 0.25), "b": edited(at=NOW + 0.25)}, ""),  # one statement dated both
-        ({"a": edited(at=NOW + 0.25), "b": edited(at=NOW + 0.250001)}, "ab"),
-        ({"a": edited("jazz rare odd new")}, "a"),
-        ({"a": edited("rare odd")}, "a"),  # the others still have that tag
-        ({"a": edited("jazz new")}, "a"),
-        ({"b": edited("new")}, "b"),
-        ({"b": edited(public=False)}, "b"),
-        ({"b": edited("jazz new"), "mine": edited("jazz golf new", NOW - 60)}, "b"),  # one after the other
+        ({"a": edited("rare odd"), "mine": edited("golf")}, "a"),  # another still has that tag
     ],
 )
-def test_a_sweep_is_told_from_an_act_on_one_decoy(account, changes, kept):
+def test_only_a_change_to_the_whole_account_leaves_a_decoy_ours(account, changes, asked):
     review.settle(account, site(**changes), {})
-    assert states(account) == {name: "adopted" if name in kept else "posted" for name in "ab"}
-    assert bool(account.alerts) == bool(kept)
+    assert states(account) == {name: "changed" if name in asked else "posted" for name in "ab"}
+    assert bool(account.alerts) == bool(asked)
+
+
+def test_what_differs_is_kept_up_to_date_until_the_decoy_has_gone(account):
+    review.settle(account, site(b=edited("new")), {})
+    assert ledger.entries(account)[1].detail == "Since it was posted: tags added: new; tags removed: jazz."
+    review.settle(account, site(b=edited(title="Mine", notes="Why", public=False)), {})
+    expected = "Since it was posted: its title is now “Mine”; it is now private; its notes differ."
+    assert (ledger.entries(account)[1].detail, len(account.alerts)) == (expected, 1)
+    review.settle(account, site()[:1], {})
+    assert states(account) == {"a": "posted", "b": "deleted"}
 
 
 @pytest.mark.parametrize(
     ("decoy", "state"),
     [
         (edited("golf"), "posted"),
-        (edited("golf", NOW + 60), "adopted"),  # the tag was deleted, and this one added later
-        (edited("new"), "adopted"),  # a rename would have given that to the other too
-        (edited("golf new"), "adopted"),
+        (edited("new"), "changed"),  # a rename would have given that to the other too
+        (edited("golf new"), "changed"),
     ],
 )
 def test_a_merge_is_a_sweep_though_only_the_decoy_gains_a_tag(tx, decoy, state):
@@ -66,13 +74,6 @@ def test_a_merge_is_a_sweep_though_only_the_decoy_gains_a_tag(tx, decoy, state):
     bookmarks.add(tx, [page("mine", "jazz golf")])
     review.settle(tx, [page("b", **decoy), page("mine", **edited("golf"))], {})
     assert states(tx) == {"b": state}
-
-
-def test_a_bulk_edit_that_we_saw_explains_a_change_to_one_decoy_once(account):
-    learn(account, [BulkEdited(None, add=("New",))])
-    review.settle(account, site(a=edited("jazz rare odd new")), {})
-    review.settle(account, site(a=edited("jazz rare odd new"), b=edited("jazz new", NOW + 60)), {})
-    assert states(account) == {"a": "posted", "b": "adopted"}
 
 
 def test_without_a_listing_nothing_is_given_up_for_want_of_evidence(account):

@@ -169,7 +169,7 @@ def test_the_users_own_act_wins(scene):
     scene.user.save(wanted.url, ["mine"], "Precious", public=False)
     scene.user.save(edited.url, ["mine", *edited.tags], edited.title, id=edited.id)
     assert scene.state_of(wanted) == "withdrawn"
-    assert scene.state_of(edited) in ("adopted", "withdrawn")  # where a bookmark has no id, an edit is a save
+    assert scene.state_of(edited) in ("changed", "withdrawn")  # where a bookmark has no id, an edit is a save
     assert scene.status()["bookmarks"] == 5, "the public ones"
     scene.purge()
     assert {each.url for each in scene.decoys()} == {wanted.url, edited.url}

@@ -1,6 +1,10 @@
 """Every decoy comes back unless the user has singled it out, on every site and from any device."""
 
 import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from threading import Event
 
 import pytest
 
@@ -49,9 +53,10 @@ def test_a_sweep_from_another_device_leaves_decoys_ours(scene):
     if scene.user.kind != "raindrop":  # where this is a move
         phone.bulk_visibility(phone.bookmarks(), False)
     scene.proxy.sync()
-    phone.rename_tag(
-        max(decoys, key=lambda each: len(each.tags)).tags[0], "renamed"
-    )  # perhaps on that one alone
+    [(tag, _)] = Counter(tag for each in scene.decoys() for tag in each.tags).most_common(1)
+    phone.bulk_tag(real(scene)[:1], tag)  # a tag that one bookmark alone has proves nothing
+    scene.proxy.sync()
+    phone.rename_tag(tag, "renamed")
     assert_all_come_back(scene, len(decoys))
 
 
@@ -61,8 +66,8 @@ def test_so_does_one_through_the_proxy_even_if_a_backup_undoes_it(scene):
     backup = scene.elsewhere.backup()
     user.bulk_tag(scene.elsewhere.bookmarks(), "toread") if scene.user.kind != "pinboard" else None
     user.rename_tag(decoys[0].tags[0], "read later" if scene.user.kind != "pinboard" else "later")
-    assert {scene.state_of(decoy) for decoy in decoys} <= {"posted", "adopted"}
-    kept = {each["url"] for each in scene.proxy.decoys("adopted")}
+    assert {scene.state_of(decoy) for decoy in decoys} <= {"posted", "changed"}
+    kept = {each["url"] for each in scene.proxy.decoys("changed")}
     assert not kept or isinstance(user, users.ShaarliApi | users.LinkdingApi), (
         "a loop of edits, not a bulk tool"
     )
@@ -75,10 +80,11 @@ def test_so_does_one_through_the_proxy_even_if_a_backup_undoes_it(scene):
 def test_so_does_merging_a_tag_into_one_that_only_the_decoy_lacked(scene):
     decoys, phone = scene.forge(), scene.elsewhere
     both = next(each for each in real(scene) if "cycling" in each.tags)
-    phone.bulk_tag([both, decoys[0]], "bikes")
+    tag = decoys[0].tags[0]
+    phone.bulk_tag([both], tag)
     scene.proxy.sync()
     next_second()
-    phone.rename_tag("bikes", "cycling")
+    phone.rename_tag(tag, "cycling")
     assert_all_come_back(scene, len(decoys))
 
 
@@ -104,19 +110,34 @@ def test_a_decoy_that_the_user_singles_out_elsewhere_is_kept_named_and_can_still
     phone.bulk_tag([retagged], "mine")
     outcome, kept = scene.purge(), {marked.url, again.url, retagged.url}
     assert {each.url for each in scene.decoys()} == kept
-    assert {(each["url"], each["state"]) for each in outcome["skipped"]} == {(url, "adopted") for url in kept}
+    assert {(each["url"], each["state"]) for each in outcome["skipped"]} == {(url, "changed") for url in kept}
     assert all(each["detail"] for each in outcome["skipped"])
-    assert "kept as yours" in " ".join(scene.proxy.alerts)
+    assert (outcome["changed"], outcome["message"]) == (3, "3 changed decoys are still on the site.")
+    assert "will ask before deleting" in " ".join(scene.proxy.alerts)
     assert (outcome["done"], scene.status()["bookmarks"]) == (len(rest), 9)
     assert {each["url"] for each in scene.purge()["skipped"]} == kept, "every purge names them"
 
     with pytest.raises(ApiError, match="--yes"):
         scene.proxy.api("POST", "/sites/links/decoys/delete", {"decoys": [marked.url]})
-    assert (
-        scene.proxy.api("POST", "/sites/links/decoys/delete", {"decoys": list(kept), "kept": True})["done"]
-        == 3
+    scene.proxy.api("POST", "/sites/links/decoys/keep", {"decoys": [marked.url]})
+    outcome = scene.proxy.api("POST", "/sites/links/decoys/purge", {"changed": True})
+    assert (outcome["done"], outcome["changed"], [each.url for each in scene.decoys()]) == (
+        2,
+        0,
+        [marked.url],
     )
+    scene.proxy.api("POST", "/sites/links/decoys/delete", {"decoys": [marked.url], "kept": True})
     assert (scene.decoys(), scene.status()["bookmarks"], scene.purge()["skipped"]) == ([], 6, [])
+
+
+@on(users.ShaarliForms, users.LinkdingApi)
+def test_so_is_one_that_they_tag_just_as_they_tagged_a_real_bookmark(scene):
+    tagged, *rest = scene.forge()
+    for bookmark in (real(scene)[0], tagged):
+        scene.elsewhere.bulk_tag([bookmark], "favourite")
+    outcome = scene.purge()
+    assert (outcome["done"], [each.url for each in scene.decoys()]) == (len(rest), [tagged.url])
+    assert [each["detail"] for each in outcome["skipped"]] == ["Since it was posted: tags added: favourite."]
 
 
 @on(*ONE_OF_EACH)
@@ -169,16 +190,38 @@ def test_a_decoy_that_was_stored_without_its_tags_is_ours(scene):
 def test_purge_works_when_only_the_history_fails(scene):
     edited, *rest = scene.forge()
     scene.elsewhere.save(edited.url, edited.tags, "Mine now", id=edited.id)
-    scene.elsewhere.bulk_tag(rest, "swept")
+    scene.elsewhere.bulk_tag(rest[:1], "swept")
     whole = ("/admin/export", "limit=1000", "/posts/all", "sort=-created")
     scene.front.interfere = lambda arrival, forward: (
         (500, [], b"") if any(x in arrival.path for x in whole) else forward()
     )
     with pytest.raises(ApiError):
         scene.proxy.sync()
-    outcome = scene.purge()
-    assert (outcome["done"], [each["url"] for each in outcome["skipped"]]) == (len(rest), [edited.url])
-    assert [each.title for each in scene.decoys()] == ["Mine now"]
+    outcome = scene.proxy.purge()
+    assert (outcome["done"], outcome["failed"]) == (len(rest) - 1, True)
+    left = {edited.url, rest[0].url}
+    assert {each["url"] for each in outcome["skipped"]} == {each.url for each in scene.decoys()} == left
+    assert scene.proxy.api("POST", "/sites/links/decoys/purge", {"changed": True})["done"] == 2
+
+
+@on(users.LinkdingApi)
+def test_a_purge_that_is_running_shows_its_progress_and_no_problem(scene):
+    decoys, reached, go_on = scene.forge(), Event(), Event()
+
+    def hold(arrival, forward):
+        if arrival.method == "DELETE" and len(scene.decoys()) < len(decoys):
+            reached.set()
+            go_on.wait(30)
+        return forward()
+
+    scene.front.interfere = hold
+    with ThreadPoolExecutor() as pool:
+        job = pool.submit(scene.purge)
+        reached.wait(30)
+        during = scene.proxy.status()
+        go_on.set()
+    assert (during["purging"], during["problems"]) == ({"done": 1, "total": len(decoys)}, [])
+    assert (job.result()["done"], scene.status()["purging"]) == (len(decoys), None)
 
 
 @on(users.LinkdingApi)
@@ -238,19 +281,36 @@ def test_a_private_bookmark_imported_over_a_decoy(scene):
     assert far.url not in scene.proxy.alerts[-1]
 
 
-@on(*ONE_OF_EACH)
-def test_an_accepted_decoy_is_sent_again_after_a_500_and_is_no_phantom_meanwhile(scene):
-    scene.save_many()
-    scene.start_forging(mode="suggest")
-    wanted, failed = wait_until(lambda: scene.proxy.decoys("suggested"))[0], []
+def fail_one_decoy(scene, status, monkeypatch):
+    services, failed = scene.proxy.engine.services, []
+    monkeypatch.setattr(services, "limits", replace(services.limits, unconfirmed_seconds=0.3))
 
     def fail_once(arrival, forward):
         if creates(arrival) and not failed:
             failed.append(text_of(arrival))
-            return 500, [], b""
+            return status, [], b""
         return forward()
 
     scene.front.interfere = fail_once
+    return failed
+
+
+@on(users.ShaarliForms, users.LinkdingApi)
+def test_a_decoy_that_met_a_502_is_looked_up_and_dropped(scene, monkeypatch):
+    scene.save_many()
+    scene.start_forging()
+    fail_one_decoy(scene, 502, monkeypatch)
+    assert scene.proxy.send()["failed"]
+    scene.proxy.set_site(mode="watch")
+    wait_until(lambda: scene.proxy.status()["decoys"] == {"dropped": 1})
+
+
+@on(*ONE_OF_EACH)
+def test_an_accepted_decoy_is_sent_again_after_an_error_and_is_no_phantom_meanwhile(scene, monkeypatch):
+    scene.save_many()
+    scene.start_forging(mode="suggest")
+    wanted = wait_until(lambda: scene.proxy.decoys("suggested"))[0]
+    failed = fail_one_decoy(scene, 502 if scene.user.kind in ("shaarli", "pinboard") else 500, monkeypatch)
     scene.proxy.api("POST", "/sites/links/decoys/accept", {"decoys": [wanted["id"]]})
     wait_until(lambda: scene.proxy.decoys("posted"))
     assert (len(failed), [each.url for each in scene.decoys()]) == (1, [wanted["url"]])
