@@ -16,7 +16,6 @@ from proxy.hiding import choosing
 from proxy.hiding.planning import PublicView
 from proxy.live.site import LiveSite
 from proxy.mirror.risk import Standing, standing
-from proxy.sites.base import Folds
 from proxy.store import bookmarks, records
 from proxy.store.database import Transaction
 
@@ -170,7 +169,7 @@ def _cautions(site: SiteSettings, live: LiveSite) -> Iterator[str]:
         yield "Decoys will be public: anyone who can see your bookmarks or follows your feed will see them as yours."
     else:
         yield "Decoys will be public as often as your own bookmarks are, and whoever runs the site sees them all."
-    if not isinstance(live.site, Folds):
+    if live.folder is None:
         yield f"Decoys will show in your own lists, since Tagveil cannot fold them away on {label}."
     elif site.gateway_port or any(login.kind == "cookie" for login in live.connection.usable_logins()):
         yield "Decoys will show in your own lists in apps, and in any browser that does not go through Tagveil."

@@ -7,7 +7,7 @@ a coroutine.
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 from urllib.parse import urlsplit
 
 from profiles.errors import TagveilError
@@ -166,10 +166,6 @@ class Poster[S: Site](Part[S], ABC):
 
     fetches_pages: ClassVar[bool] = False  # its server may fetch a decoy's page, whatever we do
 
-    @property
-    def label(self) -> str:
-        return self.site.label
-
     @abstractmethod
     async def find(self, client: Client, url: str, known_id: str | None = None) -> Sequence[Bookmark]:
         """The bookmarks for this URL, exactly as stored. Return none only when the site says there are none."""
@@ -193,10 +189,3 @@ class LosesWrites(ABC):
     @abstractmethod
     async def put_back(self, client: Client, post: Post, over: Bookmark | None) -> None:
         """Repeat a save of the user's that was lost. `find` has just returned `over`, or nothing."""
-
-
-class Folds:
-    """Marks a poster whose kind has a folder."""
-
-
-type BookmarkSite = Poster[Any]

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from profiles.posts import Post, tag_key
 from proxy.errors import UnexpectedReplyError
 from proxy.events import Bookmark
-from proxy.sites.base import DeclinedError, Folds, Poster
+from proxy.sites.base import DeclinedError, Poster
 from proxy.sites.client import Client
 from proxy.sites.linkding import Linkding, api
 from proxy.sites.parsing import ACCEPT_JSON, answer
 
 
-class LinkdingPoster(Poster[Linkding], Folds):
+class LinkdingPoster(Poster[Linkding]):
     fetches_pages = True  # for previews and snapshots, where the user has those on
 
     async def find(self, client: Client, url: str, known_id: str | None = None) -> Sequence[Bookmark]:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from profiles.posts import Post
 from proxy.events import Bookmark
-from proxy.sites.base import Folds, Poster
+from proxy.sites.base import Poster
 from proxy.sites.client import Client
 from proxy.sites.shaarli import Shaarli, api, by_api
 
 
-class ShaarliPoster(Poster[Shaarli], Folds):
+class ShaarliPoster(Poster[Shaarli]):
     fetches_pages = True  # for a thumbnail, when its owner first sees the bookmark
 
     async def find(self, client: Client, url: str, known_id: str | None = None) -> Sequence[Bookmark]:
