@@ -1,9 +1,12 @@
 """Keeps web pages out. Any of them can send requests to a loopback port."""
 
+from urllib.parse import urlsplit
+
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from proxy.config.addresses import origin_of
 from proxy.config.pairing import Keys
 from proxy.engine.engine import Engine
 
@@ -26,9 +29,9 @@ _HEADERS = {
 }
 
 
-def _from_web_page(path: str, headers: Headers) -> bool:
+def _from_web_page(path: str, headers: Headers, published: str | None) -> bool:
     if origin := headers.get("origin"):
-        return origin != f"http://{headers['host']}" and not origin.startswith(_EXTENSIONS)
+        return origin not in (f"http://{headers['host']}", published) and not origin.startswith(_EXTENSIONS)
     if path == "/" and headers.get("sec-fetch-dest") == "document":
         return False  # a link, followed in a tab that the page cannot read
     return headers.get("sec-fetch-site") in ("cross-site", "same-site")
@@ -50,10 +53,12 @@ class Guard:
         await (refusal or self._app)(scope, receive, send_guarded)
 
     def _refusal(self, path: str, headers: Headers) -> Response | None:
+        url = self._engine.services.settings.dashboard.url
+        names = ("127.0.0.1", "localhost", urlsplit(url).hostname if url else None)
         # A page whose own name has been pointed at 127.0.0.1 still sends that name. It can read the answer.
-        if headers.get("host", "").rsplit(":", 1)[0] not in ("127.0.0.1", "localhost"):
-            return JSONResponse({"error": "Use the address 127.0.0.1."}, 403)
-        if _from_web_page(path, headers):
+        if headers.get("host", "").rsplit(":", 1)[0].lower() not in names:
+            return JSONResponse({"error": "Use the address 127.0.0.1, or the `url` under [dashboard]."}, 403)
+        if _from_web_page(path, headers, url and origin_of(url)):
             return JSONResponse({"error": "Web pages may not use this address."}, 403)
         if path in _KEYLESS or path.startswith("/static/"):
             return None

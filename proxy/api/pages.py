@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse, Response
 from proxy.api.messages import Message
 from proxy.api.needs import TheEngine
 from proxy.config import pac, pairing
+from proxy.config.addresses import origin_of
 
 router = APIRouter()
 
@@ -39,12 +40,16 @@ class Key(Message):
 @router.post("/pair", response_model=Key)
 async def pair(
     request: Request,
+    engine: TheEngine,
     # In a header, which no form can set, so that a web page cannot use up the guesses.
     code: Annotated[str, Header(alias="Tagveil-Code", max_length=_LONGEST_CODE)],
     lasting: bool = False,
 ) -> Key | Response:
     keys: pairing.Keys = request.app.state.keys
-    if key := keys.redeem(code, lasting=lasting):
+    url = engine.services.settings.dashboard.url
+    # No other program can come to hold the published origin, as it can a port.
+    published = url is not None and request.headers.get("origin") == origin_of(url)
+    if key := keys.redeem(code, lasting=lasting or published):
         return Key(key=key)
     return JSONResponse(
         {"error": "That code is mistyped, used or over five minutes old. Get a new one."}, 401

@@ -1,4 +1,4 @@
-"""Addresses in the settings that must name a server and nothing more."""
+"""Which server an address names."""
 
 import ipaddress
 import socket
@@ -24,11 +24,3 @@ def origin_of(url: str) -> str:
 def host_and_port(url: str) -> tuple[str, int]:
     parts = urlsplit(url)
     return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
-
-
-def bare_origin(url: str, example: str) -> str:
-    """For a validator. The address must have the example's scheme."""
-    scheme = urlsplit(example).scheme
-    if urlsplit(url).scheme != scheme or "@" in url or url.rstrip("/") != origin_of(url):
-        raise ValueError(f"must be an {scheme}:// address with no path or login, such as {example}")
-    return origin_of(url)

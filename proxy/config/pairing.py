@@ -7,10 +7,19 @@ import secrets
 import time
 from functools import reduce
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from profiles.errors import TagveilError
 from profiles.files import write_private
 from proxy.config.home import Home
 
+if TYPE_CHECKING:
+    from proxy.config.settings import DashboardSettings
+
+UNPUBLISHED = (
+    "The dashboard has no public address. Give it one of its own under [dashboard] in config.toml, such as "
+    'url = "https://tagveil.example.org".'
+)
 CODE_SECONDS = 300
 GUESSES = 5
 _ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"  # no I, O, 0 or 1
@@ -49,6 +58,12 @@ def dashboard_link(home: Home, port: int) -> str:
     return f"http://127.0.0.1:{port}/#code={new_code(home, port)}"
 
 
+def phone_link(home: Home, dashboard: "DashboardSettings") -> str:
+    if dashboard.url is None:
+        raise TagveilError(UNPUBLISHED)
+    return f"{dashboard.url}/#code={new_code(home, dashboard.port)}"
+
+
 def start_page(home: Home, port: int, folder: Path) -> str:
     """A private file that leads to the dashboard. Other users could read a link on a browser's command line."""
     page = folder / "start.html"
@@ -57,7 +72,7 @@ def start_page(home: Home, port: int, folder: Path) -> str:
 
 
 def unpair_all(home: Home) -> int:
-    """Return how many extensions were paired."""
+    """Return how many extensions and phones were paired."""
     slots = list((home.data / "paired").glob("*"))
     for slot in slots:
         slot.unlink(missing_ok=True)

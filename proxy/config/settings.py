@@ -26,7 +26,7 @@ from profiles.findings.topics import topic_named
 from profiles.population import bundled_profile
 from profiles.posts import Audience
 from profiles.risk import DEFAULT_THRESHOLD_BITS
-from proxy.config.addresses import bare_origin, host_and_port, is_loopback, origin_of
+from proxy.config.addresses import host_and_port, is_loopback, origin_of
 from proxy.config.site_tokens import variable_for
 from proxy.sites import site_class
 
@@ -44,6 +44,13 @@ def _web_address(text: str) -> str:
     if not text.strip().lower().startswith(("http://", "https://")):
         raise ValueError("must start with https:// or http://")
     return str(AnyHttpUrl(text.strip()))
+
+
+def _bare(url: str) -> str:
+    parts = urlsplit(url)
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValueError("must be a plain address, with no login, '?' or '#' in it")
+    return url.rstrip("/")
 
 
 Port = Annotated[int, Field(ge=0, le=65535)]  # 0 takes any free port
@@ -91,8 +98,10 @@ class DashboardSettings(Section):
 
     @field_validator("url")
     @classmethod
-    def _https_origin(cls, url: str | None) -> str | None:
-        return url and bare_origin(url, "https://tagveil.example.org")
+    def _by_https(cls, url: str | None) -> str | None:
+        if url and not (url.startswith("https:") or is_loopback(host_and_port(url)[0])):
+            raise ValueError("must be an https:// address, or anyone on the way could read the dashboard key")
+        return url and _bare(url)
 
 
 class RiskSettings(Section):
@@ -183,10 +192,7 @@ class SiteSettings(Section):
     @field_validator("url")
     @classmethod
     def _bare_address(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if "@" in parts.netloc or parts.query or parts.fragment:
-            raise ValueError("must be the site's plain address, with no login, '?' or '#' in it")
-        return url.rstrip("/")
+        return _bare(url)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -212,7 +218,9 @@ class SiteSettings(Section):
     @field_validator("gateway_to")
     @classmethod
     def _plain_origin(cls, url: str | None) -> str | None:
-        return url and bare_origin(url, "http://127.0.0.1:9090")
+        if url and not (url.startswith("http:") and _bare(url) == origin_of(url)):
+            raise ValueError("must be an http:// address with no path, such as http://127.0.0.1:9090")
+        return url and origin_of(url)
 
     @model_validator(mode="after")
     def _whole_gateway(self) -> Self:
@@ -281,7 +289,7 @@ class Settings(Section):
                     f"sites.{name}.gateway_to: that is Tagveil's own {ours[port]}. Give the address where "
                     "the site itself listens"
                 )
-            if origin_of(site.url) == self.dashboard.url:
+            if origin_of(site.url) == origin_of(self.dashboard.url or ""):
                 raise ValueError(
                     f"dashboard.url needs a host name of its own, or the pages of {name} could read its key"
                 )

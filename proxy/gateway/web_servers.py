@@ -5,10 +5,14 @@ fail-over would not do. It sends a GET, PUT or DELETE again after a broken conne
 GET. It also passes Tagveil over for a while after any failure, and saves made then would go unchecked.
 """
 
-from typing import Literal
+from enum import StrEnum
 from urllib.parse import urlsplit
 
-type WebServer = Literal["nginx", "caddy"]
+
+class WebServer(StrEnum):
+    NGINX = "nginx"
+    CADDY = "caddy"
+
 
 PING = "/tagveil-is-up"  # the gateway answers this itself, unless it was forwarded for somebody
 
@@ -41,8 +45,8 @@ _NGINX_FORWARDING = """\
     proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for;"""
 _NGINX_DASHBOARD = """\
 # Tagveil's dashboard. Put this in the server block for {host}, which must have HTTPS.
-location / {{
-    proxy_pass http://127.0.0.1:{port};
+location {path}/ {{
+    proxy_pass http://127.0.0.1:{port}/;
     proxy_set_header Host $http_host;
     proxy_read_timeout 1h;
 }}
@@ -79,7 +83,9 @@ handle_errors {{
 """
 _CADDY_DASHBOARD = """\
 # Tagveil's dashboard. Put this in the site block for {host}.
-reverse_proxy 127.0.0.1:{port}
+handle_path {path}/* {{
+	reverse_proxy 127.0.0.1:{port}
+}}
 """
 
 
@@ -102,4 +108,4 @@ def for_site(server: WebServer, name: str, url: str, port: int, site: str) -> st
 
 def for_dashboard(server: WebServer, url: str, port: int) -> str:
     template = {"nginx": _NGINX_DASHBOARD, "caddy": _CADDY_DASHBOARD}[server]
-    return template.format(host=urlsplit(url).netloc, port=port)
+    return template.format(host=urlsplit(url).netloc, path=urlsplit(url).path, port=port)

@@ -1,11 +1,13 @@
 """`tagveil browser`, and the commands for connecting a browser of your own."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from profiles.errors import TagveilError
+from proxy.gateway.web_servers import WebServer, for_dashboard
 from tagveil.terminal import say, warn
 
 if TYPE_CHECKING:
@@ -54,29 +56,74 @@ def browser(
 @app.command()
 def dashboard(
     only_print: Annotated[bool, typer.Option("--print", help="Print the link without opening it.")] = False,
+    phone: Annotated[
+        bool, typer.Option("--phone", help="Show a QR code that pairs a phone instead.")
+    ] = False,
+    server: Annotated[
+        WebServer | None,
+        typer.Option(
+            "--for", case_sensitive=False, help="Print the web server's part for publishing it instead."
+        ),
+    ] = None,
 ) -> None:
     """Open the dashboard in your usual browser."""
     import webbrowser
 
     from proxy.config.pairing import dashboard_link, start_page
 
+    if server:
+        _print_published(server)
+        return
     home, ports = _running()
+    if phone:
+        _show_qr_code(home)
+        return
     say(dashboard_link(home, ports.dashboard))
     warn("That link works once, within five minutes.")
     if not only_print:
         webbrowser.open(start_page(home, ports.dashboard, home.data))
 
 
+def _print_published(server: WebServer) -> None:
+    from proxy.config import file as config_file
+    from proxy.config.home import Home
+    from proxy.config.pairing import UNPUBLISHED
+
+    settings = config_file.load(Home()).dashboard
+    if settings.url is None:
+        raise TagveilError(UNPUBLISHED)
+    if not settings.port:
+        raise TagveilError("Your web server needs a fixed port. Set one under [dashboard] in config.toml.")
+    print(for_dashboard(server, settings.url, settings.port), end="")
+
+
+def _show_qr_code(home: "Home") -> None:
+    import segno
+
+    from proxy.config import file as config_file
+    from proxy.config.pairing import phone_link
+
+    link = phone_link(home, config_file.load(home).dashboard)
+    segno.make_qr(link).terminal(sys.stderr)  # in colours of its own, so that it scans on any background
+    say(link)
+    warn("Point the phone's camera at the code. It works once, within five minutes.")
+
+
 @app.command()
 def pair(
-    revoke: Annotated[bool, typer.Option("--revoke", help="Unpair every extension instead.")] = False,
+    revoke: Annotated[
+        bool, typer.Option("--revoke", help="Unpair every extension and phone instead.")
+    ] = False,
 ) -> None:
     """Print a one-time code that pairs the extension."""
     from proxy.config.home import Home
     from proxy.config.pairing import new_code, unpair_all
 
     if revoke:
-        say(f"Unpaired {unpair_all(Home())} extension(s). Dashboards are signed out when the proxy restarts.")
+        say(
+            f"Unpaired {unpair_all(Home())} extension(s) and phone(s). "
+            "Other dashboards are signed out when Tagveil restarts."
+        )
         return
     home, ports = _running()
     say(new_code(home, ports.dashboard))

@@ -3,6 +3,7 @@
 import { Decoys } from "./decoys/index.js";
 import { Hidden } from "./hidden/index.js";
 import { Overview } from "./overview/index.js";
+import { Phone } from "./phone.js";
 import { Protection } from "./protection/index.js";
 import { Setup } from "./setup.js";
 import { Add, Added } from "./sites/adding.js";
@@ -22,4 +23,5 @@ export const SITE_SCREENS = {
 export const OTHER_SCREENS = {
   add: { screen: Add, label: "Add a site" },
   setup: { screen: Setup, label: "Browser set-up" },
+  phone: { screen: Phone, label: "Phone" },
 };

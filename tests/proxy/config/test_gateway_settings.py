@@ -31,7 +31,7 @@ def test_a_gateway_that_could_not_work_is_refused(values, cause):
     ("url", "cause"),
     [
         ("http://tagveil.example.org", "must be an https://"),
-        ("https://example.org/tagveil", "no path"),
+        ("https://links.example.org/tagveil", "host name of its own"),
         ("https://Links.example.org:443/", "host name of its own"),
     ],
 )
