@@ -1,6 +1,7 @@
-"""Mastodon's hashtags. Only the tags, the visibility and the address of a post are kept, never its text."""
+"""A Mastodon account. A post there can be neither hidden nor brought back, so it is only read."""
 
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from urllib.parse import urljoin
@@ -8,7 +9,7 @@ from urllib.parse import urljoin
 from mitmproxy import http
 
 from profiles.exports.dates import parse_date
-from profiles.posts import Post
+from profiles.exports.mastodon import UNJUDGED, status_post
 from proxy.events import Bookmark, Deleted, Event, Saved, Seen
 from proxy.sites import markup
 from proxy.sites.base import Route, Site
@@ -29,17 +30,24 @@ _ROUTES = Routes([
 
 
 def _bookmark(status: dict[str, Any]) -> Bookmark:
-    post = Post(
+    choices = (status.get("poll") or {}).get("options", [])
+    post = status_post(
         url=status["url"] or status["uri"],
+        warning=status.get("spoiler_text") or "",
+        content=status.get("content") or "",
+        more=[
+            *(each.get("description") or "" for each in status.get("media_attachments") or ()),
+            *(each["title"] for each in choices),
+        ],
         tags=tuple(tag["name"] for tag in status["tags"]),
-        public=status["visibility"] in ("public", "unlisted"),
+        visibility=status["visibility"],
         saved_at=datetime.fromisoformat(status["created_at"]).timestamp(),
     )
     return Bookmark(post, str(status["id"]))
 
 
-def _has_own_tags(status: dict[str, Any]) -> bool:
-    return bool(status.get("tags")) and not status.get("reblog")  # a scheduled post has no tags yet
+def _is_post(status: dict[str, Any]) -> bool:
+    return "scheduled_at" not in status and not status.get("reblog")
 
 
 async def _get(client: Client, path: str, **query: str) -> Any:
@@ -49,6 +57,7 @@ async def _get(client: Client, path: str, **query: str) -> Any:
 class Mastodon(Site):
     label = "Mastodon"
     hosted = True
+    unjudged = UNJUDGED
     refusal = "A decoy on Mastodon would be spam to your followers and to everyone who reads its hashtags."
     takes_token = True
     token_help = (
@@ -81,7 +90,7 @@ class Mastodon(Site):
     async def stamp(self, client: Client) -> str:
         account = await _get(client, "verify_credentials")
         newest = as_list(await _get(client, f"{account['id']}/statuses", limit="10"))
-        return digest(account["statuses_count"], [_bookmark(each) for each in newest if _has_own_tags(each)])
+        return digest(account["statuses_count"], [_bookmark(each) for each in newest if _is_post(each)])
 
     def spacing(self, request: Request) -> Mapping[str, float]:
         return {"call": CALL_SECONDS}
@@ -97,7 +106,7 @@ class Mastodon(Site):
         paging = Paging()
         while page := as_list(await _get(client, f"{client.login.account}/statuses", **query)):
             paging.check(status["id"] for status in page)
-            yield [_bookmark(status) for status in page if _has_own_tags(status)]
+            yield [_bookmark(status) for status in page if _is_post(status)]
             query["max_id"] = str(page[-1]["id"])
 
 
@@ -116,15 +125,15 @@ class MastodonTraffic(Traffic[Mastodon]):
             return []
         reply = response.json()
         if route.name == "timeline":
-            # Only the reader's own posts say whether they are pinned.
+            # Only the reader's own posts say whether they are pinned. Of the others, no text is kept.
             others = (each for each in reply if "pinned" not in each and not each["account"].get("bot"))
             return [
-                Seen(_bookmark(each).post, str(each["account"]["id"]))
+                Seen(replace(_bookmark(each).post, title="", notes=""), str(each["account"]["id"]))
                 for each in others
-                if _has_own_tags(each)
+                if each.get("tags") and _is_post(each)
             ]
         if "account" in reply and (login := self.login(request, None)):
             self.site.authors[login.fingerprint] = str(reply["account"]["id"])
-        if route.name != "delete" and _has_own_tags(reply):
+        if route.name != "delete" and _is_post(reply):
             return [Saved(_bookmark(reply))]
         return [] if route.name == "post" else [Deleted(self.site.path_of(request).rpartition("/")[2])]

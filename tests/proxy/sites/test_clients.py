@@ -106,9 +106,9 @@ def test_mastodon_py(watch, counted, proxy):
         return Mastodon(access_token=token, api_base_url=server.url, version_check_mode="none")
 
     client = connect("write-alice")
-    first = client.status_post("Out on the #Bike, and a secret")
+    first = client.status_post("Out on the #Bike")
     second = client.status_post("#golf", visibility="private")
-    client.status_post("No tags")
+    client.status_post("No tags, and a secret", visibility="direct")
     with pytest.raises(MastodonAPIError):
         client.status_post("")
     assert (counted(), counted("public")) == ({"bike": 1, "golf": 1}, {"bike": 1})
@@ -117,7 +117,7 @@ def test_mastodon_py(watch, counted, proxy):
     assert counted() == {"chess": 1, "poker": 1}
     assert not [each for each in server.arrivals if each.method == "GET" and "/accounts/" in each.path]
 
-    bobs = server.post("bob", "#baking")
+    bobs = server.post("bob", "#baking is a secret")
     server.post("alice", "#baking", reblog=bobs)
     client.timeline_hashtag("baking")
     assert settled(proxy)["population_posts_seen"] == 0
@@ -129,11 +129,38 @@ def test_mastodon_py(watch, counted, proxy):
     assert proxy.sync()["added"] == 45
     assert counted() == {"chess": 1, "poker": 1, "rowing": 45}
     connect("token-bob").status_post("#knitting")
-    assert settled(proxy)["bookmarks"] == 46
+    assert settled(proxy)["bookmarks"] == 47
     database = proxy.home.database
     assert b"a secret" not in b"".join(
         path.read_bytes() for path in database.parent.glob(f"{database.name}*")
     )
+
+
+def test_every_part_of_a_mastodon_post_gives_findings_that_link_to_it(watch, proxy):
+    server = watch("mastodon", watched.Mastodon)
+    parts = {
+        "content": "<p>Third round of chemotherapy today</p>",
+        "spoiler_text": "Chemotherapy",
+        "media_attachments": [{"description": None}, {"description": "Me during chemotherapy"}],
+        "poll": {"options": [{"title": "More chemotherapy"}]},
+    }
+    for name, value in parts.items():
+        server.post("alice", "Hello").update({name: value})
+    public = {each["url"] for each in server.items}
+    server.post("alice", "New strings on the old guitar")
+    for visibility in ("private", "direct"):
+        server.post("alice", "Started antidepressants this week", visibility)
+    proxy.api("PUT", "/sites/links/token", {"token": "token-alice"})
+    proxy.sync()
+
+    def found(audience):
+        proxy.set_site(audience=audience)
+        proxy.api("POST", "/sites/links/findings/scan")
+        findings = proxy.api("GET", "/sites/links/findings")["findings"]
+        return {each["url"] for finding in findings for each in finding["bookmarks"]}
+
+    assert found("public") == public
+    assert found("operator") == public | {each["url"] for each in server.items[-2:]}
 
 
 def test_pylast(watch, counted, proxy, monkeypatch):
