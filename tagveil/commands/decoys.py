@@ -1,6 +1,5 @@
 """`tagveil decoys`."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from profiles.errors import TagveilError
+from profiles.phrases import counted
 from tagveil.terminal import JsonFlag, SiteName, YesFlag, confirm, print_json, print_table, say, warn
 
 app = typer.Typer()
@@ -164,43 +164,27 @@ def purge(
 
 @decoys.command("export")
 def export_ledger(name: SiteName, file: Path) -> None:
-    """Save the ledger and the journal, which let decoys be purged and hiding be undone."""
-    from profiles.files import write_private
+    """Save the ledger, the journal and the vault, which let decoys be purged and hiding be undone."""
+    from tagveil import ledger_file
 
     ledger = _call("GET", name, "/ledger")
-    # An older ledger is the only file that is safe to replace, and only if this one knows all that it does.
-    if file.exists() and file.stat().st_size:
-        try:
-            older = _urls(_read_ledger(file))
-        except (TagveilError, KeyError, TypeError):
-            raise TagveilError(f"{file} exists and is not a ledger. Choose another name.") from None
-        if not older <= _urls(ledger):
-            raise TagveilError(f"{file} has entries that {name}'s ledger does not. Choose another name.")
-    write_private(file, json.dumps(ledger, indent=1).encode())
-    entries = len(ledger["decoys"]) + len(ledger["hidden"])
-    say(f"Saved {entries} entries to {file}. Keep it private: it tells decoys from real bookmarks.")
+    if posts := ledger_file.write(file, ledger):
+        say(f"Saved the vault's {counted(posts, 'post')}, with all media, to {file}. Keep it private.")
+    else:
+        entries = len(ledger["decoys"]) + len(ledger["hidden"])
+        say(f"Saved {entries} entries to {file}. Keep it private: it tells decoys from real bookmarks.")
 
 
 @decoys.command("import")
 def import_ledger(name: SiteName, file: Path) -> None:
     """Load a ledger from another installation. Only one of them should go on forging."""
-    result = _call("POST", name, "/ledger", _read_ledger(file))
-    say(
-        f"Added {result['added']} of {result['in_file']} entries. Only one installation should forge for {name}."
-    )
+    from tagveil import ledger_file
+    from tagveil.control import call, site_path
 
-
-def _urls(ledger: dict[str, Any]) -> set[str]:
-    return {entry["post"]["url"] for entry in (*ledger["decoys"], *ledger.get("hidden", ()))}
-
-
-def _read_ledger(file: Path) -> dict[str, Any]:
-    if file.stat().st_size > 100 * 2**20:
-        raise TagveilError(f"{file} is over 100 MB, which no ledger is. Check the name.")
-    try:
-        ledger = json.loads(file.read_bytes(), parse_constant=int)
-    except (ValueError, RecursionError):
-        ledger = None
-    if not isinstance(ledger, dict) or "tagveil_ledger" not in ledger:
-        raise TagveilError(f"{file} is not a whole ledger. Make one with `tagveil decoys export`.")
-    return ledger
+    result = _call("POST", name, "/ledger", ledger_file.read(file))
+    if posts := ledger_file.load_vault(file):
+        call("POST", site_path(name, "/refresh"))
+        say(f"The vault has the file's {counted(posts, 'post')}, checked against their hashes.")
+    else:
+        added = f"Added {result['added']} of {result['in_file']} entries."
+        say(f"{added} Only one installation should forge for {name}.")
