@@ -21,7 +21,8 @@ let touches = 0; // of the form
 let saving = Promise.resolve();
 
 const current = () => view.status?.sites[name];
-const sliderAt = (site) => Math.min(99, Math.round(site.rate * 100));
+const sliderKey = (site) => (site.rate === "auto" ? "max_rate" : "rate");
+const sliderAt = (site) => Math.min(99, Math.round(site[sliderKey(site)] * 100));
 const sitePath = (rest = "") => `/sites/${encodeURIComponent(name)}${rest}`;
 
 function changes() {
@@ -29,7 +30,8 @@ function changes() {
   if (!makesDecoys(mode)) return { mode };
   // The slider rounds, so a rate that was not touched is not sent.
   const moved = Number($("rate").value) !== sliderAt(current());
-  return { mode, audience: $("audience").value, rate: moved ? $("rate").value / 100 : current().rate };
+  const key = sliderKey(current());
+  return { mode, audience: $("audience").value, [key]: moved ? $("rate").value / 100 : current()[key] };
 }
 
 function effect(strategy, percent) {
@@ -54,7 +56,7 @@ function showDraft() {
   const draft = changes();
   const site = current();
   $("decoys").hidden = $("decoys").disabled = !makesDecoys(draft.mode);
-  $("percent").value = `${$("rate").value}%`;
+  $("percent").value = `${site.rate === "auto" ? "just enough, up to " : ""}${$("rate").value}%`;
   say("effect", effect(site.strategy, Number($("rate").value)));
   $("review").hidden = Object.keys(draft).every((key) => draft[key] === site[key]);
   $("review").textContent = makesDecoys(draft.mode) ? "Continue…" : `Switch to ${titled(draft.mode)}`;
@@ -175,7 +177,9 @@ form.addEventListener("pointerdown", () => (byArrowKey = false));
 on("settings", "change", () => byArrowKey || makesDecoys(changes().mode) || save());
 on("settings", "submit", async () => {
   if (!makesDecoys(changes().mode)) return save();
-  const { notices } = await call("POST", sitePath("/preview"), changes());
+  const { notices, needs_feeds } = await call("POST", sitePath("/preview"), changes(), SITE_SECONDS);
+  // Reading the feeds takes longer than a popup stays open.
+  if (needs_feeds) return openDashboard({ view: "protection" });
   $("notices").replaceChildren(...notices.map((text) => element("li", {}, ...prose(text))));
   $("standing").hidden = $("caught").hidden = form.hidden = $("dashboard").hidden = true;
   $("consent").hidden = false;

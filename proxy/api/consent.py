@@ -171,6 +171,8 @@ def _cautions(site: SiteSettings, live: LiveSite) -> Iterator[str]:
         yield "Decoys will be public as often as your own bookmarks are, and whoever runs the site sees them all."
     if live.folder is None:
         yield f"Decoys will show in your own lists, since Tagveil cannot fold them away on {label}."
+    elif site.policy.audience == "operator":
+        yield "Decoys will show in your own lists. The site's scripts could read the marks that fold them away."
     elif site.gateway_port or any(login.kind == "cookie" for login in live.connection.usable_logins()):
         yield "Decoys will show in your own lists in apps, and in any browser that does not go through Tagveil."
     else:

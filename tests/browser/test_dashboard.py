@@ -101,9 +101,9 @@ def test_a_change_is_previewed_and_forging_needs_consent(page, proxy, user):
     assert page.locator("[name=audience]:invalid").count() == 2  # there is no default
     page.get_by_role("radio", name="Visitors").check()
     button(page, "Apply").click()
-    for words in (r"about \d+ decoy bookmarks", "a day|days", "Decoys will be public", "terms"):
+    for words in (r"post \d+ decoy bookmarks", "a day|days", "Decoys will be public", "terms"):
         expect(page.get_by_role("dialog")).to_contain_text(re.compile(words))
-    expect(page.get_by_role("dialog").locator(".log li")).to_have_count(3)
+    expect(page.get_by_role("dialog").locator(".log li").first).to_be_visible()
     page.keyboard.press("Escape")
     assert (proxy.status()["mode"], proxy.status()["rate"]) == ("watch", 0.1)
     button(page, "Apply").click()

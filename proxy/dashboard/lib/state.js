@@ -1,6 +1,7 @@
 // What Tagveil last said. Every screen is drawn from it, and `refresh` asks again.
 
 import { call, SignedOut } from "./api.js";
+import { makesDecoys } from "./words.js";
 
 const POLL_MILLISECONDS = { idle: 4000, busy: 1000 };
 
@@ -37,8 +38,10 @@ export async function refresh() {
 }
 
 // Somebody is probably watching a progress bar.
+const isDrafting = (site) => makesDecoys(site.mode) && !site.outlook;
 const isBusy = (site) =>
-  !site.paused && Boolean((site.connected && !site.synced_at) || site.findings.unscanned || site.hiding.progress);
+  !site.paused &&
+  Boolean(isDrafting(site) || (site.connected && !site.synced_at) || site.findings.unscanned || site.hiding.progress);
 
 async function poll() {
   if (!document.hidden) await refresh();

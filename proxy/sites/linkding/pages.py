@@ -3,10 +3,10 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from html import escape
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from profiles.posts import Post, tag_key
 from proxy.events import Bookmark, Seen
@@ -41,6 +41,10 @@ class LinkdingFolder(Folder[Linkding]):
     ) -> str | None:
         if route.name == "autocomplete":
             return fold_suggestions(page, decoy_only_tags)
+        if route.name == "search box":
+            return fold_matches(page, decoys)
+        if route.name == "bundle":
+            return fold_preview(page, decoys)
         if route.name == "tag list":
             return fold_counts(page, decoys)
         # Other people's bookmarks fill the shared page's cloud, and may have the same tags.
@@ -51,7 +55,8 @@ class LinkdingFolder(Folder[Linkding]):
 def fold_list(html: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]) -> str | None:
     def folded(text: str) -> str:
         page = markup.html(text, fragment=streamed)
-        _fold_items(page, decoys)
+        for item, title in _decoy_items(page, decoys):
+            fold_item(item, title, "display:flex;gap:var(--unit-2)")
         _drop_tags(page, decoy_only_tags)
         return page.html or text
 
@@ -59,7 +64,26 @@ def fold_list(html: str, decoys: Sequence[Bookmark], decoy_only_tags: Set[str]) 
     return _STREAMED.sub(lambda part: part[1] + folded(part[2]), html) if streamed else folded(html)
 
 
-def _fold_items(page: LexborHTMLParser, decoys: Sequence[Bookmark]) -> None:
+def fold_preview(html: str, decoys: Sequence[Bookmark]) -> str:
+    """A bundle's preview has nothing to act on, so the decoys are left out."""
+    page = markup.html(html, fragment=html.lstrip().startswith("<turbo-frame"))
+    shown, ours = len(page.css(_ITEMS)), list(_decoy_items(page, decoys))
+    for item, _ in ours:
+        item.decompose()
+    if total := page.css_first("#preview > .mb-4"):  # left as it is where it counts further pages too
+        total.inner_html = re.sub(rf"\b{shown}\b", str(shown - len(ours)), total.inner_html or "")
+    return page.html or html
+
+
+def fold_matches(text: str, decoys: Sequence[Bookmark]) -> str | None:
+    if not text.startswith("{"):
+        return None
+    reply, ours = json.loads(text), {(decoy.id, decoy.post.url) for decoy in decoys}
+    kept = [each for each in reply["results"] if (str(each["id"]), each["url"]) not in ours]
+    return json.dumps(reply | {"count": reply["count"] - len(reply["results"]) + len(kept), "results": kept})
+
+
+def _decoy_items(page: LexborHTMLParser, decoys: Sequence[Bookmark]) -> Iterator[tuple[LexborNode, str]]:
     titles = {(decoy.id, decoy.post.url): decoy.post.title for decoy in decoys}
     for item in markup.outermost(page, _ITEMS):
         link = item.css_first(_LINK)
@@ -67,7 +91,7 @@ def _fold_items(page: LexborHTMLParser, decoys: Sequence[Bookmark]) -> None:
             titles.get((item.attributes["data-bookmark-id"], link.attributes["href"] or "")) if link else None
         )
         if title is not None:
-            fold_item(item, title, "display:flex;gap:var(--unit-2)")
+            yield item, title
 
 
 def _drop_tags(page: LexborHTMLParser, tags: Set[str]) -> None:

@@ -49,6 +49,7 @@ _ROUTES = Routes([
     ("DELETE", r"/api/bookmarks/\d+", Route("api delete", writes=True)),
     ("DELETE", r"/api/tags/\d+", Route("api delete tag", writes=True)),
     ("GET", "/api/tags", Route("autocomplete", shows_decoys=True)),
+    ("GET", r"/bundles/(new|preview|\d+/edit)", Route("bundle", shows_decoys=True)),
     ("GET", "/tags", Route("tag list", shows_decoys=True)),
     ("POST", r"/api/bookmarks/\d+/(un)?archive", Route("api archive", writes=True)),
     ("POST", r"/api/bookmarks/\d+/assets/upload", Route("api upload", writes=True)),
@@ -74,12 +75,21 @@ class LinkdingTraffic(Traffic[Linkding]):
 
     def route(self, request: http.Request) -> Route | None:
         route = _ROUTES.match(request.method, self.site.path_of(request))
+        if self._is_search_box(request):
+            return Route("search box", shows_decoys=True)
         if route and route.lists_others and not set(request.query) <= _NOT_FILTERS:
             return replace(route, lists_others=False)
         if route and "authorization" in request.headers and route.name == "autocomplete":
             # A program with a token may be making a backup, so it gets the truth.
             return replace(route, shows_decoys=self._api_login(request) is None)
         return route
+
+    def _is_search_box(self, request: http.Request) -> bool:
+        """It asks the API for five matches, under the page's own cookie."""
+        listing = re.fullmatch("/api/bookmarks(/archived|/shared)?", self.site.path_of(request))
+        if request.method != "GET" or not listing or self._api_login(request):
+            return False
+        return bool(request.query.get("q")) and request.query.get("limit") == "5"
 
     def login(self, request: http.Request, response: http.Response | None) -> Login | None:
         if login := self._api_login(request):

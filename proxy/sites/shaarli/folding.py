@@ -34,7 +34,20 @@ class ShaarliFolder(Folder[Shaarli]):
     ) -> str | None:
         if route.name in ("list", "page", "tag counts"):
             return fold_page(page, decoys, decoy_only_tags, recount=route.name == "tag counts")
+        if route.name == "pictures":
+            return fold_pictures(fold_form(page, decoy_only_tags), decoys)
         return fold_form(page, decoy_only_tags)
+
+
+def fold_pictures(html: str, decoys: Sequence[Bookmark]) -> str | None:
+    page, ours = markup.html(html), {(decoy.post.url, decoy.post.title) for decoy in decoys}
+    frames = markup.outermost(page, ".picwall-pictureframe")
+    for frame in frames:
+        link = frame.css_first("a[href]")
+        if link and (link.attributes["href"], link.text(strip=True)) in ours:
+            frame.decompose()
+    _recount_heading(page, len(frames), len(page.css(".picwall-pictureframe")))
+    return page.html
 
 
 def fold_form(html: str, decoy_only_tags: Set[str]) -> str:
@@ -127,7 +140,9 @@ def _drop_tags(page: LexborHTMLParser, tags: Sequence[_Tag], unwanted: Set[str])
     for tag in dropped:
         for node in tag.nodes:
             node.decompose()
-    if dropped and (heading := page.css_first(".window-title")):
-        heading.inner_html = re.sub(
-            rf"\b{len(tags)}\b", str(len(tags) - len(dropped)), heading.inner_html or ""
-        )
+    _recount_heading(page, len(tags), len(tags) - len(dropped))
+
+
+def _recount_heading(page: LexborHTMLParser, before: int, after: int) -> None:
+    if before != after and (heading := page.css_first(".window-title")):
+        heading.inner_html = re.sub(rf"\b{before}\b", str(after), heading.inner_html or "")

@@ -71,7 +71,9 @@ _ROUTES = Routes([
     ("DELETE", r"/api/v1/links/\d+", Route("api delete", writes=True)),
     ("PUT|DELETE", "/api/v1/tags/.+", Route("api tag", writes=True, reads_request=True)),
     ("GET", "/api/v1/links", Route("api search", names_pages=True)),
-    ("GET", "/(admin|api)/.*", Route("page")),
+    ("GET", "/picture-wall", Route("pictures", shows_decoys=True)),
+    ("GET", "/admin/metadata|/api/.*", Route("page")),
+    ("GET", "/admin/.*", Route("tools", shows_decoys=True)),  # the search box of every page offers tags
     (WRITING, "/(admin|api|plugin)/.*", _OTHER_WRITE),
 ])  # fmt: skip
 

@@ -134,6 +134,13 @@ class Linkding(LinkdingApi):
     def list_page(self, call, which):
         return as_text(f"<!DOCTYPE html><html><body>{''.join(self._html(call, which))}</body></html>")
 
+    @handles("GET", "/bundles/preview")
+    def bundle_preview(self, call):
+        total = (
+            f'<div class="mb-4">Found {len(self._listed(call, None))} bookmarks matching this bundle.</div>'
+        )
+        return as_text(f'<turbo-frame id="preview">{total}{self._html(call, None)[0]}</turbo-frame>')
+
     @handles("GET", "/feeds/shared")
     def feed(self, call):
         items = "".join(

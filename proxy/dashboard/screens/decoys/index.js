@@ -13,22 +13,26 @@ import { Supply } from "./supply.js";
 
 export function Decoys({ site, status }) {
   const [result, setResult] = useState(null);
+  const [jobs, setJobs] = useState(0);
   const { data: all, error } = useLoad(() => callSite(site, "GET", "/decoys"), [site.decoys, site.revision]);
 
   // Sends, deletes or purges, and keeps the outcome on show.
   async function run(job, verb, body) {
+    setResult(null);
+    setJobs((under) => under + 1);
     try {
       const outcome = await callSite(site, "POST", `/decoys/${job}`, body);
       setResult({ outcome, verb });
       return outcome;
     } finally {
       await refresh();
+      setJobs((under) => under - 1);
     }
   }
 
   return html`
     <${Card}>
-      <${Summary} site=${site} run=${run} />
+      <${Summary} site=${site} threshold=${status.threshold_bits} run=${run} working=${jobs > 0} />
       <div class="region" role="status">${result && html`<${Result} ...${result} />`}</div>
     <//>
     <${Notice} text=${error} />

@@ -14,7 +14,7 @@ function waysOf({ now_bits: now, decoys_bits: decoys, cure, points, rate, public
   return [
     ["now", "Neither", now, now],
     hidden > 0 && ["hiding", `Hide ${count(hidden, "bookmark")} (${percent(hidden / total)})`, hiding, hiding],
-    ["decoys", `Decoys at ${percent(rate)}`, decoys, now],
+    ["decoys", `Decoys at ${percent(rate)}, at best`, decoys, now],
     hidden > 0 && ["both", "Both", both, hiding],
   ].filter(Boolean);
 }
@@ -32,7 +32,7 @@ function Ways({ site, curves }) {
     html`
       <${Button}
         class=${curves.recommended === "hiding" ? "primary" : null}
-        onClick=${() => hide(site, { to_threshold: true })}
+        onClick=${() => hide(site, { to_threshold: true, without_decoys: true })}
       >
         See the ${count(curves.cure.hidden, "bookmark")}…
       <//>
@@ -55,8 +55,8 @@ function Ways({ site, curves }) {
   `;
 }
 
-export function Comparison({ site, draft: { audience, exclude, population, strategy, rate }, threshold }) {
-  const values = { audience, exclude, population, strategy, rate, mode: "watch" };
+export function Comparison({ site, draft: { audience, exclude, population, strategy, rate, max_rate }, threshold }) {
+  const values = { audience, exclude, population, strategy, rate, max_rate, mode: "watch" };
   const ask = () => callSite(site, "POST", "/hiding/curves", values);
   const { data: curves, error } = useLoad(ask, [values, site.revision, threshold], { wait: 250 });
   return html`

@@ -1,10 +1,13 @@
-// What the user is told before decoys begin or change.
+// What the user is told before decoys begin or change. The figures are those of the drafted decoys.
 
 import { callSite } from "../../lib/api.js";
-import { html } from "../../lib/html.js";
-import { Quiet } from "../../parts/basics.js";
+import { html, useState } from "../../lib/html.js";
+import { useLoad } from "../../lib/load.js";
+import { percent } from "../../lib/words.js";
+import { Notice, Points, Quiet } from "../../parts/basics.js";
 import { Row } from "../../parts/bookmarks.js";
-import { confirm } from "../../parts/dialog.js";
+import { openDialog, Question } from "../../parts/dialog.js";
+import { useActivity } from "../decoys/activity.js";
 
 const YES = { forge: "Agree and start posting", suggest: "Agree and see suggestions" };
 
@@ -13,7 +16,7 @@ function Samples({ samples, note }) {
   const row = (sample) =>
     html`<${Row} bookmark=${sample}>${sample.notes && html`<q dir="auto">${sample.notes}</q>`}<//>`;
   return html`
-    <h3>Decoys would look like these</h3>
+    <h3>A sample</h3>
     <${Quiet} text=${note} />
     <ul class="log">
       ${samples.map(row)}
@@ -21,13 +24,48 @@ function Samples({ samples, note }) {
   `;
 }
 
-// Resolves to whether they agree to these changes of the site's keys.
-export async function consent(site, changes) {
-  const told = await callSite(site, "POST", "/preview", changes);
-  return confirm({
-    title: "Before you agree",
-    points: told.notices,
-    yes: YES[changes.mode] ?? "Agree and apply",
-    more: html`<${Samples} samples=${told.samples} note=${told.samples_note} />`,
-  });
+// The settings that would reach the threshold, where those that were chosen fall short of it.
+function remedy({ outlook }, { max_rate: ceiling, ...draft }, threshold) {
+  if (!outlook?.cure || outlook.risk_bits <= threshold || !draft.daily_cap) return null;
+  return { rate: "auto", max_rate: Math.max(ceiling, outlook.cure.rate) };
 }
+
+function Consent({ site, draft, threshold, proposed, close }) {
+  const [changes, setChanges] = useState(proposed);
+  const [mayFetch, setMayFetch] = useState(false);
+  const ask = () => callSite(site, "POST", `/preview?fetch=${mayFetch}`, changes);
+  const { data, error, current } = useLoad(ask, [changes, mayFetch]);
+  const told = current && data;
+  const activity = useActivity(site, !current);
+  const better = told && remedy(told, { ...draft, ...changes }, threshold);
+  const plan =
+    told &&
+    html`
+      <${Points} texts=${told.notices.slice(0, told.cautions_from)} />
+      ${
+        better &&
+        html`<button onClick=${() => setChanges({ ...changes, ...better })}>
+          Use just enough instead, up to ${percent(better.max_rate)}
+        </button>`
+      }
+      <${Samples} samples=${told.samples} note=${told.samples_note} />
+      ${!told.needs_feeds && html`<h3>Good to know</h3>`}
+      <${Points} texts=${told.notices.slice(told.cautions_from)} />
+    `;
+  const next = told?.needs_feeds
+    ? html`<button key="read" class="primary" onClick=${() => setMayFetch(true)}>Read the feeds</button>`
+    : html`<button key="agree" class="primary" disabled=${!told} onClick=${() => close(changes)}>
+        ${YES[changes.mode] ?? "Agree and apply"}
+      </button>`;
+  return html`
+    <${Question}>Before you agree<//>
+    <div role="status"><${Quiet} text=${!current && `${activity ?? "Drafting your decoys"}…`} /></div>
+    <${Notice} text=${current && error} />
+    ${plan}
+    <div class="buttons"><button onClick=${() => close()}>Cancel</button> ${next}</div>
+  `;
+}
+
+// Resolves to the changes of the site's keys that they agree to, if any.
+export const consent = (site, proposed, draft, threshold) =>
+  openDialog((close) => html`<${Consent} ...${{ site, proposed, draft, threshold, close }} />`);

@@ -16,8 +16,8 @@ const STRATEGIES = {
 };
 const TOO_FEW_TAGS = "The preview appears once Tagveil has seen enough of your tags.";
 
-export function savedDecoySettings({ rate, strategy, daily_cap, exclude, population_name }) {
-  return { rate, strategy, daily_cap, exclude: exclude.toSorted(), population: population_name };
+export function savedDecoySettings({ rate, max_rate, strategy, daily_cap, exclude, population_name }) {
+  return { rate, max_rate, strategy, daily_cap, exclude: exclude.toSorted(), population: population_name };
 }
 
 // Here `place` is the rate in per cent, which is its place in each curve.
@@ -25,14 +25,36 @@ const lossAt = (strategy, place) => percent(state.choices.recommendation_loss[st
 const costAt = (strategy, place) =>
   `Recommendations based on your tags may get about ${lossAt(strategy, place)} worse.`;
 
-function Rate({ strategy, place, risks, edit }) {
+function Amount({ auto, site, edit }) {
+  const fixed = site.rate === "auto" ? 0.1 : site.rate;
+  return html`
+    <${Choices} title="How many">
+      <${Choice}
+        name="amount"
+        label="Just enough"
+        hint="The fewest decoys that keep your risk within the threshold."
+        checked=${auto}
+        onChange=${() => edit({ rate: "auto" })}
+      />
+      <${Choice}
+        name="amount"
+        label="A fixed rate"
+        hint="A steady share of your tags, whatever your risk."
+        checked=${!auto}
+        onChange=${() => edit({ rate: fixed, max_rate: site.max_rate })}
+      />
+    <//>
+  `;
+}
+
+function Rate({ auto, strategy, place, risks, edit }) {
   const effect = risks && `At best, takes your risk from ${risks[0].toFixed(2)} to ${bits(risks[place])}.`;
   return html`
     <div class="slider rate">
       <label for="rate">
-        <b>Decoy rate: ${place}%</b> of all tags, or ${Math.round((100 * place) / (100 - place))} decoy tags for every
-        100 of yours
-        <small>${effect} ${costAt(strategy, place)}</small>
+        <b>${auto ? "At most" : "Decoy rate:"} ${place}%</b> of all tags, or
+        ${Math.round((100 * place) / (100 - place))} decoy tags for every 100 of yours
+        <small>${!auto && effect} ${costAt(strategy, place)}</small>
       </label>
       <input
         id="rate"
@@ -40,7 +62,7 @@ function Rate({ strategy, place, risks, edit }) {
         min="0"
         max="99"
         value=${place}
-        onInput=${(event) => edit({ rate: event.target.value / 100 })}
+        onInput=${(event) => edit({ [auto ? "max_rate" : "rate"]: event.target.value / 100 })}
       />
     </div>
   `;
@@ -50,7 +72,7 @@ function cureText(risks, strategy, threshold) {
   const cure = risks.findIndex((risk) => risk <= threshold);
   if (cure === 0) return "You are within your threshold with no decoys at all.";
   if (cure < 0) return "No rate reaches your threshold with these choices.";
-  return `Reaching your threshold takes a rate of at least ${cure}%. ${costAt(strategy, cure)}`;
+  return `Reaching your threshold takes a rate of at least ${cure}%, and real decoys need somewhat more. “Just enough” finds the exact amount.`;
 }
 
 function Curves({ curves, strategy, place, threshold }) {
@@ -95,7 +117,8 @@ export function DecoySettings({ site, draft, edit, threshold }) {
   const values = { audience, exclude, population, mode: "watch" };
   const ask = () => callSite(site, "POST", "/curves", values);
   const { data: curves, error } = useLoad(ask, [values, site.profile, site.population, site.collecting]);
-  const place = Math.min(99, Math.round(draft.rate * 100));
+  const auto = draft.rate === "auto";
+  const place = Math.min(99, Math.round((auto ? draft.max_rate : draft.rate) * 100));
   const twice = (each) => [each, each];
   const strategyChoice = ([each, [label, hint]]) => html`
     <${Choice}
@@ -115,14 +138,16 @@ export function DecoySettings({ site, draft, edit, threshold }) {
         A decoy is a real, harmless page that Tagveil bookmarks in your account, with tags that make your mix of
         interests more like the crowd's.
       </p>
-      <${Rate} strategy=${strategy} place=${place} risks=${curves?.risk_bits[strategy]} edit=${edit} />
+      <${Amount} auto=${auto} site=${site} edit=${edit} />
+      <${Rate} auto=${auto} strategy=${strategy} place=${place} risks=${curves?.risk_bits[strategy]} edit=${edit} />
       <${Notice} text=${error} />
       <${Notice} text=${curves === null && TOO_FEW_TAGS} tone="mild" />
       ${curves && html`<${Curves} curves=${curves} strategy=${strategy} place=${place} threshold=${threshold} />`}
       <${Choices} title="How to choose their categories">${Object.entries(STRATEGIES).map(strategyChoice)}<//>
       <p class="quiet">
-        The risk shown is the best that this rate can reach. The cost to recommendations is an average over users of the
-        Delicious bookmarking site, and matters only where a site recommends pages from your tags.
+        The risk shown is the best that this rate can reach; you see the real figure before you agree. The cost to
+        recommendations is an average over users of the Delicious bookmarking site, and matters only where a site
+        recommends pages from your tags.
       </p>
       <${Chips}
         title="Never post decoys about"

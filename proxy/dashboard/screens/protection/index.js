@@ -62,8 +62,9 @@ export function Protection({ site, status }) {
 
   async function apply() {
     const touchesDecoys = makesDecoys(draft.mode) && Object.keys(changes).some((key) => !(key in rules));
-    if (touchesDecoys && !(await consent(site, changes))) return;
-    await callSite(site, "PATCH", "", changes);
+    const agreed = touchesDecoys ? await consent(site, changes, draft, status.threshold_bits) : changes;
+    if (!agreed) return;
+    await callSite(site, "PATCH", "", agreed);
     await refresh();
     setEdits({});
     const staying = !makesDecoys(draft.mode) && site.decoys.posted;
