@@ -81,7 +81,10 @@ class Curves(Message):
 def get_choices() -> Choices:
     """Not a coroutine, since it loads every site module."""
     return Choices(
-        kinds={kind: Kind.model_validate(site_class(kind)) for kind in KINDS},
+        kinds={
+            kind: Kind(label=site_class(kind).label, default_url=site_class(kind).default_url)
+            for kind in KINDS
+        },
         topics={topic: label(topic) for topic in TOPICS},
         populations=bundled_names(),
         default_threshold=DefaultThreshold(share_warned=1 - more_unusual_than(DEFAULT_THRESHOLD_BITS)),
