@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from profiles.findings.topics import Topic
+from profiles.findings.topics import Topic, covered
 from profiles.posts import Post, tag_key
 from proxy.config.settings import SiteSettings
 
@@ -30,7 +30,7 @@ def grounds(
 ) -> Grounds:
     """`topics` are those that it is a finding under, and `close_to` the hidden matters that it is close to."""
     unlisted = site.only_public is not None and _bare(site.only_public).isdisjoint(_bare(post.tags))
-    kept = frozenset(topic for topic in topics if topic in site.keep_private)
+    kept = covered(site.keep_private).intersection(topics)
     return Grounds(kept, frozenset(close_to), unlisted)
 
 

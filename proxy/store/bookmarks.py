@@ -14,7 +14,7 @@ from proxy.store.database import Transaction, post_row, row_post, storable
 from proxy.store.schema import bookmarks
 
 _LONGEST_NOTES = 1000
-_READING = ("scan", "signs", "note_signs", "notes_read", "arrived")
+_READING = ("scan", "signs", "note_signs", "notes_read", "arrived", "gist")
 _STILL_NEW_SECONDS = 86_400
 _HERE = bookmarks.select().where(bookmarks.c.site == sa.bindparam("site"))
 _LABELS = sa.select(*bookmarks.c["url", "title", "tags", "public", "saved_at"])
@@ -96,7 +96,7 @@ def add(tx: Transaction, items: Sequence[Bookmark], *, arrived: bool = False) ->
 def _unread(tx: Transaction, post: Post) -> dict[str, Any]:
     """This is the one moment at which the words of the notes are at hand."""
     found = signs.packed(tx.read_notes(post.notes)) if post.notes else []
-    return {"scan": "due", "signs": {}, "note_signs": found, "notes_read": True}
+    return {"scan": "due", "signs": {}, "note_signs": found, "notes_read": True, "gist": None}
 
 
 def _insert(tx: Transaction, items: Sequence[tuple[Bookmark, Mapping[str, Any]]]) -> None:
@@ -140,8 +140,11 @@ def _reading_after(tx: Transaction, row: Row, post: Post) -> Mapping[str, Any]:
         was["note_signs"],
     ):
         return {**was, "notes_read": now["notes_read"]}
+    if (post.url, post.title) == (old.url, old.title):
+        now["gist"] = was["gist"]  # the scan keeps its vector
     # Some apps save the address first, and its title and tags a moment later.
-    still_new = was["scan"] == "clean" and tx.now - (old.saved_at or 0) < _STILL_NEW_SECONDS
+    unwarned = was["scan"] == "clean" or old.title.strip() in ("", old.url)
+    still_new = unwarned and tx.now - (old.saved_at or 0) < _STILL_NEW_SECONDS
     return now | {"arrived": was["arrived"] or still_new}
 
 

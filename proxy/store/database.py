@@ -92,7 +92,12 @@ class Database:
         """Leave no trace of deleted rows in the file or its journal."""
         with self._advising(), self._engine.connect() as connection:
             connection.exec_driver_sql("VACUUM")
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            held_up = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        if held_up:
+            raise StoreError(
+                f"It was removed, but traces of it stay in {self.path} while another program is reading that "
+                "file. Close the program, and stop Tagveil once."
+            )
 
     def close(self) -> None:
         self._engine.dispose()

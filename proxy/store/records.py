@@ -24,6 +24,8 @@ type Fact = Literal[
     "signs_version",  # moves whenever the findings may have
     "synced_at",
     "unchecked",  # since when new saves have gone unchecked, and whether the user has been told
+    "unfinished",  # some bookmarks were read without the model
+    "vectors",  # the version of those that are stored
     "warned",
 ]
 
