@@ -3,7 +3,9 @@
 from profiles.errors import TagveilError
 
 # What a site module raises when a reply is not of the form that it knows.
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError, SyntaxError, OverflowError, RecursionError)
+UNREADABLE = (ValueError, LookupError, SyntaxError, OverflowError, RecursionError)
+# In a stranger's page or the user's own request, any field may be of any type too.
+MALFORMED = (*UNREADABLE, TypeError, AttributeError)
 
 
 class SiteError(TagveilError):
@@ -12,11 +14,26 @@ class SiteError(TagveilError):
 
 class UnexpectedReplyError(SiteError):
     def __init__(self, status: int) -> None:
+        what = (
+            f"answered {status}, a server error"
+            if status >= 500
+            else f"gave an answer (HTTP {status}) that Tagveil does not understand"
+        )
         super().__init__(
-            f"The site gave an answer (HTTP {status}) that Tagveil does not understand. "
-            "Check that it works in your browser; Tagveil will try again later."
+            f"The site {what}. Check that it works in your browser; Tagveil will try again later."
         )
         self.status = status
+
+
+class FrontError(SiteError):
+    """Something in front of the site has stopped a request to its API, so the token is not at fault."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            f"The site's API is behind {what}, so the API token never reaches it. Let /api/ through there, since "
+            "the token protects it, or put Tagveil's gateway behind that web server. "
+            "Without either, log in to the site in a browser that uses Tagveil."
+        )
 
 
 class LoggedOutError(SiteError):

@@ -9,7 +9,7 @@ from profiles.posts import Post
 def _require(kind: type, values: Iterable[object]) -> None:
     """Values come from JSON that anyone may have written. One of the wrong type must not reach the store."""
     if not all(isinstance(value, kind) for value in values):
-        raise TypeError("a field of the wrong type")
+        raise ValueError("a field of the wrong type")
 
 
 def _require_post(post: Post) -> None:

@@ -34,6 +34,15 @@ class Alert:
         )
 
 
+def our_fault(topic: str, error: Exception) -> str:
+    """An exception's own text may quote a request, so give only its kind and place."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"Tagveil failed while {topic} ({type(error).__name__} at {Path(frame.filename).name}:"
+        f"{frame.lineno}). Your own requests are not affected. Please report this."
+    )
+
+
 class Problems:
     """By topic. Each is logged once, and shows in `status` until it is cleared."""
 
@@ -51,12 +60,7 @@ class Problems:
         elif isinstance(problem, OSError) and problem.strerror:
             message = f"{problem.strerror}. Check the free space and the permissions of Tagveil's folder."
         else:
-            # An exception's own text may quote a request, so give only its kind and place.
-            frame = traceback.extract_tb(problem.__traceback__)[-1]
-            message = (
-                f"Tagveil failed while {topic} ({type(problem).__name__} at {Path(frame.filename).name}:"
-                f"{frame.lineno}). Your own requests are not affected. Please report this."
-            )
+            message = our_fault(topic, problem)
         if message not in self.messages():
             logger.warning("%s%s", self._prefix, message)
         self._messages[topic] = message

@@ -25,6 +25,7 @@ class SiteKeys(Message):
     gateway_to: str | None = None
     own: bool | None = None
     ca_file: str | None = None
+    token_file: str | None = None
 
 
 class SiteChanges(SiteKeys):

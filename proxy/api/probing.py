@@ -2,8 +2,8 @@
 
 import asyncio
 import re
-import ssl
 from contextlib import suppress
+from functools import partial
 from inspect import getattr_static
 from pathlib import Path
 
@@ -15,8 +15,9 @@ from pydantic import AnyHttpUrl, ValidationError
 from profiles.errors import TagveilError
 from proxy.api.messages import Message
 from proxy.api.needs import TheEngine
-from proxy.config.certificates import trust_bundle
 from proxy.config.other_proxies import refuse_to_bypass
+from proxy.config.outbound import http_client
+from proxy.config.site_tokens import Secret
 from proxy.engine.engine import Engine
 from proxy.errors import MALFORMED
 from proxy.sites import KINDS, site_class
@@ -35,7 +36,7 @@ _HOSTED = {
     "flickr.com": "flickr",
 }
 _SCHEME = re.compile(r"(https?)(?::/*|/{2,})", re.IGNORECASE)
-_INNER_PAGE = re.compile(r"(/(login|index\.php))?/*$")
+_INNER_PAGE = re.compile(r"(/login)?/*$")
 
 
 class Pasted(Message):
@@ -61,30 +62,58 @@ class _NoConnectionError(_UnreachedError):
 
 @router.post("/probe")
 async def probe(pasted: Pasted, engine: TheEngine) -> Found:
-    """Nothing is changed, and no login is sent."""
+    """No login is sent but the web server's, if the address has one. That one is kept."""
     kind = pasted.kind and pasted.kind.strip().lower()
-    named = site_class(kind) if kind else None
+    if kind:
+        site_class(kind)
     addresses = _readings(pasted.url)
     if found := _hosted(addresses[0]):
         return _agreed(found, kind)
     guess = _with_path(addresses[0], _INNER_PAGE.sub("", _path(addresses[0]), count=1))
+    try:
+        found = await _look(engine, pasted, addresses, kind, guess)
+    except _UnreachedError as error:
+        if not kind:
+            raise TagveilError(f"{error} To go ahead unchecked, give its kind.") from None
+        found = Found(kind=kind, url=guess, warning=f"{error} Its kind and address could not be checked.")
+    if front := _front_login(addresses[0]):
+        where = await asyncio.to_thread(Secret.front(engine.services.home, found.url).keep, front)
+        found.warning = f"{found.warning or ''} The web server's password is {where}".strip()
+        for running in engine.sites.values():
+            if running.live.site.url == found.url:
+                await engine.tokens.offer(running.live)
+    return found
+
+
+async def _look(
+    engine: Engine, pasted: Pasted, addresses: list[httpx.URL], kind: str | None, guess: str
+) -> Found:
     if not pasted.check:
         if not kind:
             raise TagveilError("To skip the check, give the site's kind.")
         return Found(kind=kind, url=guess)
+    seconds = engine.services.limits.request_seconds
     try:
-        page, url = await _visit(engine, addresses, pasted.ca_file)
-    except _UnreachedError as error:
-        if not kind:
-            raise TagveilError(f"{error} To go ahead unchecked, give its kind.") from None
-        return Found(kind=kind, url=guess, warning=f"{error} Its kind and address could not be checked.")
-    if found := await asyncio.to_thread(_recognised, page, url):
-        return _agreed(found, kind)
+        async with (
+            await asyncio.to_thread(_client, engine, pasted, addresses[0]) as client,
+            asyncio.timeout(seconds),
+        ):
+            page, url = await _visit(client, addresses)
+            if found := await asyncio.to_thread(_recognised, page, url):
+                found.url = await site_class(found.kind).confirm(found.url, partial(_glance, client))
+                return _agreed(found, kind)
+    except TimeoutError:
+        raise _UnreachedError(f"{addresses[0].host} did not answer within {seconds:g} s.") from None
+    named = site_class(kind) if kind else None
     if kind and named and not _has_pages(named):
         return Found(
             kind=kind, url=guess, warning=f"Tagveil cannot tell whether {guess} is a {named.label} site."
         )
     what = f"a {named.label} site" if named else "a kind of site that Tagveil knows"
+    if b"password" in (page.raw_content or b"").lower() and url.path != addresses[0].path:
+        raise _UnreachedError(
+            f"{url.host} sends visitors on to a sign-on page, {_with_path(url, _path(url))}. It must let /api/ through."
+        )
     seen = "There is no page at" if page.status_code == 404 else f"Tagveil does not see {what} at"
     raise TagveilError(
         f"{seen} {url}. Paste the address of the page that lists your bookmarks. If this one is right, give its "
@@ -107,8 +136,10 @@ def _readings(text: str) -> list[httpx.URL]:
         addresses = [httpx.URL(str(AnyHttpUrl(each))) for each in texts]
     except (ValidationError, httpx.InvalidURL, UnicodeError):
         raise TagveilError("That is not a web address. Copy it from your browser's address bar.") from None
-    if addresses[0].userinfo:
-        raise TagveilError("Leave the user name and password out of the address.")
+    if addresses[0].userinfo and not addresses[0].password:
+        raise TagveilError(
+            "The address has a user name and no password. Give both, as NAME:PASSWORD@, or neither."
+        )
     return [each.copy_with(query=None, fragment=None) for each in addresses]
 
 
@@ -148,43 +179,37 @@ def _recognised(page: http.Response, url: httpx.URL) -> Found | None:
     return None
 
 
-def _client(engine: Engine, ca_file: str | None) -> httpx.AsyncClient:
+def _front_login(address: httpx.URL) -> str | None:
+    return f"{address.username}:{address.password}" if address.password else None
+
+
+def _client(engine: Engine, pasted: Pasted, address: httpx.URL) -> httpx.AsyncClient:
     home, settings = engine.services.home, engine.services.settings
-    trusted = ssl.create_default_context(cafile=trust_bundle(home, settings.ca_files()))
-    if ca_file:
-        try:
-            trusted.load_verify_locations(home.config.parent / Path(ca_file).expanduser())
-        except (OSError, ValueError, RuntimeError):
-            raise TagveilError(
-                f"{ca_file} is missing or holds no certificate. Give your server's CA, as a PEM file."
-            ) from None
     try:
         refuse_to_bypass(settings, engine.ports.proxy if engine.ports else None)
     except TagveilError as error:
         raise _UnreachedError(str(error)) from None
-    return httpx.AsyncClient(
-        proxy=settings.proxy.chain,
-        trust_env=False,
-        verify=trusted,
-        timeout=None,
-        headers={"Accept": "text/html", "Accept-Encoding": "identity", "User-Agent": "Mozilla/5.0"},
-    )
+    ca_file = Path(pasted.ca_file).expanduser() if pasted.ca_file else None
+    auth = (address.username, address.password) if address.password else None
+    client = http_client(home, settings, ca_file, timeout=None, auth=auth)
+    client.headers["Accept"] = "text/html"
+    return client
 
 
-async def _visit(
-    engine: Engine, addresses: list[httpx.URL], ca_file: str | None
-) -> tuple[http.Response, httpx.URL]:
-    seconds = engine.services.limits.request_seconds
-    async with await asyncio.to_thread(_client, engine, ca_file) as client:
-        try:
-            async with asyncio.timeout(seconds):
-                for address in addresses[:-1]:
-                    # Plain HTTP is tried only where nothing speaks HTTPS, never round a bad certificate.
-                    with suppress(_NoConnectionError):
-                        return await _follow(client, address)
-                return await _follow(client, addresses[-1])
-        except TimeoutError:
-            raise _UnreachedError(f"{addresses[0].host} did not answer within {seconds:g} s.") from None
+async def _visit(client: httpx.AsyncClient, addresses: list[httpx.URL]) -> tuple[http.Response, httpx.URL]:
+    # Plain HTTP is tried only where nothing speaks HTTPS: never round a bad certificate, and never with a password.
+    *likelier, last = (each.copy_with(userinfo=b"") for each in addresses[: 1 if client.auth else None])
+    for address in likelier:
+        with suppress(_NoConnectionError):
+            return await _follow(client, address)
+    return await _follow(client, last)
+
+
+async def _glance(client: httpx.AsyncClient, url: str) -> http.Response:
+    try:
+        return (await _fetch(client, httpx.URL(url)))[0]
+    except _UnreachedError:
+        return http.Response.make(503)
 
 
 async def _follow(client: httpx.AsyncClient, url: httpx.URL) -> tuple[http.Response, httpx.URL]:
@@ -196,7 +221,7 @@ async def _follow(client: httpx.AsyncClient, url: httpx.URL) -> tuple[http.Respo
         if not upgrade and (target.scheme, target.netloc) != (url.scheme, url.netloc):
             raise _UnreachedError(
                 f"{url.host} sends visitors on to {_with_path(target, _path(target))}. "
-                "If that is your site, give that address instead."
+                "If that is your site, give that address instead. If it is a sign-on page, it must let /api/ through."
             )
         url = target.copy_with(userinfo=b"")
     raise _UnreachedError(f"{url.host} redirects in a loop.")
@@ -207,6 +232,17 @@ async def _fetch(client: httpx.AsyncClient, url: httpx.URL) -> tuple[http.Respon
     body = bytearray()
     try:
         async with client.stream("GET", url) as reply:
+            if reply.status_code == 401 and reply.headers.get("www-authenticate", "").lower().startswith(
+                "basic"
+            ):
+                if client.auth:
+                    raise TagveilError(
+                        f"The web server in front of {url.host} refuses that name and password."
+                    )
+                raise _UnreachedError(
+                    f"A web server in front of {url.host} asks for a password (Basic authentication). Give "
+                    f"it in the address, as {url.scheme}://NAME:PASSWORD@{url.netloc.decode()}."
+                )
             if reply.status_code in (401, 403, 407, 429) or reply.is_server_error:
                 raise _UnreachedError(f"{url.host} answered HTTP {reply.status_code}, and showed no page.")
             async for chunk in reply.aiter_raw():
@@ -217,7 +253,7 @@ async def _fetch(client: httpx.AsyncClient, url: httpx.URL) -> tuple[http.Respon
         page.headers, page.raw_content = http.Headers(reply.headers.raw), bytes(body)
         return decoded(page), reply.next_request.url if reply.next_request else None
     except (httpx.HTTPError, httpx.InvalidURL, UnreadBodyError) as error:
-        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        if "certificate" in str(error).lower():  # each system words it in its own way
             raise _UnreachedError(
                 f"{url.host}'s certificate is not trusted. For a home server, give its CA's file."
             ) from None

@@ -13,7 +13,7 @@ from proxy.api.messages import Message, SiteChanges
 from proxy.api.needs import NamedSite, TheEngine
 from proxy.api.status import SiteStatus, Status, site_status, status
 from proxy.config import file as config_file
-from proxy.config.certificates import ensure_ca, trust_bundle
+from proxy.config.certificates import ensure_ca, read_ca_files
 from proxy.config.settings import Settings
 from proxy.engine.engine import Engine
 from proxy.live.site import LiveSite
@@ -46,7 +46,7 @@ class SavedSite(Message):
 
 def _proposed(engine: Engine, name: str, values: SiteChanges) -> Settings:
     settings = config_file.preview(engine.services.home, ("sites", name), values.given)
-    trust_bundle(engine.services.home, settings.ca_files())  # refuses a ca_file that is no good
+    read_ca_files(engine.services.home, settings.ca_files())  # refuses a ca_file that is no good
     return settings
 
 
@@ -103,7 +103,6 @@ class Token(Message):
 
 
 class TokenTaken(Message):
-    kept: bool  # beyond this run
     message: str
 
 
@@ -111,8 +110,8 @@ class TokenTaken(Message):
 async def give_token(body: Token, site: NamedSite, engine: TheEngine) -> TokenTaken:
     if not (token := body.token.get_secret_value().strip()):
         raise TagveilError("No token was given. Paste it, and try again.")
-    kept, message = await engine.tokens.accept(site.live, token)
-    return TokenTaken(kept=kept, message=engine.services.home.as_typed(message))
+    message = await engine.tokens.accept(site.live, token)
+    return TokenTaken(message=engine.services.home.as_typed(message))
 
 
 @router.delete("/sites/{name}/token")
@@ -142,6 +141,8 @@ async def forget_site(
         await engine.services.in_order(engine.services.database.scrub)
 
     await engine.tokens.drop(site.live)
+    if remove:
+        await engine.tokens.drop_front(site.live)
     await engine.restart_site(name, erase)
     if remove:
         await engine.edit(("sites",), {name: None})

@@ -134,15 +134,19 @@ def read_ca_files(home: Home, ca_files: Iterable[Path]) -> list[x509.Certificate
 
 
 def trust_bundle(home: Home, ca_files: Iterable[Path]) -> Path:
-    """One file of the authorities that sites are checked against: the system's, and the user's own."""
-    system = Path(ssl.get_default_verify_paths().cafile or certifi.where()).read_bytes()
-    bundle = b"\n".join([system, *map(pem, read_ca_files(home, ca_files))])
+    """One file of the system's authorities and these, for mitmproxy, whose OpenSSL cannot ask the system."""
+    bundle = b"\n".join([_system_authorities(), *map(pem, read_ca_files(home, ca_files))])
     target = home.ca / f"sites-{_digest(bundle)}.pem"
     if not target.exists():
-        for old in home.ca.glob("sites-*.pem"):
-            old.unlink()
         write_private(target, bundle)
     return target
+
+
+def _system_authorities() -> bytes:
+    if file := ssl.get_default_verify_paths().cafile:
+        return Path(file).read_bytes()
+    listed = ssl.create_default_context().get_ca_certs(binary_form=True)  # the store of Windows
+    return "".join(map(ssl.DER_cert_to_PEM_cert, listed)).encode() or Path(certifi.where()).read_bytes()
 
 
 def _digest(data: bytes) -> str:

@@ -12,19 +12,19 @@ def host_and_port(host: str, port: int) -> str:
 
 def base_urls(settings: Settings, name: str) -> list[str]:
     site = settings.site(name)
-    return [base.url for base in site.module().bases]
+    return [base.url for base in site.watched_bases()]
 
 
 def routed_origins(settings: Settings) -> list[str]:
     """Those of the sites that are switched on, spelt as a browser spells them."""
-    sites = (each.module() for each in settings.sites.values() if each.mode != "off")
+    sites = (each for each in settings.sites.values() if each.mode != "off")
     return sorted(
         {
             f"{base.scheme}://{host_and_port(base.host, base.port)}".removesuffix(
                 ":443" if base.scheme == "https" else ":80"
             )
             for site in sites
-            for base in site.bases
+            for base in site.watched_bases()
         }
     )
 

@@ -28,10 +28,10 @@ from profiles.posts import Audience
 from profiles.risk import DEFAULT_THRESHOLD_BITS
 from proxy.config.addresses import host_and_port, is_loopback, origin_of
 from proxy.config.site_tokens import variable_for
-from proxy.sites import site_class
+from proxy.sites import KINDS, site_class
 
 if TYPE_CHECKING:  # it loads mitmproxy
-    from proxy.sites.base import Site
+    from proxy.sites.base import Base, Site
 
 type Mode = Literal["off", "watch", "suggest", "forge"]
 
@@ -161,7 +161,14 @@ class SiteSettings(Section):
         description="Where the site itself listens, behind the gateway, such as `http://127.0.0.1:9090`.",
     )
     own: bool = True
-    ca_file: UserPath | None = None
+    ca_file: UserPath | None = Field(
+        default=None,
+        description="A PEM file with the CA of a home server. It is trusted for this site alone.",
+    )
+    token_file: UserPath | None = Field(
+        default=None,
+        description="A file that holds the site's API token, such as one of systemd's credentials.",
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -235,6 +242,10 @@ class SiteSettings(Section):
 
     def module(self) -> "Site":
         return site_class(self.kind)(self.url)
+
+    def watched_bases(self) -> "tuple[Base, ...]":
+        """Where the user's own requests are read. Nowhere, for a kind that works by its token alone."""
+        return self.module().bases if KINDS[self.kind].traffic else ()
 
     @property
     def takes_decoys(self) -> bool:
@@ -310,7 +321,7 @@ class Settings(Section):
         return {
             base.host
             for site in self.sites.values()
-            for base in site.module().bases
+            for base in site.watched_bases()
             if base.scheme == "https"
         }
 

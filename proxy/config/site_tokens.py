@@ -1,45 +1,134 @@
-"""API tokens that the user gives us on purpose. They live in the environment or the system keyring."""
+"""Secrets that the user gives us on purpose. They live in the system keyring, or else in an owner-only file."""
 
-import os
+import hashlib
 import re
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
 from profiles.errors import TagveilError
+from profiles.files import write_private
+from proxy.config.home import Home
+
+KEYRING_SECONDS = 20.0  # long enough to type a password, if it asks for one
+_SERVICE = "tagveil"
+
+
+class KeyringTroubleError(TagveilError):
+    def __init__(self, *, locked: bool) -> None:
+        super().__init__(f"The system keyring {'is locked or does not answer' if locked else 'is faulty'}")
+        self.locked = locked
 
 
 def variable_for(name: str) -> str:
     return "TAGVEIL_TOKEN_" + re.sub(r"[^A-Z0-9]", "_", name.upper())
 
 
-def _entry(name: str, url: str) -> tuple[str, str]:
-    """With the URL, so that pointing a site elsewhere does not take its token along."""
-    return "tagveil", f"{name} {url}"
-
-
-def given_token(name: str, url: str, *, from_environment: bool = True) -> str | None:
-    if from_environment and (token := os.environ.get(variable_for(name), "").strip()):
-        return token
-    import keyring.errors  # slow to load
-
+def read_token_file(home: Home, path: Path) -> str:
     try:
-        return keyring.get_password(*_entry(name, url))
-    except keyring.errors.KeyringError:
-        return None
+        token = (home.config.parent / path).read_text(encoding="utf-8-sig").strip()
+    except OSError as error:
+        raise TagveilError(f"The token_file {path} cannot be read: {error.strerror}.") from None
+    except UnicodeError:
+        token = ""
+    if not token or not token.isprintable():
+        raise TagveilError(f"The token_file {path} must hold the API token alone, as one line of UTF-8.")
+    return token
 
 
-def keep_token(name: str, url: str, token: str | None) -> None:
-    """None removes it."""
-    import keyring.errors
+def _ask[T](call: Callable[[], T]) -> Future[T | None]:
+    """A keyring may never answer, so it gets a thread that nothing has to wait for. None if there is no keyring."""
+    answer: Future[T | None] = Future()
+    answer.set_running_or_notify_cancel()
 
+    def run() -> None:
+        from keyring import errors  # slow to load
+
+        try:
+            answer.set_result(call())
+        except (errors.NoKeyringError, errors.PasswordDeleteError):
+            answer.set_result(None)
+        except Exception as error:  # each back end fails in its own way
+            locked = isinstance(error, errors.KeyringLocked | errors.InitError)
+            answer.set_exception(KeyringTroubleError(locked=locked))
+
+    threading.Thread(target=run, name="tagveil-keyring", daemon=True).start()
+    return answer
+
+
+def wait_for[T](answer: Future[T]) -> T:
     try:
-        if token is None:
-            keyring.delete_password(*_entry(name, url))
-        else:
-            keyring.set_password(*_entry(name, url), token)
-    except keyring.errors.KeyringLocked:
-        raise TagveilError("The system keyring is locked. Unlock it and try again.") from None
-    except keyring.errors.KeyringError:
-        if token is not None:
-            raise TagveilError(
-                f"This system has no keyring that Tagveil can use. Set {variable_for(name)} in the environment "
-                "of `tagveil run` instead."
-            ) from None
+        return answer.result(KEYRING_SECONDS)
+    except TimeoutError:
+        raise KeyringTroubleError(locked=True) from None
+
+
+@dataclass(frozen=True)
+class Secret:
+    home: Home
+    entry: str  # names the URL, so that pointing a site elsewhere does not take its secret along
+
+    @classmethod
+    def token(cls, home: Home, name: str, url: str) -> Self:
+        return cls(home, f"{name} {url}")
+
+    @classmethod
+    def front(cls, home: Home, url: str) -> Self:
+        """NAME:PASSWORD, for a web server that asks for them in front of the site."""
+        return cls(home, f"(web server) {url}")
+
+    @property
+    def _file(self) -> Path:
+        return self.home.data / "site-tokens" / hashlib.sha256(self.entry.encode()).hexdigest()[:16]
+
+    @property
+    def was_given(self) -> bool:
+        """Earlier releases left no sign of a token in the keyring."""
+        return self._file.exists()
+
+    def in_file(self) -> str | None:
+        """It is newer than any in the keyring. The file is empty when the keyring has the secret."""
+        return self._file.read_text(encoding="utf-8") if self._file.exists() else None
+
+    def in_keyring(self) -> Future[str | None]:
+        def get() -> str | None:
+            import keyring
+
+            return keyring.get_password(_SERVICE, self.entry)
+
+        return _ask(get)
+
+    def keep(self, secret: str) -> str:
+        """Return where it is, as the end of a sentence."""
+
+        def store() -> bool:
+            import keyring
+
+            keyring.set_password(_SERVICE, self.entry, secret)
+            return keyring.get_password(_SERVICE, self.entry) == secret  # some back ends keep nothing
+
+        kept, why = None, "There is no system keyring"
+        try:
+            kept = wait_for(_ask(store))
+        except KeyringTroubleError as error:
+            why = str(error)
+        self.home.create()
+        self._file.parent.mkdir(mode=0o700, exist_ok=True)
+        write_private(self._file, b"" if kept else secret.encode())
+        return "in your keyring." if kept else f"in {self._file}, a file that only you can read. {why}."
+
+    def remove(self) -> None:
+        def delete() -> None:
+            import keyring
+
+            keyring.delete_password(_SERVICE, self.entry)
+
+        try:
+            wait_for(_ask(delete))
+        except KeyringTroubleError as error:
+            if error.locked:  # a faulty one may never mend, and must not stop a site from being erased
+                raise TagveilError(f"{error}. Unlock it and try again.") from None
+        self._file.unlink(missing_ok=True)

@@ -3,13 +3,15 @@
 import asyncio
 import ipaddress
 import socket
-import ssl
 
 import httpx
 
 from forgery.feeds import LARGEST_FEED_BYTES
 from forgery.safety import is_public_name
 from profiles.errors import TagveilError
+from proxy.config.home import Home
+from proxy.config.outbound import http_client
+from proxy.config.settings import Settings
 
 WAIT_SECONDS = 15
 _MOST_REQUESTS = 5
@@ -20,19 +22,12 @@ class NoAnswerError(TagveilError):
 
 
 class Downloads:
-    def __init__(self, upstream: str | None, trusted: ssl.SSLContext) -> None:
-        self._upstream = upstream
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self._upstream = settings.proxy.chain
         self._slots = asyncio.Semaphore(16)
-        self.client = httpx.AsyncClient(
-            proxy=upstream,
-            trust_env=False,
-            verify=trusted,
-            timeout=WAIT_SECONDS,
-            # A connection made to an address must not be reused for another name, whose certificate it never saw.
-            limits=httpx.Limits(max_keepalive_connections=0),
-            # Uncompressed, so that the size limit holds; and no name that marks the user as one of ours.
-            headers={"Accept-Encoding": "identity", "User-Agent": "Mozilla/5.0"},
-        )
+        # A connection made to an address must not be reused for another name, whose certificate it never saw.
+        limits = httpx.Limits(max_keepalive_connections=0)
+        self.client = http_client(home, settings, timeout=WAIT_SECONDS, limits=limits)
 
     async def get(self, address: str, *, vouched: str) -> bytes:
         """`vouched` is an address that the user or we chose. Its host alone may be private, or go without TLS."""

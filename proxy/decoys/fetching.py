@@ -1,7 +1,6 @@
 """One round of fetching: the directories if they are missing, the feeds that are due, and dead ones' successors."""
 
 import asyncio
-import ssl
 from collections import Counter
 from collections.abc import Collection
 
@@ -13,7 +12,6 @@ from forgery.supply.screen import Screen
 from forgery.supply.share import KEPT_FEEDS, KEPT_PAGES, KEPT_SECONDS, Leaning, share
 from forgery.timing import DAY
 from profiles.errors import TagveilError
-from proxy.config.certificates import trust_bundle
 from proxy.decoys.downloads import Downloads, NoAnswerError
 from proxy.decoys.feed_file import ASIDE_SECONDS, FeedFile, Record
 from proxy.live.services import Services
@@ -26,8 +24,7 @@ _MOST_PASSES = 4  # each replaces the dead feeds of the one before
 class Round:
     def __init__(self, services: Services, file: FeedFile) -> None:
         settings = services.settings
-        trusted = ssl.create_default_context(cafile=trust_bundle(services.home, settings.ca_files()))
-        self.downloads = Downloads(settings.proxy.chain, trusted)
+        self.downloads = Downloads(services.home, settings)
         self._file, self._now = file, services.clock()
         # A feed that the user has removed is forgotten at once, since its address may hold a key.
         stale = [

@@ -4,7 +4,6 @@ import asyncio
 import html
 import importlib
 import math
-import ssl
 import sys
 import time
 from collections.abc import Coroutine
@@ -12,8 +11,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
-from proxy.config.certificates import trust_bundle
 from proxy.config.home import Home
+from proxy.config.outbound import http_client
 from proxy.config.settings import Settings
 from proxy.problems import Alert, Problems, logger
 
@@ -111,18 +110,10 @@ class Alerts:
             headers["Click"] = link  # what ntfy opens when the warning is tapped
             message = f"{message}\n{link}"
 
-        def post() -> int:
-            import httpx  # slow to load
-
-            trusted = ssl.create_default_context(cafile=trust_bundle(self._home, settings.ca_files()))
-            options: dict[str, Any] = {"proxy": settings.proxy.chain, "verify": trusted, "trust_env": False}
-            with httpx.stream(
-                "POST", address, content=message, headers=headers, timeout=_WAIT_SECONDS, **options
-            ) as reply:
-                return reply.status_code
-
         try:
-            failure = None if (status := await asyncio.to_thread(post)) < 300 else f"answered HTTP {status}"
+            client = await asyncio.to_thread(http_client, self._home, settings, timeout=_WAIT_SECONDS)
+            async with client, client.stream("POST", address, content=message, headers=headers) as reply:
+                failure = None if reply.is_success else f"answered HTTP {reply.status_code}"
         except Exception:  # its text would quote the address
             failure = "could not be reached"
         if failure:

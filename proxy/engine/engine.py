@@ -130,7 +130,7 @@ class Engine:
             if services.detector is not detector:
                 await running.live.findings.follow_detector()
                 running.live.freshness.mark_stale()  # only the site has the notes
-            if old.mode == "off":
+            if old.mode == "off" or new.token_file != old.token_file:
                 await self.tokens.offer(running.live)
         for name in settings.sites:
             if name not in self.sites:
@@ -184,6 +184,7 @@ class Engine:
     async def _drop(self, name: str) -> None:
         running = self.sites.pop(name)
         live = running.live
+        self.tokens.stop_waiting(live)
         live.switch_off()  # stops a job that is under way
         try:
             async with asyncio.timeout(2):

@@ -1,6 +1,7 @@
 """Sends a site module's requests: under the user's login, within the limits, and never over their writes."""
 
 import asyncio
+import base64
 import json as json_module
 import random
 import time
@@ -13,6 +14,7 @@ from mitmproxy import http
 
 from profiles.exports.dates import parse_date
 from proxy.errors import ChallengeError, LoggedOutError, RateLimitError
+from proxy.live.fronts import check_for_front, is_challenge
 from proxy.live.logins import Logins
 from proxy.live.rate_limit import RateLimit
 from proxy.live.sender import Sender
@@ -29,13 +31,6 @@ _NOT_COPIED = (
 _FORM, _JSON = {"content-type": "application/x-www-form-urlencoded"}, {"content-type": "application/json"}
 _SCARCE_SECONDS = 60
 _LONGEST_PAUSE = 310  # Mastodon's allowance is for five minutes
-_CHALLENGE_SIGNS = (b"captcha", b"cf-turnstile", b"challenge-platform", b"cf-chl", b"anubis_challenge")
-
-
-def is_challenge(response: http.Response) -> bool:
-    """Whether a reply that is not the expected one is a robot check."""
-    start = (response.raw_content or b"")[:50_000].lower()
-    return "cf-mitigated" in response.headers or any(sign in start for sign in _CHALLENGE_SIGNS)
 
 
 def retry_after(response: http.Response) -> float | None:
@@ -81,6 +76,7 @@ class Channel:
     gate: WriteGate = field(default_factory=WriteGate)
     rate_limit: RateLimit = field(default_factory=RateLimit)
     direct_to: str | None = None  # where the site itself listens, behind a gateway
+    front: str | None = field(default=None, repr=False)  # NAME:PASSWORD, if its web server asks for them
 
 
 class SiteClient:
@@ -197,6 +193,8 @@ class SiteClient:
             raise ChallengeError
         if response.status_code == 429:
             raise RateLimitError(rate_limit.back_off(retry_after(response), write=write))
+        if self.login.given and not site.hosted:
+            check_for_front(request, response)
         if site.turned_down(request, response):
             raise LoggedOutError
         return response
@@ -243,5 +241,9 @@ class SiteClient:
                 request.headers[name if request.is_http2 else name.title()] = value
         for name, values in (login.headers | login.sign()).items():
             request.headers.set_all(name, values)
+        front = self._channel.front
+        token_needs_header = login.kind == "token" and path.startswith("/api/")
+        if front and login is self.login and not token_needs_header:
+            request.headers["Authorization"] = f"Basic {base64.b64encode(front.encode()).decode()}"
         request.raw_content = body
         return request

@@ -7,20 +7,23 @@ from dataclasses import replace
 
 from profiles.errors import TagveilError
 from proxy.errors import (
-    MALFORMED,
+    UNREADABLE,
     ChallengeError,
     InterruptedByUserError,
     LoggedOutError,
     NoLoginError,
+    SiteError,
     TokenRefusedError,
     UnexpectedReplyError,
 )
 from proxy.events import Bookmark
-from proxy.live.client import Channel, SiteClient, is_challenge
+from proxy.live.client import Channel, SiteClient
+from proxy.live.fronts import is_challenge
 from proxy.live.inbox import Inbox
 from proxy.live.logins import Logins
 from proxy.live.state import Health
 from proxy.live.store import SiteStore
+from proxy.problems import our_fault
 from proxy.sites.client import Login
 from proxy.store import bookmarks, ledger, records
 from proxy.store.database import Transaction
@@ -165,12 +168,17 @@ class Connection:
         try:
             try:
                 yield client
-            except (UnexpectedReplyError, *MALFORMED):
-                if client.last_reply is None:
+            except (UnexpectedReplyError, *UNREADABLE) as error:
+                reply = client.last_reply
+                if reply is None:
                     raise
-                if is_challenge(client.last_reply):
+                # A write's failure may be raised after the look-up that followed it.
+                status = error.status if isinstance(error, UnexpectedReplyError) else reply.status_code
+                if status == reply.status_code and is_challenge(reply):
                     raise ChallengeError from None
-                raise UnexpectedReplyError(client.last_reply.status_code) from None
+                raise UnexpectedReplyError(status) from None
+            except (TypeError, AttributeError) as error:
+                raise SiteError(our_fault("talking to the site", error)) from None
         except LoggedOutError:
             if client.login.given and client.login in self.held_logins():
                 self._services.alert(

@@ -35,9 +35,9 @@ class LiveSite:
         self.store = SiteStore(name, self.site.hidden_prefix, services)
         self.health, self.schedule = Health(name), Schedule()
         self.freshness = Freshness(self.schedule, syncs=bool(kind.hider or kind.poster) and settings.own)
-        self._channel = Channel(self.site, services, direct_to=settings.gateway_to)
+        self.channel = Channel(self.site, services, direct_to=settings.gateway_to)
         self.connection = Connection(
-            name, self._channel, self.store, self.health, lambda: self.settings.mode == "off"
+            name, self.channel, self.store, self.health, lambda: self.settings.mode == "off"
         )
         self.findings = Findings(name, self.site.hidden_prefix, self.store, services)
         self.guard = Guard(lambda: self.settings, self.store, self.findings)
@@ -62,7 +62,7 @@ class LiveSite:
 
     def adopt(self, settings: SiteSettings) -> None:
         """The kind and the address must be the same."""
-        self.settings, self._channel.direct_to = settings, settings.gateway_to
+        self.settings, self.channel.direct_to = settings, settings.gateway_to
         if settings.mode == "off":
             self.connection.logins.forget()
         self.schedule.wake()

@@ -5,7 +5,7 @@ a coroutine.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 from urllib.parse import urlsplit
@@ -112,6 +112,11 @@ class Site:
     def recognise(cls, page: Reply, url: str) -> str | None:
         """The site's base URL, if this page, fetched from `url` with no login, is one of this kind's."""
         return None
+
+    @classmethod
+    async def confirm(cls, url: str, visit: Callable[[str], Awaitable[Reply]]) -> str:
+        """A closer look at a site that has been recognised. Return its base URL, or refuse it."""
+        return url
 
     def token_login(self, token: str) -> Login:
         """The login for an API token that the user gives us on purpose."""

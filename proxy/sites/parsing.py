@@ -28,7 +28,10 @@ def answer(response: Reply, status: int = 200) -> Any:
     """The JSON of a reply to a request of ours."""
     if response.status_code != status:
         raise UnexpectedReplyError(response.status_code)
-    return response.json()
+    value = response.json()
+    if not isinstance(value, dict | list):
+        raise ValueError("a bare value")
+    return value
 
 
 def text(response: Reply) -> str:
@@ -38,7 +41,7 @@ def text(response: Reply) -> str:
 def as_list(value: object) -> list[Any]:
     """An empty object or text in an error must not pass for "no bookmarks"."""
     if not isinstance(value, list):
-        raise TypeError("not a list")
+        raise ValueError("not a list")
     return value
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import batched
 
 from forgery.timing import DAY
+from proxy.errors import UNREADABLE, SiteError
 from proxy.live.client import SiteClient
 from proxy.live.site import LiveSite
 from proxy.mirror import reconcile
@@ -49,9 +50,19 @@ async def sync(live: LiveSite, client: SiteClient, stamp: str | None = None) -> 
     age = 0.0 if news else live.services.clock() - changes.newest_added_at
     if age > -live.services.limits.outside_seconds:
         live.freshness.note_outside_change(max(age, 0))
+    await _look_as_visitor(live, client, any(each.post.public for each in listing))
     live.health.clear("syncing")
     logger.debug("%s: read %d bookmarks, with %d differences.", live.name, len(listing), changes.differences)
     return changes
+
+
+async def _look_as_visitor(live: LiveSite, client: SiteClient, has_public: bool = True) -> None:
+    try:
+        closed = has_public and not await live.site.shows_visitors(client)
+    except (SiteError, *UNREADABLE):  # in doubt, they see it all
+        closed = False
+    if closed != bool(await live.store.read(partial(records.fact, name="closed_to_visitors"))):
+        await live.store.write(partial(records.set_fact, name="closed_to_visitors", value=closed))
 
 
 def is_polled(live: LiveSite) -> bool:
@@ -65,3 +76,5 @@ async def poll(live: LiveSite, client: SiteClient) -> None:
     # A stamp may miss a rename, and some sites have none.
     if stamp != live.freshness.polled_stamp or abs(live.services.clock() - (synced_at or 0)) > DAY:
         await sync(live, client, stamp)
+    elif await live.store.read(partial(records.fact, name="closed_to_visitors")):
+        await _look_as_visitor(live, client)  # opening the site moves no stamp

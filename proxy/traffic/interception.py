@@ -1,10 +1,15 @@
 """Sets mitmproxy up to decrypt the switched-on sites and nothing else, and to reach them as the user would."""
 
 import re
+import ssl
+from collections import defaultdict
+from functools import lru_cache
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from mitmproxy import ctx
+from mitmproxy import connection, ctx, tls
 from mitmproxy.proxy import server_hooks
+from OpenSSL import SSL
 
 from proxy.config.addresses import is_loopback
 from proxy.config.certificates import authorities, ensure_ca, trust_bundle
@@ -12,7 +17,7 @@ from proxy.config.home import Home
 from proxy.config.other_proxies import refuse_to_bypass
 from proxy.config.settings import Settings
 from proxy.problems import logger
-from proxy.sites.base import ascii_host
+from proxy.sites.base import Base, ascii_host
 from proxy.traffic.untrusted import Untrusted
 
 LOOPBACK = "127.0.0.1"
@@ -21,8 +26,25 @@ _NOTHING = "(?!)"  # an empty list would decrypt everything
 
 
 def _patterns(settings: Settings) -> set[str]:
-    sites = (each.module() for each in settings.sites.values() if each.mode != "off")
-    return {f"^{re.escape(base.host)}:{base.port}$" for site in sites for base in site.bases}
+    sites = (each for each in settings.sites.values() if each.mode != "off")
+    return {f"^{re.escape(base.host)}:{base.port}$" for site in sites for base in site.watched_bases()}
+
+
+def _ca_files(settings: Settings) -> dict[tuple[str, int], list[Path]]:
+    """The sites' own, by host and port."""
+    files = defaultdict(list)
+    for site in settings.sites.values():
+        if site.ca_file:
+            for base in [*site.module().bases, Base.parse(site.gateway_to or site.url)]:
+                files[base.host, base.port].append(site.ca_file)
+    return files
+
+
+@lru_cache(16)
+def _trusting(bundle: Path) -> SSL.Context:
+    context = SSL.Context(SSL.TLS_CLIENT_METHOD)
+    context.load_verify_locations(bundle, ssl.get_default_verify_paths().capath)
+    return context
 
 
 def _mode(settings: Settings) -> tuple[str, str | None]:
@@ -43,6 +65,7 @@ class Interception:
         self._untrusted = Untrusted(home)
         self.addons = [self._untrusted]
         self.applying = False
+        self._own_trust: dict[tuple[str, int], Path] = {}
         self._dashboard_port: int | None = None
 
     def shield(self, dashboard_port: int) -> None:
@@ -51,7 +74,11 @@ class Interception:
     def apply(self, settings: Settings) -> None:
         options, home = ctx.options, self._home
         refuse_to_bypass(settings, options.listen_port)
-        trusted = trust_bundle(home, settings.ca_files())
+        for_all = [settings.proxy.ca_file] if settings.proxy.ca_file else []
+        trusted = trust_bundle(home, for_all)
+        own_trust = {
+            address: trust_bundle(home, [*for_all, *files]) for address, files in _ca_files(settings).items()
+        }
         if advice := ensure_ca(home, settings.hosts()):
             logger.warning(advice)
         mode, auth = _mode(settings)
@@ -69,6 +96,7 @@ class Interception:
             "upstream_cert": False,  # it would copy names that our CA may not sign
             "ssl_insecure": False,
             "ssl_verify_upstream_trusted_ca": str(trusted),
+            "ssl_verify_upstream_trusted_confdir": ssl.get_default_verify_paths().capath,
             "stream_large_bodies": str(LARGEST_HELD_BYTES),
         }
         self.applying = True
@@ -78,8 +106,20 @@ class Interception:
             )
         finally:
             self.applying = False
+        self._own_trust = own_trust
+        for unused in set(home.ca.glob("sites-*.pem")) - {trusted, *own_trust.values()}:
+            unused.unlink()
         self._untrusted.follow(settings)
         _close_connections(".*" if rerouted else "|".join(dropped | added) or _NOTHING)
+
+    def tls_start_server(self, data: tls.TlsData) -> None:
+        """A site's `ca_file` vouches for that site alone. mitmproxy has only one list of authorities."""
+        assert isinstance(data.conn, connection.Server)
+        host, port = data.conn.address or ("", 0)
+        if bundle := self._own_trust.get((ascii_host(host), port)):
+            ctx.master.addons.get("tlsconfig").tls_start_server(data)  # it may not have had its turn
+            assert data.ssl_conn
+            data.ssl_conn.set_context(_trusting(bundle))  # the checks of the name stay as they are
 
     def server_connect(self, data: server_hooks.ServerConnectionHookData) -> None:
         host, port = data.server.address or ("", 0)

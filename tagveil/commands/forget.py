@@ -17,7 +17,8 @@ def forget(name: SiteName, yes: YesFlag = False) -> None:
 
 
 def erase(name: str, *, yes: bool, remove: bool) -> None:
-    from proxy.config.site_tokens import keep_token
+    from proxy.config.home import Home
+    from proxy.config.site_tokens import Secret
     from proxy.sites import site_class
     from tagveil.control import call, site_path, site_status
 
@@ -39,5 +40,5 @@ def erase(name: str, *, yes: bool, remove: bool) -> None:
     if not yes:
         confirm(f"Erase the local data of {name}?")
     if site_class(site["kind"]).takes_token:
-        keep_token(name, site["url"], None)
+        Secret.token(Home(), name, site["url"]).remove()
     call("POST", site_path(name, "/forget"), query={"strand_decoys": bool(on_site), "remove": remove})

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import quote
 
 import typer
 
@@ -82,6 +83,10 @@ def change(
         typer.Option("--own/--no-own", help="--no-own reads someone else's site for the population."),
     ] = None,
     ca_file: Annotated[Path | None, typer.Option(help="The CA of a home server, as PEM.")] = None,
+    token_file: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help='A file that holds the site\'s API token. "" stops using it.'),
+    ] = None,
     gateway_port: Annotated[
         int | None,
         typer.Option(help="The port on 127.0.0.1 that your web server forwards to. 0 removes the gateway."),
@@ -102,6 +107,9 @@ def change(
             "Say what to change, such as --mode watch. `tagveil site set --help` lists it all."
         )
     after = ({} if adding else site_status(name)) | values
+    if url and sys.stdin.isatty() and (user := re.match(r"(\w+://[^/:@]+)(@.*)", url)):
+        password = typer.prompt("The web server's password", hide_input=True, err=True)
+        after["url"] = f"{user[1]}:{quote(password, safe='')}{user[2]}"
     if "url" in after and (url is not None or kind is not None):
         found = call(
             "POST", "/probe", {key: after.get(key) for key in ("url", "kind", "ca_file")} | {"check": check}
@@ -124,7 +132,7 @@ def change(
     else:
         where = f", {saved['label']} at {saved['url']}," if adding or "url" in values else ""
         say(f"{name}{where} is in {saved['mode']} mode.")
-    if adding and saved["own"]:
+    if adding and saved["own"] and not token_file:
         warn(_next_step(name, saved["kind"]))
     if values.get("gateway_port"):
         warn(f"Next, tell your web server: `tagveil gateway {name} --for nginx`, or `--for caddy`.")
@@ -145,8 +153,8 @@ def _values(flags: Mapping[str, Any]) -> dict[str, Any]:
         values["only_public"] = None
     if values.get("gateway_port") == 0:
         values |= {"gateway_port": None, "gateway_to": None}
-    if "ca_file" in values:
-        values["ca_file"] = str(Path(values["ca_file"]).expanduser().absolute())
+    for key in values.keys() & {"ca_file", "token_file"}:
+        values[key] = str(Path(values[key]).expanduser().absolute()) if values[key] else None
     for key in values.keys() & {"rate", "max_rate"}:
         if key == "rate" and flags[key].strip().lower() == "auto":
             values[key] = "auto"
@@ -198,6 +206,8 @@ def _show_preview(preview: Mapping[str, Any]) -> None:
 
 def _next_step(name: str, kind: str) -> str:
     module = site_class(kind)
+    if not KINDS[kind].traffic:
+        return f"Next, give Tagveil a token: `tagveil site token {name}`\n  {module.token_help}"
     if not module.takes_token:
         return "Next, run `tagveil browser` and use the site there."
     return (

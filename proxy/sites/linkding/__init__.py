@@ -1,8 +1,11 @@
 """linkding, through its forms (session cookie) or its REST API (token or cookie)."""
 
-from collections.abc import AsyncIterator, Sequence
+import re
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from urllib.parse import urljoin, urlsplit
 
+from profiles.errors import TagveilError
 from proxy.events import Bookmark, Survey
 from proxy.sites import markup
 from proxy.sites.base import Site
@@ -10,7 +13,20 @@ from proxy.sites.client import Client, Login, Reply, Request
 from proxy.sites.linkding import api
 from proxy.sites.linkding.assets import Assets
 from proxy.sites.linkding.tags import Tags
-from proxy.sites.parsing import checked_token, text
+from proxy.sites.parsing import ACCEPT_JSON, checked_token, text
+
+_OLDEST, _PRESENT = (1, 30), (1, 46)
+_UNSORTED_SECONDS = 3600
+
+
+def _checked_version(reply: Reply) -> tuple[int, int] | None:
+    stated = re.search(r'"version": ?"(\d{1,4})\.(\d{1,4})', text(reply))
+    version = (int(stated[1]), int(stated[2])) if stated else None
+    if version and version < _OLDEST:
+        raise TagveilError(
+            f"This is linkding {version[0]}.{version[1]}. Tagveil needs 1.30 or later, so upgrade it."
+        )
+    return version
 
 
 class Linkding(Site):
@@ -22,6 +38,7 @@ class Linkding(Site):
         super().__init__(url)
         self.tags = Tags()
         self.assets = Assets()
+        self.is_old = False  # it can neither sort by the last change nor delete a tag
 
     @classmethod
     def recognise(cls, page: Reply, url: str) -> str | None:
@@ -30,6 +47,11 @@ class Linkding(Site):
         if root is None:
             return None
         return urljoin(url, (root.attributes["data-api-base-url"] or "").removesuffix("api/")).rstrip("/")
+
+    @classmethod
+    async def confirm(cls, url: str, visit: Callable[[str], Awaitable[Reply]]) -> str:
+        _checked_version(await visit(f"{url}/health"))
+        return url
 
     def token_login(self, token: str) -> Login:
         return Login(
@@ -41,7 +63,15 @@ class Linkding(Site):
         return response.status_code == 401 or (response.status_code == 302 and target.endswith("/login"))
 
     async def identify(self, client: Client, expected: str | None) -> str:
+        # Newer versions give their number with the profile. All give it with their health.
+        version = _checked_version(await client.send("GET", api.PROFILE, headers=ACCEPT_JSON))
+        version = version or _checked_version(await client.send("GET", "/health", by_script=True))
+        self.is_old = version is None or version < _PRESENT
         return await api.user_name(client)
+
+    async def shows_visitors(self, client: Client) -> bool:
+        """With sharing on, the server's other users see what is shared, even if strangers do not."""
+        return (await api.get(client, api.PROFILE))["enable_sharing"] is not False
 
     async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
         await self.tags.refresh(client)
@@ -59,4 +89,5 @@ class Linkding(Site):
         return Survey(active["count"] + archived["count"], [api.bookmark(item) for item in active["results"]])
 
     async def stamp(self, client: Client) -> str:
-        return await api.stamp(client)
+        # An edit to an earlier bookmark leaves an old version's lists as they were, so those are read hourly.
+        return await api.stamp(client) + (f" {time.time() // _UNSORTED_SECONDS}" if self.is_old else "")

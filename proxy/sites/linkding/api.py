@@ -14,6 +14,7 @@ from proxy.sites.client import Client
 from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list, digest, text
 
 LISTS = ("/api/bookmarks/", "/api/bookmarks/archived/")  # neither includes the other
+PROFILE = "/api/user/profile/"
 PAGE = 1000
 UNREAD, FILE = "an unread mark", "an uploaded file"
 _MOST_MATCHES = 100
@@ -30,9 +31,11 @@ def bookmark(item: dict[str, Any]) -> Bookmark:
     added, modified = (datetime.fromisoformat(item[f"date_{x}"]).timestamp() for x in ("added", "modified"))
     post = Post(
         url=item["url"],
-        title=item["title"],
+        title=item["title"]
+        or item.get("website_title")
+        or "",  # up to 1.34, what the server fetched is apart
         tags=tuple(item["tag_names"]),
-        notes=notes_of(item["description"], item["notes"]),
+        notes=notes_of(item["description"] or item.get("website_description") or "", item["notes"]),
         public=item["shared"],
         saved_at=added,
     )
@@ -48,7 +51,7 @@ async def get(client: Client, path: str, **query: object) -> Any:
 
 async def user_name(client: Client) -> str:
     # No JSON reply names the user. The API's own pages for people do.
-    response = await client.send("GET", "/api/user/profile/", headers={"accept": "text/html"})
+    response = await client.send("GET", PROFILE, headers={"accept": "text/html"})
     name = markup.html(text(response)).css_first("li.navbar-text")
     if response.status_code != 200 or name is None:
         raise UnexpectedReplyError(response.status_code)
@@ -139,7 +142,10 @@ async def auto_tags(client: Client, url: str) -> list[str]:
 
 
 def csrf_token(client: Client) -> str:
-    match = re.search(r"\bld_csrftoken=(\w+)", ";".join(client.login.headers["cookie"]))
+    cookies = ";".join(client.login.headers["cookie"])
+    match = re.search(r"\bld_csrftoken=(\w+)", cookies) or re.search(
+        r"\bcsrftoken=(\w+)", cookies
+    )  # before 1.46
     return match[1] if match else ""
 
 

@@ -29,7 +29,10 @@ def _parse(response: Reply) -> Any:
 def _answer(response: Reply) -> Any:
     if response.status_code != 200:
         raise UnexpectedReplyError(response.status_code)
-    return _parse(response)
+    reply = _parse(response)
+    if not isinstance(reply, dict | list):
+        raise ValueError("not what was asked for")
+    return reply
 
 
 def result(response: Reply) -> str | None:

@@ -1,6 +1,6 @@
 """Shaarli, through its forms (session cookie) or its REST API (short-lived token)."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 
 from profiles.posts import Post
 from proxy.events import Bookmark, Survey
@@ -8,6 +8,8 @@ from proxy.sites.base import LosesWrites, Site
 from proxy.sites.client import Client, Login, Reply, Request
 from proxy.sites.shaarli import api, pages, tokens, touches
 from proxy.sites.shaarli.forms import Forms, sent_to_login
+
+_SCRIPT = "/index.php"  # without URL rewriting, every route is below it
 
 
 class Shaarli(Site, LosesWrites):
@@ -22,12 +24,22 @@ class Shaarli(Site, LosesWrites):
         self.forms = Forms()
         self.thumbnails = touches.Thumbnails()
 
+    def base_urls(self) -> Iterable[str]:
+        return dict.fromkeys([self.url, self.url.removesuffix(_SCRIPT)])
+
     def path_of(self, request: Request) -> str:
-        return super().path_of(request).removeprefix("/index.php")  # as served without URL rewriting
+        return super().path_of(request).removeprefix(_SCRIPT)
 
     @classmethod
     def recognise(cls, page: Reply, url: str) -> str | None:
         return pages.base_url(page, url)
+
+    @classmethod
+    async def confirm(cls, url: str, visit: Callable[[str], Awaitable[Reply]]) -> str:
+        for base in (url, url + _SCRIPT):
+            if (await visit(f"{base}/open-search")).status_code != 404:
+                return base
+        return url
 
     def token_login(self, token: str) -> Login:
         return tokens.from_secret(self.url, token)
@@ -43,6 +55,13 @@ class Shaarli(Site, LosesWrites):
 
     async def survey(self, client: Client) -> Survey:
         return await (api.survey if by_api(client) else self.forms.survey)(client)
+
+    async def shows_visitors(self, client: Client) -> bool:
+        """The feed too, which a web server's password often leaves out."""
+        for path, query in (("/feed/atom", {"nb": "1"}), ("/", {})):
+            if not pages.shows_nothing(await client.send("GET", path, query=query, visitor=True)):
+                return True
+        return False
 
     async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
         # Shaarli loads its whole datastore for any request, so one request costs it less than many pages.

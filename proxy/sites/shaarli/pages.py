@@ -18,6 +18,7 @@ _NEW_SESSION = re.compile(
     r"(?:^|, )shaarli=(?:[^;]*+(?:; *+expires=[^;]*+)?(?:; *+max-age=\d++)?; *+path=([^;,]*+))?",
     re.IGNORECASE,
 )
+_SIGN_ON = re.compile(r"login|sign.?[io]n|auth|sso", re.IGNORECASE)
 _SEARCH_LINK = re.compile(r'<(?:atom:)?link\b(?=[^<>]*?title="Shaarli )[^<>]*?href="([^"<>]*)/open-search#?"')
 
 
@@ -43,6 +44,15 @@ def base_url(response: Reply, url: str) -> str | None:
         ._replace(path=path.rstrip("/").removesuffix("/index.php"), query="", fragment="")
         .geturl()
     )
+
+
+def shows_nothing(response: Reply) -> bool:
+    """Whether a visitor was asked to log in, or given a list or feed of Shaarli's with no permalink in it."""
+    if response.status_code != 200:
+        return (
+            response.status_code == 401 or _SIGN_ON.search(response.headers.get("location", "")) is not None
+        )
+    return "/shaare/" not in text(response) and _SEARCH_LINK.search(text(response)) is not None
 
 
 def field(page: LexborHTMLParser, name: str) -> str | None:

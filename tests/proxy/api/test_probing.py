@@ -43,7 +43,7 @@ def test_an_international_name_is_reached_through_the_upstream_with_no_query(pro
     fence.ports.add(shaarli.port)
     found = probe(proxy, f"http://Bücher.test:{shaarli.port}/login?key=secret")
     assert found["url"] == f"http://xn--bcher-kva.test:{shaarli.port}"
-    assert fence.targets == [f"{found['url']}/login"]
+    assert fence.targets == [found["url"] + path for path in ("/login", "/open-search")]
 
 
 def test_a_hosted_site_is_known_without_being_contacted(proxy, fence):
@@ -70,7 +70,7 @@ def test_what_is_no_address_is_refused_unsent(proxy, fence):
         "my links": "not a web address",
         "https://": "not a web address",
         "ftp://links.test": "must start with",
-        "https://me:hunter2@links.test": "Leave the user name",
+        "https://me@links.test": "no password",
     }
     for url, cause in causes.items():
         with pytest.raises(ApiError, match=cause):

@@ -1,12 +1,13 @@
 """Requests to public names are only built here, and never sent."""
 
 import asyncio
-import ssl
 
 import httpx
 import pytest
 
 from profiles.errors import TagveilError
+from proxy.config.home import Home
+from proxy.config.settings import Settings
 from proxy.decoys import downloads
 from tests.support.front_server import FrontServer
 
@@ -17,7 +18,7 @@ def request_for(url, monkeypatch, addresses, upstream=None):
         return addresses
 
     async def build():
-        fetcher = downloads.Downloads(upstream, ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+        fetcher = downloads.Downloads(Home(), Settings(proxy={"upstream": upstream}))
         async with fetcher.client:
             return await fetcher._public(httpx.URL(url))
 
@@ -52,7 +53,7 @@ def test_the_request_goes_over_tls_to_the_address_that_was_checked(monkeypatch):
 
 def test_downloads_go_through_the_users_own_proxy():
     async def get(upstream, url):
-        fetcher = downloads.Downloads(upstream, ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+        fetcher = downloads.Downloads(Home(), Settings(proxy={"upstream": upstream}))
         async with fetcher.client:
             return await fetcher.get(url, vouched=url)
 

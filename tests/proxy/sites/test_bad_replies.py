@@ -83,7 +83,7 @@ def test_a_query_and_cookies_are_not_parsed_again_for_each_field(kind, path, mon
 def test_a_tag_that_is_not_text_never_reaches_the_store():
     site, as_json = Whole("raindrop", NOWHERE), {"content-type": "application/json"}
     request = http.Request.make("PUT", f"{NOWHERE}/v1/raindrops/0", '{"tags": [2024]}', as_json)
-    with pytest.raises(TypeError):
+    with pytest.raises(ValueError, match="wrong type"):
         site.events(site.route(request), request, http.Response.make(200, '{"result": true}'))
 
 

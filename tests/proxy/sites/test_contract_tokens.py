@@ -26,7 +26,7 @@ def test_a_token_reads_polls_warns_forges_and_purges(scene):
     with pytest.raises(ApiError, match="does not accept that token"):
         give(scene, phone.token + "x")
     assert not proxy.status()["has_token"]
-    assert not give(scene, f" {phone.token}\n")["kept"], "the tests have no keyring"
+    assert "only you can read" in give(scene, f" {phone.token}\n")["message"], "the tests have no keyring"
     status = scene.status()
     assert (status["bookmarks"], status["has_token"], status["problems"]) == (4, True, [])
 
