@@ -99,6 +99,14 @@ class Connection:
         self.account = name
         await self._store.write(lambda tx: records.set_fact(tx, "account", name))
 
+    @asynccontextmanager
+    async def apart(self, login: Login) -> AsyncIterator[SiteClient]:
+        """A conversation under a login that nothing else gets to use."""
+        channel = replace(self._channel, logins=Logins())
+        channel.logins.remember(login, self._services.clock())
+        async with self._talking(SiteClient(channel, login)) as client:
+            yield client
+
     async def try_token(self, login: Login) -> None:
         """Raise unless the site takes it, for our account. Nothing else gets to use it meanwhile."""
         trial = replace(self._channel, logins=Logins())

@@ -209,7 +209,7 @@ def test_a_purge_that_is_running_shows_its_progress_and_no_problem(scene):
     decoys, reached, go_on = scene.forge(), Event(), Event()
 
     def hold(arrival, forward):
-        if arrival.method == "DELETE" and len(scene.decoys()) < len(decoys):
+        if arrival.method == "DELETE" and "/bookmarks/" in arrival.path and len(scene.decoys()) < len(decoys):
             reached.set()
             go_on.wait(30)
         return forward()
