@@ -24,7 +24,7 @@ NOTES_COST = 2.0
 LANGUAGE_COST = 30.0
 MISSING_COST = 40.0  # for lacking all the model's tags, and in proportion for some
 # A tag: whether the title holds it, how close they are in meaning, its length, and whether it has several words.
-NAMED_COST, FIT_COST, LENGTH_COST, JOINED_COST = 2.0, 15.0, 3.0, 2.0
+NAMED_COST, FIT_COST, LENGTH_COST, JOINED_COST = 2.0, 15.0, 25.0, 20.0
 NEW_TAG_COST = 0.5
 # Protection: for each tag in a category that is not needed, and for the waste of the whole beyond a limit.
 WASTE_COST = 5.0
@@ -32,7 +32,7 @@ MOST_WASTE, EXCESS_COST = 0.45, 60.0
 PLAIN_WASTE = 0.4  # a tag with no category does no good, but it spends none of the rate
 NOISE = 0.5
 
-SHORTLIST = 200  # pages that have their tags chosen at one time
+SHORTLIST = 500  # pages that have their tags chosen at one time
 
 
 @dataclass(frozen=True, slots=True)

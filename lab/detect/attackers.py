@@ -21,11 +21,12 @@ _PAGE = ("address", "title", "notes", "title fit", "tag count")
 ATTACKERS = {
     "page": _PAGE,
     "page-feeds": (*_PAGE, "feed list"),
+    "language": ("language",),
     "form": _FORM,
     "timing": _TIMING,
     "account": _ACCOUNT,
     "history": _HISTORY,
-    "informed": (*_HISTORY, "sources", "address", "title fit", "feed list"),
+    "informed": (*_HISTORY, "sources", "address", "title fit", "feed list", "language"),
 }
 
 FOLDS = 3
@@ -34,13 +35,17 @@ RESAMPLES = 200
 
 
 def suspicion(features: Table, is_decoy: NDArray[np.bool_], users: NDArray[np.intp], seed: int) -> Vector:
-    """Each post's chance of being a decoy, from a model that never saw its account."""
+    """Each post's chance of being a decoy, from a model that never saw its account.
+
+    A lone account has no others to learn from. There the model is told the truth about the rest of its posts.
+    """
     scores, count = np.zeros(len(users)), int(users.max()) + 1
-    folds = count if count <= FEW_USERS else FOLDS
+    folds = count if 1 < count <= FEW_USERS else FOLDS
+    groups = users if count > 1 else np.arange(len(users))
     # Threads gain little on tables of this size, and lose much on a busy machine.
     with threadpool_limits(1):
         for fold in range(folds):
-            test = users % folds == fold
+            test = groups % folds == fold
             varied = [len(np.unique(column[~np.isnan(column)])) > 1 for column in features[~test].T]
             if any(varied) and is_decoy[~test].any():
                 model = HistGradientBoostingClassifier(

@@ -17,7 +17,7 @@ from lab.detect.trial import Trial, hiding_row
 from lab.detect.workers import Stage, chance, replay_all, replay_history, set_up
 from lab.folksonomy import Folksonomy
 from lab.simulation.cast import EARLIER_SHARE, Group, History, choose_cast
-from lab.simulation.replay import Setting
+from lab.simulation.replay import READINGS, Setting
 from lab.simulation.web import Web
 from profiles.categoriser.categoriser import Categoriser
 from profiles.errors import TagveilError
@@ -106,30 +106,29 @@ def detect(
 
 def detect_on_web(
     data: Folksonomy,
-    web: Web,
+    web: Web | None,
     load: Callable[[], Categoriser],
     options: Options,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Any]:
-    """The same for real histories, whose decoys come from `web`."""
+    """The same for real histories, whose decoys come from `web` or, without one, from the starter list."""
     attackers = _attackers(data, options, pages=True)
-    names = [name for name in options.generators if name in _REPLAYED]
+    names = [name for name in options.generators if name in (_REPLAYED if web else _REPLAYED[1:])]
     if not attackers or not (names or HIDING in options.generators):
         raise TagveilError(
-            "With --web, use the generators tagveil, tagveil-bundled or hiding, and no timing."
+            "For histories, use the generators tagveil-bundled, hiding or, with --web, tagveil, and no timing."
         )
     stage = Stage(load, (), options.rate, math.inf, options.seed)
     setting, meanings = set_up(stage)
     histories = [History(user, posts, int(len(posts) * EARLIER_SHARE)) for user, posts in data.posts.items()]
-    listed = web.hosts | {host_of(post.url) for post in starter_posts()}
+    listed = {host_of(post.url) for post in starter_posts()}.union(web.hosts if web else ())
     observer = Observer(data, [], setting, meanings, listed)
-    steps, total = count(1), len(names) * (len(histories) + len(attackers))
+    steps, total = count(1), len(names) * (READINGS * len(histories) + len(attackers))
     summaries, rows = [], []
     for name in names:
         decoys = []
         for history in histories:
-            decoys.append(replay_history(stage, name, history, web))
-            progress(next(steps), total)
+            decoys.append(replay_history(stage, name, history, web, lambda: progress(next(steps), total)))
         _require_some(decoys, name, data)
         trial = Trial(histories, decoys, setting, observer)
         apart = {"share_of_closed_form_by_account": trial.shares_of_closed_form()}
@@ -140,7 +139,7 @@ def detect_on_web(
             progress(next(steps), total)
     beyond = {history.user: beyond_decoys(history.posts[history.earlier :]) for history in histories}
     result = _result(data, histories, setting, options, summaries, rows)
-    return result | {"feeds": len(web.items), "beyond_decoys_by_account": beyond}
+    return result | {"feeds": len(web.items) if web else 0, "beyond_decoys_by_account": beyond}
 
 
 def _attackers(data: Folksonomy, options: Options, *, pages: bool) -> dict[str, list[str]]:

@@ -4,10 +4,12 @@ import math
 import re
 from collections import Counter
 from collections.abc import Container, Sequence
+from functools import cache
 from itertools import combinations
 from statistics import fmean
 
 import numpy as np
+import py3langid
 from numpy.typing import NDArray
 
 from forgery.account import host_of
@@ -39,6 +41,7 @@ FAMILIES = {
     "address": "the address's depth, length, digits, hyphens and query, and how often its host recurs",
     "title fit": "how close the tags are to the title in meaning, and how many of them it holds",
     "feed list": "whether the host is among the feeds or in the starter list",
+    "language": "how much of the account is in the title's language, and whether that is English",
 }
 
 _SEPARATOR = re.compile(r"[ _.+-]")
@@ -55,7 +58,7 @@ def families_in(data: Folksonomy, *, pages: bool = False) -> list[str]:
         "gaps": data.timed,
         "calendar": data.timed,
         "sources": not pages,
-        **dict.fromkeys(("address", "title fit", "feed list"), pages),
+        **dict.fromkeys(("address", "title fit", "feed list", "language"), pages),
     }
     return [family for family in FAMILIES if has.get(family, True)]
 
@@ -109,6 +112,7 @@ class Observer:
             tables |= {
                 "address": _addresses(posts),
                 "title fit": np.array([self._title_fit(post) for post in posts]),
+                "language": _languages(posts),
                 "feed list": _column([host_of(post.url) in self._feed_hosts for post in posts]),
             }
         return {family: _with_context(tables[family]) for family in self._families}
@@ -118,6 +122,9 @@ class Observer:
         known = self._known.setdefault(history.user, {})
         own = _tags_and_pairs(self._data.posts[history.user])
         earlier = Counter(key for post in history.posts[: history.earlier] for key in post.tag_keys)
+        self._meanings(
+            [text for post in posts if post not in known for text in post.tag_keys]
+        )  # in one batch
         earlier_vectors = self._meanings(list(earlier))
         for post in posts:
             if post in known:
@@ -195,6 +202,18 @@ def _addresses(posts: Sequence[Post]) -> Table:
         digits, recurs = sum(map(str.isdigit, path)), math.log(hosts[host_of(post.url)])
         rows.append([depth, len(post.url), len(path), len(query), digits, path.count("-"), recurs])
     return np.array(rows)
+
+
+def _languages(posts: Sequence[Post]) -> Table:
+    """By another detector than Tagveil's own, which would share its mistakes."""
+    codes = [_language_of(post.title) for post in posts]
+    uses = Counter(codes)
+    return np.array([[uses[code] / len(codes), code == "en"] for code in codes])
+
+
+@cache
+def _language_of(title: str) -> str:
+    return str(py3langid.classify(title)[0])
 
 
 def _recurrence(keys: Sequence[tuple[str, ...]]) -> Table:

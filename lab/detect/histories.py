@@ -1,6 +1,7 @@
 """Real histories, with their addresses and titles: one file for each account."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 
@@ -9,6 +10,7 @@ from forgery.safety import LONGEST_NOTES
 from forgery.supply.sources import is_shunned
 from lab.folksonomy import Folksonomy
 from lab.simulation.histories import load_history
+from lab.simulation.tables import columns_of
 from profiles.errors import TagveilError
 from profiles.findings.detector import LEAST_WORDS
 from profiles.posts import Post
@@ -18,12 +20,19 @@ NEWEST = 400
 FEWEST = 40
 
 
+def is_history(path: Path) -> bool:
+    """Whether a lone file is one person's bookmarks, and not a table of many users."""
+    if path.suffix.lower() in (".html", ".htm", ".json", ".xml"):
+        return True
+    with suppress(TagveilError):  # a table may be in another encoding, and its own reader names any fault
+        return ".tsv" in path.suffixes and "notes_length" in columns_of(path)
+    return False
+
+
 def load_histories(paths: Sequence[Path]) -> Folksonomy:
     """The newest tagged and dated bookmarks of each. Their times choose the pages, and are not attacked."""
-    if len({path.name for path in paths}) < max(2, len(paths)):
-        raise TagveilError(
-            "Give two or more histories, with different names: the attacker is scored on accounts that it never saw."
-        )
+    if len({path.name for path in paths}) < len(paths):
+        raise TagveilError("The histories need different names, since the results go by them.")
     accounts = {}
     for path in paths:
         posts = load_history(path)

@@ -10,6 +10,10 @@ from lab.report.figures import percent
 
 type Result = Mapping[str, Any]
 
+_ALONE = (
+    "With one history, the attacker is told the truth about two thirds of its posts, and scored on the rest. A real "
+    "one would seldom know so much."
+)
 ATTACK_HEADINGS = ("Generator", "Attacker", "AUC (range)", "Risk cut after filtering")
 GENERATOR_HEADINGS = (
     "Generator",
@@ -49,10 +53,11 @@ def generator_cells(result: Result) -> list[list[str]]:
 
 def setting(result: Result) -> str:
     if "feeds" in result:
-        return (
-            f"{result['users']} histories, {result['real_posts']:,} real posts, rate {result['rate']}, "
-            f"{result['feeds']:,} stand-in feeds."
+        histories = "One history" if result["users"] == 1 else f"{result['users']} histories"
+        pages = (
+            f"{result['feeds']:,} stand-in feeds" if result["feeds"] else "the starter list alone (no --web)"
         )
+        return f"{histories}, {result['real_posts']:,} real posts, rate {result['rate']}, {pages}."
     clock = f"{result['login']} login" if result["timed"] else "no times of day, so no clock"
     return (
         f"{result['data']}: {result['users']:,} {result['group']} users, {result['real_posts']:,} real posts, "
@@ -71,6 +76,7 @@ def remarks(result: Result) -> list[str]:
         "The range runs from the lowest account to the highest."
         if "feeds" in result
         else "The range is a 95% interval.",
+        *([_ALONE] if result["users"] == 1 else []),
         *(
             f"{row['generator']} against page: "
             + ", ".join(f"{name} {auc:.2f}" for name, auc in row["auc_by_account"].items())

@@ -61,12 +61,14 @@ def chance(stage: Stage, name: str, history: History) -> random.Random:
     return random.Random(f"{stage.seed} {name} {history.user}")
 
 
-def replay_history(stage: Stage, name: str, history: History, web: Web) -> list[Post]:
+def replay_history(
+    stage: Stage, name: str, history: History, web: Web | None, step: Callable[[], None] = lambda: None
+) -> list[Post]:
     """A real history's decoys. They share one process, and so the work of reading the pages."""
     rng, (setting, meanings) = chance(stage, name, history), set_up(stage)
     secret = rng.randbytes(16)
-    feeds = Subscription(web, Screen(meanings), secret) if name == "tagveil" else None
-    return replay_on_web(history, _controller(stage, name).with_secret(secret), setting, feeds, rng)
+    feeds = Subscription(web, Screen(meanings), secret) if web and name == "tagveil" else None
+    return replay_on_web(history, _controller(stage, name).with_secret(secret), setting, feeds, rng, step)
 
 
 def _replay(stage: Stage, name: str, histories: Sequence[History]) -> list[list[Post]]:

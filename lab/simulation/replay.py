@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,12 +10,15 @@ import numpy as np
 from forgery.account import RECENT_POSTS, Account, Policy, Rest
 from forgery.controller import Controller
 from forgery.plan import Draft
+from forgery.supply.share import TURN_SECONDS
 from forgery.timing import DAY
 from lab.simulation.cast import History
 from lab.simulation.web import Subscription
 from profiles.categories import CATEGORIES, Categorise, Vector
 from profiles.posts import Post, page_key
 from profiles.user import count_categories, count_tags
+
+READINGS = 4  # of the feeds in one history, a month apart. The proxy keeps their pages for as long
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,12 +108,27 @@ def replay(
 
 
 def replay_on_web(
-    history: History, controller: Controller, setting: Setting, feeds: Subscription | None, rng: random.Random
+    history: History,
+    controller: Controller,
+    setting: Setting,
+    feeds: Subscription | None,
+    rng: random.Random,
+    step: Callable[[], None],
 ) -> list[Post]:
-    """What is owed goes out after each save, from the pages published by then, or else from those on offer."""
-    run = _Replay(controller, setting, math.inf, rng)
-    for position, post in enumerate(history.posts):
+    """What is owed goes out after each save, from the feeds or else from the pages on offer.
+
+    Reading feeds is most of the work. So however long the history, its forgery takes the last few months of it.
+    """
+    run, posts = _Replay(controller, setting, math.inf, rng), history.posts
+    for post in posts[: history.earlier]:
         run.save(post)
-        while position >= history.earlier and run.send(None, feeds, post.saved_at or 0.0):
-            pass
+    for month, positions in enumerate(
+        np.array_split(np.arange(history.earlier, len(posts)), READINGS), start=1
+    ):
+        date = (posts[-1].saved_at or 0.0) - (READINGS - month) * TURN_SECONDS
+        for position in positions.tolist():
+            run.save(posts[position])
+            while run.send(None, feeds, date):
+                pass
+        step()
     return run.decoys

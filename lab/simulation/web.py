@@ -4,18 +4,19 @@ import bisect
 import math
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from forgery.account import Account, Decoy, Page, Rest, host_of
+from forgery.languages import shares_of
 from forgery.lists import subjects
 from forgery.supply.directory import Feed
 from forgery.supply.screen import Screen
 from forgery.supply.share import KEPT_FEEDS, KEPT_PAGES, KEPT_SECONDS, leaning_of, may_turn, share
 from forgery.supply.sources import is_shunned
-from forgery.timing import DAY
 from lab.simulation.tables import columns_of, rows_of
 from profiles.categoriser.lexicon import entries_within, lexicon
 from profiles.errors import TagveilError
@@ -24,7 +25,6 @@ from profiles.spelling import words_of
 
 FEWEST_LINKS = 10
 SHOWN = 20  # the items that a feed shows at one time
-REFRESH_SECONDS = 7 * DAY
 
 # The links have no summaries, so each gets a meaningless sentence. These lengths are 20 even quantiles of the
 # sentences that could be quoted from the 377 items of ten saved news feeds.
@@ -36,12 +36,19 @@ class Web:
 
     def __init__(self, folder: Path) -> None:
         subject_of = {each.category: each.tags[0] for each in reversed(subjects()) if each.tags}
+        by_host: dict[str, list[tuple[str | None, Post]]] = defaultdict(list)
+        for topic, link in _links(folder):
+            by_host[host_of(link.url)].append((topic, link))
         grouped: dict[tuple[str, str], dict[str, Post]] = defaultdict(dict)
-        for category, link in _links(folder):
-            if category in subject_of and not is_shunned(host := host_of(link.url)):
-                grouped[host, category].setdefault(link.url, link)
+        for host, found in by_host.items():
+            for topic, link in found if len(found) >= FEWEST_LINKS and not is_shunned(host) else ():
+                category = topic or _commonest_category(link.title)
+                if category in subject_of:
+                    grouped[host, category].setdefault(link.url, link)
         self.items = {
-            Feed(f"https://{host}/{category}", subject_of[category]): sorted(links.values(), key=_date)
+            Feed(f"https://{host}/{category}", subject_of[category], _language(links.values())): sorted(
+                links.values(), key=_date
+            )
             for (host, category), links in grouped.items()
             if len(links) >= FEWEST_LINKS
         }
@@ -64,7 +71,7 @@ class Subscription:
         self._pages: list[Page] = []
 
     def pages(self, account: Account, now: float) -> list[Page]:
-        if now >= self._fetched_at + REFRESH_SECONDS:
+        if now > self._fetched_at:
             self._fetched_at, alive = now, partial(self._fetch, now=now)
             share(self._web.items, self._secret, leaning_of(account.real), now, alive, self._extra_turns)
             newest = sorted(self._read.values(), key=lambda read: read[1])[-KEPT_FEEDS:]
@@ -92,6 +99,10 @@ class Subscription:
         return pages
 
 
+def _language(links: Iterable[Post]) -> str:
+    return next(iter(shares_of(link.title for link in islice(links, FEWEST_LINKS))))
+
+
 def _date(link: Post) -> float:
     return link.saved_at or 0.0
 
@@ -108,7 +119,7 @@ def _links(folder: Path) -> Iterator[tuple[str | None, Post]]:
             length = _SENTENCES[zlib.crc32(row["url"].encode()) % len(_SENTENCES)]
             summary = ("Lorem" + " ipsum" * (length // 6 - 1) + ".") if length else ""
             link = Post(row["url"], row["title"], notes=summary, saved_at=date)
-            yield row.get("topic") or _commonest_category(link.title), link
+            yield row.get("topic"), link
 
 
 def _commonest_category(title: str) -> str | None:

@@ -1,6 +1,8 @@
 """`tagveil lab detect`."""
 
-from collections.abc import Collection
+import sys
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -15,7 +17,7 @@ from tagveil.lab_output import (
     SeedOption,
     require_lab_extra,
 )
-from tagveil.terminal import JsonFlag, print_table, progress_bar, say
+from tagveil.terminal import JsonFlag, print_table, progress_bar, say, warn
 
 app = typer.Typer()
 
@@ -25,7 +27,8 @@ def detect(
     files: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE...", help="One table of user, item, tag and time; or, with --web, real histories."
+            metavar="FILE...",
+            help="One table of user, item, tag and time; or real histories, such as exports.",
         ),
     ],
     web: Annotated[
@@ -51,7 +54,8 @@ def detect(
     attackers: Annotated[
         str,
         typer.Option(
-            metavar="LIST", help="Some of: page, page-feeds, form, timing, account, history, informed."
+            metavar="LIST",
+            help="Some of: page, page-feeds, language, form, timing, account, history, informed.",
         ),
     ] = "all",
     seed: SeedOption = 0,
@@ -63,12 +67,10 @@ def detect(
     """Measure how well attackers can tell decoys from real posts."""
     if not 0 < rate < 1:
         raise TagveilError(f"--rate must be above 0 and below 1, such as 0.2 for 20%, and not {rate}.")
-    if web is None and len(files) > 1:
-        raise TagveilError("Several files are real histories, which need --web FOLDER to draw decoys from.")
     require_lab_extra()
     from lab.detect import experiment
     from lab.detect.attackers import ATTACKERS
-    from lab.detect.histories import load_histories
+    from lab.detect.histories import is_history, load_histories
     from lab.detect.page import build_page
     from lab.folksonomy import load_folksonomy
     from lab.simulation.web import Web
@@ -84,13 +86,29 @@ def detect(
         attackers=_chosen(attackers, ATTACKERS, "--attackers"),
     )
     output = Output("detect", inputs=files, as_json=as_json, out=out, html=html, csv=csv)
-    data = load_histories(files) if web else load_folksonomy(files[0])
-    with progress_bar("Replaying and attacking") as progress:
-        if web:
-            result = experiment.detect_on_web(data, Web(web), load_categoriser, options, progress)
+    histories = web is not None or len(files) > 1 or is_history(files[0])
+    data = load_histories(files) if histories else load_folksonomy(files[0])
+    with _progress() as progress:
+        if histories:
+            links = Web(web) if web else None
+            result = experiment.detect_on_web(data, links, load_categoriser, options, progress)
         else:
             result = experiment.detect(data, load_categoriser, options, progress)
     output.deliver(result, page=lambda: build_page(result), summary=lambda: _summary(result))
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    """It runs for minutes, so a log gets a line now and then where a terminal gets the bar."""
+    label, told = "Replaying and attacking", set[int]()
+
+    def tell(done: int, total: int) -> None:
+        if (tenth := 10 * done // total) not in told:
+            told.add(tenth)
+            warn(f"{label}: {done / total:.0%}")
+
+    with progress_bar(label) as bar:
+        yield bar if sys.stderr.isatty() else tell
 
 
 def _chosen(text: str, known: Collection[str], option: str) -> tuple[str, ...]:

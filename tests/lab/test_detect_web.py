@@ -51,7 +51,7 @@ def folder(tmp_path_factory):
         (folder / name).write_bytes(gzip.compress(text.encode()) if name.endswith("gz") else text.encode())
     links = [
         f"{iso(START + days * DAY)[:10]}\t{post.url}-{copy}\t{post.title}\n"
-        for host, days in (("early", -9), ("late", 30))
+        for host, days in (("early", -99), ("late", 30))
         for subject in SUBJECTS
         for post in articles(subject, f"{host}.{subject}.net")
         for copy in range(3)
@@ -110,8 +110,17 @@ def test_a_bad_history_is_refused_with_its_cause(folder, tmp_path, rows, message
 
 
 def test_what_is_missing_is_named(folder, tmp_path):
-    with pytest.raises(TagveilError, match="two or more"):
-        load_histories([folder / "b.tsv"])
+    with pytest.raises(TagveilError, match="different names"):
+        load_histories([folder / "b.tsv", folder / "b.tsv"])
     with pytest.raises(TagveilError, match="date, url and title"):
         Web(tmp_path)
-    assert "--web" in str(CliRunner().invoke(app, ["a.tsv", "b.tsv"]).exception)
+
+
+def test_one_history_is_enough_and_its_language_gives_english_decoys_away(tmp_path, monkeypatch):
+    monkeypatch.setattr("tagveil.tagging.load_categoriser", load)
+    title = "Les résultats complets de la course, étape par étape"
+    rows = (f"https://example.org/{n}\t{title}\tgolf\t{iso(START + n * HOUR)}\t0\n" for n in range(200))
+    (tmp_path / "french.tsv").write_text(HEADER + "".join(rows))
+    run = CliRunner().invoke(app, [str(tmp_path / "french.tsv"), "--attackers", "language", "--json"])
+    assert json.loads(run.stdout)["rows"][0]["auc"] > 0.9
+    assert "Replaying and attacking: 100%" in run.stderr
