@@ -24,5 +24,12 @@ def span(days: float) -> str:
     return "within a day" if days <= 1 else f"over about {math.ceil(days):,} days"
 
 
+def duration(seconds: float) -> str:
+    for unit, length in (("day", 86_400), ("hour", 3600)):
+        if seconds >= 1.5 * length:
+            return f"about {counted(round(seconds / length), unit)}"
+    return f"about {counted(round(seconds / 60), 'minute')}" if seconds >= 60 else "under a minute"
+
+
 def when(at: float | None) -> str:
     return "never" if at is None else time.strftime("%Y-%m-%d %H:%M", time.localtime(at))

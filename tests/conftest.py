@@ -3,6 +3,7 @@ import functools
 import numpy as np
 import pytest
 
+from tests.support.bluesky import BlueskyServer
 from tests.support.front_server import FrontServer
 from tests.support.shaarli_scene import Scene
 from tests.support.shaarli_server import ShaarliServer, ShaarliUser
@@ -33,6 +34,13 @@ def start_shaarli(tmp_path_factory):
 @pytest.fixture
 def shaarli(start_shaarli):
     return start_shaarli()
+
+
+@pytest.fixture(scope="session")
+def bluesky_server(tmp_path_factory):
+    server = BlueskyServer(tmp_path_factory.mktemp("bluesky"))
+    yield server
+    server.stop()
 
 
 @pytest.fixture(scope="session")

@@ -91,6 +91,7 @@ class HidePreview(Message):
     risk: Risk | None
     offer_keep_private: list[Topic]
     offer_public_audience: bool
+    takes_down: bool
 
 
 class Entry(Named):
@@ -107,6 +108,7 @@ class UnhidePreview(Message):
     bookmarks: list[Entry]
     skipped: list[Skip]
     notices: list[str]
+    takes_down: bool
 
 
 class _Report(Message):
@@ -155,6 +157,7 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
         await scanning.catch_up(live)
     reasons, settings = await choosing.topics_by_url(live), live.services.settings
     threshold, kept = settings.risk.threshold_bits, covered(live.settings.keep_private)
+    takes_down = site.hiding.takes_down
 
     def gather(tx: Transaction) -> HidePreview:
         copies = choosing.by_url(bookmarks.labels(tx))
@@ -168,7 +171,11 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
             told.append(notice)
         after = view.without(chosen.why)
         public = {url: [each.post for each in copies[url] if each.post.public] for url in chosen.why}
-        told += notices.before_hiding(hider.traces) if public else []
+        if public and takes_down:
+            seconds = hider.seconds_for(len(public), public=False)
+            told += notices.before_taking_down(live.name, hider.traces, live.services.home.vaults, seconds)
+        elif public:
+            told += notices.before_hiding(hider.traces)
         if for_operator := live.settings.policy.audience == "operator":
             told.append(notices.for_operator(live.settings, live.name))
         return HidePreview(
@@ -188,7 +195,10 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
             risk=None
             if after.too_few
             else Risk(before_bits=view.bits, after_bits=after.bits, threshold_bits=threshold),
-            offer_keep_private=[each for each in dict.fromkeys(criteria.topics) if each not in kept],
+            offer_keep_private=[
+                each for each in dict.fromkeys(criteria.topics) if each not in kept and not takes_down
+            ],
+            takes_down=takes_down,
             offer_public_audience=for_operator,
         )
 
@@ -213,14 +223,17 @@ async def stop(site: NamedSite) -> Stopped:
 
 @router.post("/unhide/preview")
 async def preview_unhide(choice: Choice, site: NamedSite) -> UnhidePreview:
-    site.hiding.hider()
+    hider, takes_down = site.hiding.hider(), site.hiding.takes_down
     criteria = choice.criteria()
     if criteria.names_some == criteria.every:
         raise TagveilError("Say what to make public again, such as a topic, a tag or a host, or else all.")
     await settle(site.live)
     entries, skipped = await site.live.store.read(lambda tx: choosing.to_restore(tx, criteria))
+    told = notices.BEFORE_RESTORING
+    if takes_down:
+        told = notices.before_putting_back(hider.seconds_for(len(entries), public=True))
     return UnhidePreview(
-        bookmarks=_described(entries), skipped=skipped, notices=notices.BEFORE_RESTORING if entries else []
+        bookmarks=_described(entries), skipped=skipped, notices=told if entries else [], takes_down=takes_down
     )
 
 

@@ -11,6 +11,7 @@ class Message(BaseModel):
 class SiteKeys(Message):
     kind: str | None = None
     url: str | None = None
+    handle: str | None = None
     mode: str | None = None
     audience: str | None = None
     rate: float | str | None = None

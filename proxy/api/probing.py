@@ -22,6 +22,7 @@ from proxy.engine.engine import Engine
 from proxy.errors import MALFORMED
 from proxy.sites import KINDS, site_class
 from proxy.sites.base import Site
+from proxy.sites.bluesky import handles
 from proxy.sites.bodies import UnreadBodyError, decoded
 
 router = APIRouter()
@@ -35,13 +36,15 @@ _HOSTED = {
     "audioscrobbler.com": "lastfm",
     "flickr.com": "flickr",
 }
+_NEEDS_HANDLE = "For Bluesky, Tagveil needs your handle (--handle), such as alice.bsky.social."
 _SCHEME = re.compile(r"(https?)(?::/*|/{2,})", re.IGNORECASE)
 _INNER_PAGE = re.compile(r"(/login)?/*$")
 
 
 class Pasted(Message):
-    url: str
+    url: str | None = None
     kind: str | None = None
+    handle: str | None = None
     ca_file: str | None = None
     check: bool = True  # false takes the user's word for the kind, and contacts nothing
 
@@ -49,6 +52,7 @@ class Pasted(Message):
 class Found(Message):
     kind: str
     url: str
+    handle: str | None = None
     warning: str | None = None
 
 
@@ -66,7 +70,12 @@ async def probe(pasted: Pasted, engine: TheEngine) -> Found:
     kind = pasted.kind and pasted.kind.strip().lower()
     if kind:
         site_class(kind)
-    addresses = _readings(pasted.url)
+    handle = handles.clean(pasted.handle) if pasted.handle else handles.handle_in(pasted.url or "")
+    if handle:
+        return _agreed(await _bluesky(engine, pasted, handle), kind)
+    addresses = _readings(pasted.url or "")
+    if handles.is_shared(str(addresses[0])):
+        raise TagveilError(_NEEDS_HANDLE)
     if found := _hosted(addresses[0]):
         return _agreed(found, kind)
     guess = _with_path(addresses[0], _INNER_PAGE.sub("", _path(addresses[0]), count=1))
@@ -76,6 +85,8 @@ async def probe(pasted: Pasted, engine: TheEngine) -> Found:
         if not kind:
             raise TagveilError(f"{error} To go ahead unchecked, give its kind.") from None
         found = Found(kind=kind, url=guess, warning=f"{error} Its kind and address could not be checked.")
+    if found.kind == "bluesky":
+        raise TagveilError(_NEEDS_HANDLE)
     if front := _front_login(addresses[0]):
         where = await asyncio.to_thread(Secret.front(engine.services.home, found.url).keep, front)
         found.warning = f"{found.warning or ''} The web server's password is {where}".strip()
@@ -83,6 +94,34 @@ async def probe(pasted: Pasted, engine: TheEngine) -> Found:
             if running.live.site.url == found.url:
                 await engine.tokens.offer(running.live)
     return found
+
+
+async def _bluesky(engine: Engine, pasted: Pasted, handle: str) -> Found:
+    """The user may name their own server. Otherwise the account's is looked up."""
+    named = None if not pasted.url or handles.handle_in(pasted.url) else _readings(pasted.url)[0]
+    server = _with_path(named, "") if named and not handles.is_shared(str(named)) else None
+    if server and not pasted.check:
+        return Found(kind="bluesky", url=server, handle=handle)
+    if not pasted.check:
+        raise TagveilError("To skip the check, give your server's address too.")
+    try:
+        async with (
+            await asyncio.to_thread(_client, engine, pasted, httpx.URL()) as client,
+            asyncio.timeout(engine.services.limits.request_seconds),
+        ):
+            if server:
+                await handles.check_server(partial(_json, client), server, handle)
+            server = server or await handles.find_server(partial(_json, client), handle)
+    except (TimeoutError, *MALFORMED):
+        raise TagveilError(
+            f"The search for {handle}'s server got no clear answer. Try again later."
+        ) from None
+    return Found(kind="bluesky", url=server, handle=handle)
+
+
+async def _json(client: httpx.AsyncClient, url: str) -> object:
+    page, _ = await _fetch(client, httpx.URL(url))
+    return page.json() if page.status_code == 200 else None
 
 
 async def _look(

@@ -18,6 +18,7 @@ from proxy.config.settings import Settings
 from proxy.engine.engine import Engine
 from proxy.live.site import LiveSite
 from proxy.mirror.reconcile import Changes
+from proxy.sites.vault import KeepsVault, Vault
 from proxy.store import ledger, records
 from proxy.sync.writing import sync_now
 
@@ -119,18 +120,47 @@ async def drop_token(site: NamedSite, engine: TheEngine) -> None:
     await engine.tokens.drop(site.live)
 
 
+class VaultSize(Message):
+    posts: int = 0
+    folder: str | None = None
+
+
+def _vault(live: LiveSite) -> Vault | None:
+    account = live.connection.account
+    return live.site.vault(account) if account and isinstance(live.site, KeepsVault) else None
+
+
+@router.get("/sites/{name}/vault")
+async def get_vault(site: NamedSite) -> VaultSize:
+    vault = _vault(site.live)
+    if vault is None:
+        return VaultSize()
+    return VaultSize(posts=len(await asyncio.to_thread(vault.held)), folder=str(vault.folder))
+
+
 class Forgotten(Message):
     stranded: int
 
 
 @router.post("/sites/{name}/forget")
 async def forget_site(
-    site: NamedSite, engine: TheEngine, strand_decoys: bool = False, remove: bool = False
+    site: NamedSite,
+    engine: TheEngine,
+    strand_decoys: bool = False,
+    remove: bool = False,
+    erase_vault: int = 0,
 ) -> Forgotten:
+    """`erase_vault` is how many posts the user has agreed to lose."""
     name = site.live.name
     stranded = len(await site.live.store.read(partial(ledger.entries, states=["posted", "sending"])))
     if stranded and not strand_decoys:
         raise TagveilError(f"{stranded} decoys are still on {name}. Run `tagveil decoys purge {name}` first.")
+    vault = _vault(site.live)
+    if vault and len(await asyncio.to_thread(vault.held)) > erase_vault:
+        raise TagveilError(
+            f"The vault holds the only copy of posts that were taken down from {name}, so nothing was erased. "
+            f"Put them back with `tagveil unhide {name} --all`, or agree to lose them with --erase-vault."
+        )
     if remove:  # so that nothing new is stored before it has gone
         await engine.edit(("sites", name), {"mode": "off"})
     elif site.live.settings.makes_decoys:  # old decoys would pass for real ones, and be owed new decoys
@@ -144,6 +174,8 @@ async def forget_site(
     if remove:
         await engine.tokens.drop_front(site.live)
     await engine.restart_site(name, erase)
+    if vault:
+        await asyncio.to_thread(vault.erase, most=erase_vault)
     if remove:
         await engine.edit(("sites",), {name: None})
         await erase(site.live)  # the restart noted its address again

@@ -53,6 +53,12 @@ def _bare(url: str) -> str:
     return url.rstrip("/")
 
 
+def _handle(text: str) -> str:
+    from proxy.sites.bluesky import handles  # only a Bluesky site need load it
+
+    return handles.clean(text)
+
+
 Port = Annotated[int, Field(ge=0, le=65535)]  # 0 takes any free port
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
@@ -129,6 +135,9 @@ class CategoriserSettings(Section):
 class SiteSettings(Section):
     kind: str
     url: WebAddress
+    handle: Annotated[str, AfterValidator(_handle)] | None = Field(
+        default=None, description="Bluesky only: the account's handle, such as `alice.bsky.social`."
+    )
     mode: Mode = "watch"
     audience: Audience | None = None
     rate: float | Literal["auto"] = Field(
@@ -240,8 +249,23 @@ class SiteSettings(Section):
             raise ValueError("a gateway can stand only in front of your own Shaarli or linkding")
         return self
 
+    @model_validator(mode="after")
+    def _suits_its_kind(self) -> Self:
+        if (self.kind == "bluesky") != (self.handle is not None):
+            raise ValueError("a Bluesky site needs your handle (--handle), and no other kind takes one")
+        if KINDS[self.kind].takes_down and (self.keep_private or self.only_public is not None):
+            raise ValueError(
+                "nothing on this site can be private, and Tagveil never takes a post down by itself. Leave out "
+                "keep_private and only_public: it still warns you of each new finding"
+            )
+        if KINDS[self.kind].takes_down and not self.own:
+            raise ValueError("Tagveil reads only an account that you can log in to. Leave out own = false")
+        return self
+
     def module(self) -> "Site":
-        return site_class(self.kind)(self.url)
+        site = site_class(self.kind)(self.url)
+        site.handle = self.handle
+        return site
 
     def watched_bases(self) -> "tuple[Base, ...]":
         """Where the user's own requests are read. Nowhere, for a kind that works by its token alone."""
@@ -259,7 +283,8 @@ class SiteSettings(Section):
     def policy(self) -> Policy:
         """Under `auto`, this has only the ceiling. `Settings.policy` has the goal too."""
         rate = self.max_rate if self.rate == "auto" else self.rate
-        return Policy(rate, self.audience or "operator", self.strategy, self.exclude, self.daily_cap)
+        usual: Audience = "public" if KINDS[self.kind].takes_down else "operator"
+        return Policy(rate, self.audience or usual, self.strategy, self.exclude, self.daily_cap)
 
 
 class Settings(Section):

@@ -123,7 +123,12 @@ class Engine:
         services.adopt(settings)
         for name, running in list(self.sites.items()):
             old, new = running.live.settings, settings.sites.get(name)
-            if new is None or (new.kind, new.url, new.own) != (old.kind, old.url, old.own):
+            if new is None or (new.kind, new.url, new.own, new.handle) != (
+                old.kind,
+                old.url,
+                old.own,
+                old.handle,
+            ):
                 await self._drop(name)
                 continue
             running.live.adopt(new)

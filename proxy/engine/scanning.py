@@ -7,6 +7,7 @@ from functools import partial
 from proxy.hiding import asking, choosing
 from proxy.live.site import LiveSite
 from proxy.mirror import findings, guarding
+from proxy.sites import KINDS
 from proxy.store import matters, signs
 from proxy.store.database import Transaction
 
@@ -47,7 +48,7 @@ def _take_arrivals(tx: Transaction, live: LiveSite) -> int:
     """
     arrivals = findings.take_arrivals(tx)
     published = choosing.published(tx, [each.post.url for each in arrivals])
-    hides, kept, news = live.hider is not None, {}, 0
+    hides, kept, news = live.hider is not None and not KINDS[live.settings.kind].takes_down, {}, 0
     for post, topics, _ in arrivals:
         if post.url in published:
             continue

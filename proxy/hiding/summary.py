@@ -14,8 +14,19 @@ class Summary:
     pending: int
     caught: int
     progress: Progress | None
+    takes_down: bool
+    seconds_left: float | None  # for those that are pending
 
 
 def summary(tx: Transaction, hiding: Hiding) -> Summary:
-    hidden, pending = journal.count(tx, ["hidden"]), journal.count(tx, journal.PENDING)
-    return Summary(hiding.refusal, hidden, pending, len(journal.unanswered(tx)), hiding.progress)
+    down, up = journal.count(tx, journal.TO_HIDE), journal.count(tx, journal.TO_RESTORE)
+    busy = (down or up) and not hiding.refusal
+    return Summary(
+        refusal=hiding.refusal,
+        hidden=journal.count(tx, ["hidden"]),
+        pending=down + up,
+        caught=len(journal.unanswered(tx)),
+        progress=hiding.progress,
+        takes_down=hiding.takes_down,
+        seconds_left=hiding.hider().seconds_for(down + up, public=up > down) if busy else None,
+    )

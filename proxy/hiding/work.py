@@ -1,5 +1,7 @@
 """Works through the journal: while the user waits, and afterwards for whatever was left."""
 
+import asyncio
+import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -7,13 +9,15 @@ from functools import partial
 from typing import Any, Literal
 
 from profiles.errors import TagveilError
+from profiles.phrases import duration
 from profiles.posts import Post
 from proxy.errors import LoggedOutError
 from proxy.hiding import asking, changing, choosing
 from proxy.hiding.choosing import Skip
 from proxy.live.site import LiveSite
+from proxy.sites import KINDS
 from proxy.sites.client import Login
-from proxy.sites.hiding import Hider
+from proxy.sites.hiding import AllowanceError, Hider
 from proxy.store import journal
 from proxy.sync import writing
 
@@ -25,6 +29,8 @@ class Progress:
     action: Action
     done: int
     total: int
+    seconds_left: float | None = None
+    waiting: bool = False  # for the site's allowance to be renewed
 
 
 @dataclass
@@ -41,6 +47,10 @@ class Hiding:
         self._live = live
         self._jobs = 0
         self.progress: Progress | None = None
+
+    @property
+    def takes_down(self) -> bool:
+        return KINDS[self._live.settings.kind].takes_down
 
     @property
     def refusal(self) -> str | None:
@@ -85,11 +95,18 @@ class Hiding:
         live, outcome = self._live, Outcome(skipped=skipped)
         pending = journal.TO_HIDE if action == "hide" else journal.TO_RESTORE
         self._jobs += 1
+        resume_at = 0.0
         try:
             while left := await live.store.read(partial(changing.among, ids=ids, states=pending)):
-                self.progress = Progress(action, len(ids) - len(left), len(ids))
-                live.health.show_activity(f"Changed {len(ids) - len(left):,} of {len(ids):,} bookmarks")
-                await writing.patiently(live, partial(self._advance, [entry.id for entry in left]))
+                waiting = time.monotonic() < resume_at
+                self._show(action, len(left), len(ids), waiting=waiting)
+                if waiting:
+                    await asyncio.sleep(1)  # in short steps, so that the user can stop it
+                    continue
+                try:
+                    await writing.patiently(live, partial(self._advance, [entry.id for entry in left]))
+                except AllowanceError as error:
+                    resume_at = time.monotonic() + error.seconds
         except TagveilError as error:
             outcome.message, outcome.failed = str(error), True
         finally:
@@ -111,6 +128,14 @@ class Hiding:
         if outcome.left:
             outcome.message += f" Tagveil will carry on with the other {outcome.left:,} when it can."
         return outcome
+
+    def _show(self, action: Action, left: int, total: int, *, waiting: bool) -> None:
+        seconds = self.hider().seconds_for(left, public=action == "unhide")
+        self.progress = Progress(action, total - left, total, seconds, waiting)
+        text = f"Changed {total - left:,} of {total:,} {'posts' if self.takes_down else 'bookmarks'}"
+        if waiting:
+            text += ", and waiting for the site's rate limit"
+        self._live.health.show_activity(text if seconds is None else f"{text} ({duration(seconds)} to go)")
 
     async def _advance(self, ids: Sequence[int] | None) -> Literal[True] | None:
         """One batch. None means: ask again."""

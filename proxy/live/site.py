@@ -22,12 +22,15 @@ from proxy.sites.base import LosesWrites, Poster
 from proxy.sites.folding import Folder
 from proxy.sites.hiding import Hider
 from proxy.sites.traffic import Traffic
+from proxy.sites.vault import KeepsVault
 
 
 class LiveSite:
     def __init__(self, name: str, settings: SiteSettings, services: Services) -> None:
         self.name, self.settings, self.services = name, settings, services
         self.site, kind = settings.module(), KINDS[settings.kind]
+        if isinstance(self.site, KeepsVault):
+            self.site.vaults = services.home.vaults
         self.hider: Hider[Any] | None = part(kind.hider, self.site)
         self.poster: Poster[Any] | None = part(kind.poster, self.site)
         self.folder: Folder[Any] | None = part(kind.folder, self.site)

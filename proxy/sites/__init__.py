@@ -19,6 +19,7 @@ class Kind:
     poster: str | None = None  # a `Poster`: adds and deletes decoys
     traffic: str | None = None  # a `Traffic`: reads the user's own requests
     folder: str | None = None  # a `Folder`: keeps decoys out of their owner's way
+    takes_down: bool = False  # its hider deletes posts, keeping copies in a vault. That is never automatic
 
 
 KINDS = {
@@ -49,6 +50,7 @@ KINDS = {
         traffic="raindrop.traffic:RaindropTraffic",
     ),
     "mastodon": Kind("mastodon:Mastodon", traffic="mastodon:MastodonTraffic"),
+    "bluesky": Kind("bluesky:Bluesky", hider="bluesky.hiding:BlueskyHider", takes_down=True),
     "lastfm": Kind("lastfm:LastFm", traffic="lastfm:LastFmTraffic"),
     "flickr": Kind("flickr:Flickr", traffic="flickr:FlickrTraffic"),
 }

@@ -93,6 +93,7 @@ class Site:
 
     def __init__(self, url: str) -> None:
         self.url = url
+        self.handle: str | None = None  # the setting, for a kind that logs in by name
         self.bases = tuple(map(Base.parse, self.base_urls()))
 
     def base_urls(self) -> Iterable[str]:

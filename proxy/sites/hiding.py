@@ -4,9 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
+from proxy.errors import RateLimitError
 from proxy.events import Bookmark
 from proxy.sites.base import Part, Site
 from proxy.sites.client import Client
+
+
+class AllowanceError(RateLimitError):
+    """From a hider that stops short of the site's limit by itself. The work carries on after `seconds`."""
 
 
 class Hider[S: Site](Part[S], ABC):
@@ -16,6 +21,10 @@ class Hider[S: Site](Part[S], ABC):
     def batch(self, client: Client) -> int:
         """How many bookmarks `change` takes at once. It must make one write of them."""
         return 1
+
+    def seconds_for(self, count: int, *, public: bool) -> float | None:
+        """About how long so many changes will take, where the site's allowance decides that."""
+        return None
 
     def edit_url(self, bookmark: Bookmark) -> str:
         """Where its owner can change it on the site."""

@@ -120,8 +120,13 @@ class Vault:
             with suppress(OSError):  # it holds another version
                 (self.folder / key).rmdir()
 
-    def erase(self) -> None:
+    def erase(self, *, most: int) -> None:
+        """Unless it has come to hold more copies than the user agreed to lose."""
         with self._writing():
+            if len(self.held()) > most:
+                raise VaultError(
+                    f"More posts were taken down meanwhile, so the vault in {self.folder} was kept."
+                )
             if self.folder.exists():
                 shutil.rmtree(self.folder)
 
@@ -141,6 +146,15 @@ class Vault:
                 f"Tagveil could not write to its vault, {self.folder}: {error.strerror}. It takes no post down "
                 "without a copy, so nothing is lost. Free some space there, or check the folder's permissions."
             ) from None
+
+
+class KeepsVault:
+    """A site whose hider takes posts down. Its history gives those in the vault as private."""
+
+    vaults: Path  # set when the site starts
+
+    def vault(self, account: str) -> Vault:
+        return Vault(self.vaults, account)
 
 
 def _listed(folder: Path) -> list[Path]:

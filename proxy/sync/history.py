@@ -8,8 +8,9 @@ from forgery.timing import DAY
 from proxy.errors import UNREADABLE, SiteError
 from proxy.live.client import SiteClient
 from proxy.live.site import LiveSite
-from proxy.mirror import reconcile
+from proxy.mirror import reconcile, taken_down
 from proxy.problems import logger
+from proxy.sites.vault import KeepsVault
 from proxy.store import counts, records
 from proxy.sync import lookup, lost_saves
 
@@ -41,6 +42,8 @@ async def sync(live: LiveSite, client: SiteClient, stamp: str | None = None) -> 
         changes = await live.store.write(
             partial(reconcile.adopt_listing, listing=listing, spare_since=spare_since)
         )
+    if isinstance(live.site, KeepsVault):
+        await live.store.write(partial(taken_down.adopt, listing=listing))
     if overtaken:
         live.freshness.mark_stale()
     else:

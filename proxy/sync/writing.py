@@ -12,6 +12,7 @@ from proxy.live.client import SiteClient
 from proxy.live.site import LiveSite
 from proxy.mirror import reconcile
 from proxy.sites.client import Login
+from proxy.sites.hiding import AllowanceError
 from proxy.sync import envelope, history
 
 _LONGEST_RATE_WAIT = 30
@@ -26,6 +27,8 @@ async def patiently[T](live: LiveSite, attempt: Callable[[], Awaitable[T | None]
                 return result
             if time.monotonic() > give_up_at:
                 raise InterruptedByUserError
+        except AllowanceError:
+            raise  # it may be for hours, so the caller waits and shows how long
         except LoggedOutError:
             if not live.connection.usable_logins():
                 raise

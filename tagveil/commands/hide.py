@@ -2,12 +2,12 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from profiles.errors import TagveilError
-from profiles.phrases import counted
+from profiles.phrases import counted, short
 from tagveil.terminal import JsonFlag, SiteName, YesFlag, confirm, print_json, print_table, say, warn
 
 app = typer.Typer()
@@ -47,6 +47,26 @@ _CAUSES = {
 }
 
 
+class _Words(NamedTuple):
+    """Each sentence has a place for how many."""
+
+    noun: str
+    would: str
+    ask: str
+    did: str
+
+
+# By the action, and whether the site's posts are taken down.
+_WORDS = {
+    ("hide", False): _Words("bookmark", "This would hide {}.", "Make {} private on", "Hid {}."),
+    ("hide", True): _Words("post", "This would take down {}.", "Take down {} from", "Took down {}."),
+    ("unhide", False): _Words(
+        "bookmark", "This would make {} public.", "Make {} public on", "Made {} public."
+    ),
+    ("unhide", True): _Words("post", "This would put back {}.", "Put {} back on", "Put back {}."),
+}
+
+
 def _call(name: str, action: str, body: object = None) -> Any:
     from tagveil.control import call, site_path
 
@@ -71,7 +91,8 @@ def _chooses(choice: Reply) -> bool:
 
 def _review(preview: Reply, columns: Sequence[str], *, listing: bool, as_json: bool) -> None:
     """With --json, standard output is for the result alone."""
-    rows = [[each[key] for key in columns] for each in preview["bookmarks"]]
+    shown = (each | {"title": short(each["title"], 200)} for each in preview["bookmarks"])
+    rows = [[each[key] for key in columns] for each in shown]
     if listing and as_json:
         warn("\n".join("  ".join(row) for row in rows))
     elif listing and rows:
@@ -153,7 +174,7 @@ def hide(
     yes: YesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Make bookmarks private on the site, after showing you which."""
+    """Make bookmarks private on the site, after showing you which. On Bluesky, take posts down."""
     from tagveil.control import showing_activity
 
     choice = _choice(context)
@@ -163,19 +184,20 @@ def hide(
         )
     with showing_activity(name):
         preview = _call(name, "preview", choice | {"to_threshold": to_threshold})
-    chosen = preview["bookmarks"]
+    chosen, words = preview["bookmarks"], _WORDS["hide", preview["takes_down"]]
     asking = bool(chosen) and not (yes or dry_run)
     _review(preview, ("title", "why", "url"), listing=asking or (dry_run and not as_json), as_json=as_json)
     if dry_run:
         result = {"hidden": chosen, "dry_run": True} | {
             key: preview[key] for key in ("skipped", "notices", "risk")
         }
-        _show(result, f"This would hide {counted(len(chosen), 'bookmark')}. Nothing was changed.", as_json)
+        _show(result, f"{words.would.format(counted(len(chosen), words.noun))} Nothing was changed.", as_json)
         return
     if asking:
-        confirm(f"Make {counted(sum(each['copies'] for each in chosen), 'bookmark')} private on {name}?")
+        copies = sum(each["copies"] for each in chosen)
+        confirm(f"{words.ask.format(counted(copies, words.noun))} {name}?")
     outcome = _carry_out(name, "hide", preview, "hidden")
-    done = f"Hid {counted(len(outcome['hidden']), 'bookmark')}."
+    done = words.did.format(counted(len(outcome["hidden"]), words.noun))
     undo = f" `tagveil unhide {name} --all` undoes all hiding." if outcome["hidden"] else ""
     outcome["notices"] = preview["notices"]
     _show(
@@ -211,21 +233,21 @@ def unhide(
             "Say what to make public again, with --topic, --tag, --url, --host, --search or --all."
         )
     preview = _call(name, "unhide/preview", choice)
-    chosen = preview["bookmarks"]
+    chosen, words = preview["bookmarks"], _WORDS["unhide", preview["takes_down"]]
     asking = bool(chosen) and not (yes or dry_run)
     _review(preview, ("title", "url"), listing=asking or (dry_run and not as_json), as_json=as_json)
     if dry_run:
         result = {"restored": chosen, "skipped": preview["skipped"], "dry_run": True}
         _show(
             result,
-            f"This would make {counted(len(chosen), 'bookmark')} public. Nothing was changed.",
+            f"{words.would.format(counted(len(chosen), words.noun))} Nothing was changed.",
             as_json,
         )
         return
     if asking:
-        confirm(f"Make {counted(len(chosen), 'bookmark')} public on {name}?")
+        confirm(f"{words.ask.format(counted(len(chosen), words.noun))} {name}?")
     outcome = _carry_out(name, "unhide", preview, "restored")
-    done = f"Made {counted(len(outcome['restored']), 'bookmark')} public."
+    done = words.did.format(counted(len(outcome["restored"]), words.noun))
     _show(outcome, done if chosen else "There is nothing to undo, so nothing was changed.", as_json)
 
 

@@ -12,7 +12,7 @@ import typer
 
 from profiles.errors import TagveilError
 from proxy.sites import KINDS, site_class
-from tagveil.commands.forget import erase
+from tagveil.commands.forget import EraseVault, erase
 from tagveil.terminal import (
     JsonFlag,
     SiteName,
@@ -43,6 +43,10 @@ def change(
     url: Annotated[str | None, typer.Option(help="The address of any page of the site.")] = None,
     kind: Annotated[
         str | None, typer.Option(help=f"One of: {', '.join(KINDS)}. Left out, it is found from the address.")
+    ] = None,
+    handle: Annotated[
+        str | None,
+        typer.Option(help="For Bluesky: your handle. Its server is found for you, unless you give --url."),
     ] = None,
     check: Annotated[
         bool, typer.Option(help="--no-check takes --url and --kind on trust, and does not contact the site.")
@@ -100,7 +104,7 @@ def change(
     from tagveil.control import call, site_path, site_status
 
     values, adding = _values(context.params), context.info_name == "add"
-    if adding and not (url or kind):
+    if adding and not (url or kind or handle):
         raise TagveilError(f"Say where the site is: `tagveil site add {name} --url ADDRESS`.")
     if not values:
         raise TagveilError(
@@ -110,11 +114,15 @@ def change(
     if url and sys.stdin.isatty() and (user := re.match(r"(\w+://[^/:@]+)(@.*)", url)):
         password = typer.prompt("The web server's password", hide_input=True, err=True)
         after["url"] = f"{user[1]}:{quote(password, safe='')}{user[2]}"
-    if "url" in after and (url is not None or kind is not None):
+    if (adding and handle) or ("url" in after and (url is not None or kind is not None)):
         found = call(
-            "POST", "/probe", {key: after.get(key) for key in ("url", "kind", "ca_file")} | {"check": check}
+            "POST",
+            "/probe",
+            {key: after.get(key) for key in ("url", "kind", "handle", "ca_file")} | {"check": check},
         )
         values |= {"kind": found["kind"], "url": found["url"]}
+        if found["handle"]:
+            values["handle"] = found["handle"]
         if found["warning"]:
             warn(f"Warning: {found['warning']}")
     with _naming_flags(name):
@@ -208,6 +216,8 @@ def _next_step(name: str, kind: str) -> str:
     module = site_class(kind)
     if not KINDS[kind].traffic:
         return f"Next, give Tagveil a token: `tagveil site token {name}`\n  {module.token_help}"
+    if KINDS[kind].takes_down:
+        return f"Next, let Tagveil log in: `tagveil site token {name}`\n  {module.token_help}"
     if not module.takes_token:
         return "Next, run `tagveil browser` and use the site there."
     return (
@@ -238,9 +248,9 @@ def list_sites(as_json: JsonFlag = False) -> None:
 
 
 @site.command()
-def remove(name: SiteName, yes: YesFlag = False) -> None:
+def remove(name: SiteName, yes: YesFlag = False, erase_vault: EraseVault = False) -> None:
     """Erase a site's local data and its settings. The site itself is not touched."""
-    erase(name, yes=yes, remove=True)
+    erase(name, yes=yes, remove=True, erase_vault=erase_vault)
     say(f"Removed {name}.")
 
 
@@ -250,9 +260,10 @@ def token(name: SiteName) -> None:
     from tagveil.control import call, site_path, site_status
 
     if sys.stdin.isatty():
-        if (found := site_status(name))["takes_token"]:
+        found = site_status(name)
+        if found["takes_token"]:
             warn(found["token_help"])
-        secret = typer.prompt("API token", hide_input=True, err=True)
+        secret = typer.prompt("App password" if found["handle"] else "API token", hide_input=True, err=True)
     else:
         secret = sys.stdin.readline()
     if not secret.strip():

@@ -25,7 +25,9 @@ def hiding(scene):
 
 
 def test_every_site_that_can_hide_is_under_contract():
-    assert {name for name, kind in KINDS.items() if kind.hider} == {each.kind for each in WAYS_IN}
+    assert {name for name, kind in KINDS.items() if kind.hider and not kind.takes_down} == {
+        each.kind for each in WAYS_IN
+    }
 
 
 def test_only_visibility_changes_and_only_what_we_hid_comes_back(scene, hiding):

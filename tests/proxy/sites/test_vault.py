@@ -99,7 +99,7 @@ def saved(vault, tmp_path):
     for key in "ab":
         vault.save(copy_of(key))
     assert ledger_file.write(tmp_path / "ledger", LEDGER) == 2
-    vault.erase()
+    vault.erase(most=2)
     return tmp_path / "ledger"
 
 

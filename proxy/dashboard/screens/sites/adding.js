@@ -61,7 +61,21 @@ export function Add({ status: { sites } }) {
 
 const REOPENS = "If that window is open already, close it. It opens again by itself, ready for the new site.";
 
+const AddedByHandle = ({ site }) => html`
+  <div class="stack narrow">
+    <h1>Added “${site.name}”</h1>
+    <p>
+      It is the ${site.label} account ${site.handle}, on <${Outward} url=${site.url} />. Tagveil reads only an account
+      that you can log in to.
+    </p>
+    <${Card} title="Give it an app password">
+      <${TokenForm} site=${site} done=${() => go(link({ site: site.name }))} focused />
+    <//>
+  </div>
+`;
+
 export function Added({ site }) {
+  if (site.handle) return html`<${AddedByHandle} site=${site} />`;
   const overview = link({ site: site.name });
   const byToken = html`
     <${Card} title="Give it an API token">

@@ -19,17 +19,28 @@ export function AddressForm({ present, submit, save, children }) {
 
   async function check(values, form) {
     const ca_file = values.ca_file.trim() || null;
-    const asked = { url: values.url, kind: kind || null, ca_file, check: !unchecked };
+    const handle = values.handle?.trim() || null;
+    const asked = { url: values.url, kind: kind || null, handle, ca_file, check: !unchecked };
     const found = await call("POST", "/probe", asked).catch((error) => {
-      form.querySelector("details").open ||= /\bkind\b|\bCA\b/.test(error.message); // the way out is in there
+      if (error.message.includes("needs your handle")) setKind("bluesky");
+      form.querySelector("details").open ||= /\bkind\b|\bCA\b|your handle/.test(error.message); // the way out is in there
       throw error;
     });
     const points = [found.warning, `If ${found.url} is not the site's front page, nothing will be watched.`];
     if (found.warning && !(await confirm({ title: "Go ahead unchecked?", points, yes: "Go ahead" }))) return;
-    await save({ kind: found.kind, url: found.url, ca_file }, values);
+    await save({ kind: found.kind, url: found.url, handle: found.handle, ca_file }, values);
   }
 
-  const hint = `Any page of it will do. Tagveil knows ${list(kinds.map(([, label]) => label))}.`;
+  const hint = `Any page of it will do. Tagveil knows ${list(kinds.map(([, label]) => label))}. For Bluesky, give your @handle.`;
+  const ownServer = html`
+    <${Input}
+      name="handle"
+      label="Your handle"
+      hint="Only if you gave your server's address above."
+      placeholder="alice.example.org"
+      defaultValue=${present?.handle}
+    />
+  `;
   return html`
     <${Form} onSubmit=${check} submit=${submit}>
       <${Input}
@@ -53,7 +64,7 @@ export function AddressForm({ present, submit, save, children }) {
               onChange=${(event) => setKind(event.target.value)}
             />
           <//>
-          ${children}
+          ${kind === "bluesky" && ownServer} ${children}
           <${Input}
             name="ca_file"
             label="Its CA's file"
@@ -90,7 +101,7 @@ export function TokenForm({ site, focused, done }) {
         id="token"
         name="token"
         type="password"
-        label="API token or secret"
+        label=${site.handle ? `App password for ${site.handle}` : "API token or secret"}
         hint=${site.token_help}
         focused=${focused}
         required

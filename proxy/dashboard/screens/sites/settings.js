@@ -5,7 +5,7 @@ import { call, callSite } from "../../lib/api.js";
 import { html } from "../../lib/html.js";
 import { useLoad } from "../../lib/load.js";
 import { refresh } from "../../lib/state.js";
-import { count, splitAtCommas } from "../../lib/words.js";
+import { command, count, splitAtCommas } from "../../lib/words.js";
 import { Button, Form } from "../../parts/actions.js";
 import { Card, Notice } from "../../parts/basics.js";
 import { confirm } from "../../parts/dialog.js";
@@ -51,7 +51,7 @@ function Token({ site }) {
     <${Button} class="link" onClick=${forget}>Forget the API token<//>
   `;
   return html`
-    <${Card} title="API token">
+    <${Card} title=${site.handle ? "App password" : "API token"}>
       <p class="quiet">
         ${site.has_token ? held : "With one, Tagveil needs no browser, and notices saves from all your devices."}
       </p>
@@ -99,17 +99,32 @@ function WatchWords() {
   return html`<${Card} title="Watch-words"><${Notice} text=${error} /> ${form}<//>`;
 }
 
+const mayEraseVault = (site, { posts, folder }) =>
+  confirm({
+    title: `Erase the only copy of ${count(posts, "post")}?`,
+    points: [
+      `Tagveil took ${posts === 1 ? "it" : "them"} down from ${site.label}. Only its vault, in ${folder}, can put a post back.`,
+      `To keep them, cancel, and put them back under Hidden or run ${command(`decoys export ${site.name} FILE`)}.`,
+    ],
+    yes: "Erase them for good",
+    tone: "danger",
+  });
+
 function Removal({ site }) {
   async function remove() {
     const [decoys, { hidden }] = [maybeOnSite(site), site.hiding];
     const points = [
       "This erases its settings, its API token and all that Tagveil has stored about it. The site itself is not touched.",
       decoys > 0 && `${count(decoys, "decoy")} would stay on the site for good. Purge them first, under Decoys.`,
-      hidden > 0 && `${count(hidden, "hidden bookmark")} will stay private, and Tagveil could no longer undo that.`,
+      hidden > 0 &&
+        !site.hiding.takes_down &&
+        `${count(hidden, "hidden bookmark")} will stay private, and Tagveil could no longer undo that.`,
     ];
     const yes = decoys ? "Remove and leave the decoys" : "Remove";
     if (!(await confirm({ title: `Remove “${site.name}”?`, points, yes, tone: "danger" }))) return;
-    await callSite(site, "POST", `/forget?remove=true&strand_decoys=${decoys > 0}`);
+    const vault = await callSite(site, "GET", "/vault");
+    if (vault.posts && !(await mayEraseVault(site, vault))) return;
+    await callSite(site, "POST", `/forget?remove=true&strand_decoys=${decoys > 0}&erase_vault=${vault.posts}`);
     toast(`Removed “${site.name}”.`);
     go(link({}));
     await refresh();
