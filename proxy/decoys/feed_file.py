@@ -23,7 +23,8 @@ class Record(BaseModel):
 
     added: bool = False  # by the user
     pages: list[Page] = []
-    items: int = 0  # at the last reading
+    judged: list[str] = []  # the addresses that it showed at the last reading
+    items: int = 0  # that were new, at the last reading that had any
     refused: dict[str, int] = {}  # how many of those could not be used, by reason
     fault: str | None = None  # at the last attempt
     failures: int = 0  # in a row
@@ -42,7 +43,8 @@ class Record(BaseModel):
         """Items that have dropped out of the feed are kept, until newer ones push them out."""
         known = {page_key(page.post.url): page for page in (*pages, *self.pages)}
         self.pages = list(known.values())[:KEPT_PAGES]
-        self.items, self.refused = len(pages) + sum(refused.values()), refused
+        if pages or refused:
+            self.items, self.refused = len(pages) + sum(refused.values()), refused
         self.fault, self.failures, self.tried_at, self.read_at = None, 0, now, now
 
     def outcome(self) -> str:

@@ -107,7 +107,10 @@ class Round:
         items = [post for post, _ in contents.entries]
         oldest = self._now - RECENT_SECONDS if feed.subject else -float("inf")
         newest = sorted(items, key=lambda item: -(item.saved_at or self._now))[:KEPT_PAGES]
-        recent = [item for item in newest if (item.saved_at or self._now) > oldest]
+        # The model takes most of a reading's time, and most items were there at the last one.
+        new = [item for item in newest if item.url not in record.judged]
+        recent = [item for item in new if (item.saved_at or self._now) > oldest]
         record.pages = [page for page in record.pages if (page.post.saved_at or self._now) > oldest]
         pages, refused = self._screen.feed_pages(recent, feed.subject, contents.site or feed.url)
-        return pages, refused + Counter({"over a year old": len(newest) - len(recent)})
+        record.judged = [item.url for item in newest]
+        return pages, refused + Counter({"over a year old": len(new) - len(recent)})
