@@ -94,21 +94,36 @@ class Raindrop(Site):
 
     async def stamp(self, client: Client) -> str:
         page = await call(client, "GET", "/raindrops/0", query={"sort": "-lastUpdate", "perpage": "5"})
-        collections = (await call(client, "GET", _collection_lists(client)[0]))["items"]
+        await self._read_collections(client)
         return digest(
             page["count"],
             [(item["_id"], item["lastUpdate"], item["tags"]) for item in page["items"]],
-            sorted((each["_id"], each.get("count", 0)) for each in collections if each.get("public")),
+            sorted((id, each.get("count", 0)) for id, each in self.collections.items() if self.is_public(id)),
         )
 
     def is_own(self, item: Item) -> bool:
         creator = item.get("creatorRef") or item["user"]["$id"]
         return self._user in (None, str(creator["_id"] if isinstance(creator, dict) else creator))
 
+    def _lineage(self, collection: int | None) -> list[Item]:
+        """It and those above it, whose public link and collaborators it inherits."""
+        line: list[Item] = []
+        while collection in self.collections and self.collections[collection] not in line:
+            line.append(self.collections[collection])
+            collection = (line[-1].get("parent") or {}).get("$id")
+        return line
+
+    def is_shared(self, collection: int) -> bool:
+        line = self._lineage(collection)
+        return any(
+            each.get("collaborators") or self._user not in (None, str(each["user"]["$id"])) for each in line
+        )
+
     def is_public(self, collection: int) -> bool | None:
-        """None for a collection that we have not seen."""
-        known = {} if collection == UNSORTED else self.collections.get(collection)
-        return None if known is None else bool(known.get("public"))
+        """Whether anybody else can see what is in it. None for a collection that we have not seen."""
+        if collection not in self.collections:
+            return False if collection == UNSORTED else None
+        return self.is_shared(collection) or any(each.get("public") for each in self._lineage(collection))
 
     def bookmark(self, item: Item) -> Bookmark:
         post = Post(
@@ -129,13 +144,14 @@ class Raindrop(Site):
         return self._places.get(id)
 
     async def load_collections(self, client: Client) -> None:
-        """A bookmark is public when its collection is."""
-        if loaded := client.memo(_Loaded):
-            return
+        if not client.memo(_Loaded):
+            await self._read_collections(client)
+
+    async def _read_collections(self, client: Client) -> None:
         replies = [await call(client, "GET", path) for path in _collection_lists(client)]
         self.collections = {each["_id"]: each for reply in replies for each in reply["items"]}
-        self._user = client.login.account
-        loaded.add("collections")
+        self._user = client.login.account or self._user
+        client.memo(_Loaded).add("collections")
 
     async def history(self, client: Client) -> AsyncIterator[list[Bookmark]]:
         await self.load_collections(client)

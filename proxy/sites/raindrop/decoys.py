@@ -30,9 +30,7 @@ class RaindropPoster(Poster[Raindrop]):
         sizes = {
             id: each.get("count", 0)
             for id, each in self.site.collections.items()
-            if each.get("public")
-            and not each.get("collaborators")
-            and str(each["user"]["$id"]) == client.login.account
+            if each.get("public") and not self.site.is_shared(id)
         }
         if not sizes:
             raise SiteError(

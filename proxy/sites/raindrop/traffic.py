@@ -101,7 +101,8 @@ class RaindropTraffic(Traffic[Raindrop]):
             case "collections" if request.method == "DELETE":
                 return [Stale()]
             case "collections":
-                return _MOVED if last_part == "merge" or "public" in sent_fields(request) else [Unchanged()]
+                shows = sent_fields(request).keys() & {"public", "parent", "parentId"}
+                return _MOVED if last_part == "merge" or shows else [Unchanged()]
         fields = sent_fields(request)
         ids = tuple(map(str, fields.get("ids") or ()))
         exact = bool(ids) and reply.get("modified") == len(ids)  # or a search or the collection narrowed them

@@ -44,7 +44,7 @@ def test_a_token_reads_polls_warns_forges_and_purges(scene):
     wait_until(lambda: len(polls) >= 8)  # long enough for a stamp that counts in whole seconds to settle
     synced_at = proxy.status()["synced_at"]
     wait_until(lambda: len(polls) >= 12)
-    assert (max(polls) <= 2, proxy.status()["synced_at"]) == (True, synced_at)
+    assert (max(polls) <= 2 + (phone.kind == "raindrop"), proxy.status()["synced_at"]) == (True, synced_at)
 
     proxy.alerts.clear()
     phone.save("https://example.org/clinic", ["hiv"], "Newly diagnosed with HIV")

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support import users
+from tests.support.hiding import DIAGNOSIS, Hiding
 from tests.support.proxy_harness import ApiError
 from tests.support.stand_ins.raindrop import PUBLIC, SHARED, USERS
 from tests.support.users import RaindropApp, RaindropToken
@@ -106,3 +108,23 @@ def test_decoys_stay_decoys_through_a_bulk_edit_made_during_a_long_sync(scene):
     assert edited
     scene.proxy.sync()
     assert {scene.state_of(decoy) for decoy in decoys} == {"posted"}
+
+
+@pytest.mark.parametrize(
+    "above", [{"public": True}, {"collaborators": {"$id": "x"}}], ids=["public", "shared"]
+)
+def test_a_bookmark_below_a_public_or_shared_collection_is_visible_and_can_be_hidden(make_scene, above):
+    scene, url = make_scene(users.RaindropToken), "https://example.org/clinic"
+    mine = {"user": {"$id": USERS["alice"]}, "public": False}
+    scene.server.collections += [mine | {"_id": 701} | above] + [
+        mine | {"_id": id, "parent": {"$id": id - 1}} for id in (702, 703)
+    ]
+    item = scene.server.add(USERS["alice"], {"link": url, "title": DIAGNOSIS, "collectionId": 703})
+    scene.proxy.set_site(audience="public")
+    scene.save_many(1)
+    hiding = Hiding(scene.proxy)
+    assert ([each["url"] for each in hiding.hide(topics=["health"])["hidden"]], item["collectionId"]) == (
+        [url],
+        -1,
+    )
+    assert (len(hiding.unhide(all=True)["restored"]), item["collectionId"]) == (1, 703)

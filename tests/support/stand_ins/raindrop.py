@@ -86,7 +86,8 @@ class Raindrop(StandIn):
 
     @handles("GET", "/rest/v1/collections(/childrens)?|/v1/collections/all")
     def list_collections(self, call, children):
-        return self._reply(items=[] if children else self.collections)
+        chosen = [each for each in self.collections if ("parent" in each) == bool(children)]
+        return self._reply(items=self.collections if call.path.startswith("/v1") else chosen)
 
     @handles("POST|PUT", rf"{_API}/collection(?:/(\d+))?")
     def collection(self, call, id):
