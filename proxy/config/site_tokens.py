@@ -95,9 +95,16 @@ class Secret:
 
     def in_keyring(self) -> Future[str | None]:
         def get() -> str | None:
-            import keyring
+            import keyring.core
+            import keyring.errors
 
-            return keyring.get_password(_SERVICE, self.entry)
+            try:
+                return keyring.get_password(_SERVICE, self.entry)
+            except keyring.errors.NoKeyringError:
+                if not self.was_given:
+                    raise
+            keyring.core.init_backend()  # at login it may start after us, so look for it again next time
+            raise keyring.errors.InitError
 
         return _ask(get)
 

@@ -56,8 +56,9 @@ class Tokens:
         front = Secret.front(live.services.home, live.site.url)
         if front.was_given:
             live.channel.front = front.in_file() or await asyncio.wrap_future(front.in_keyring())
-        if live.site.takes_token and (token := await self._token(live)):
-            live.connection.logins.give(live.site.token_login(token), live.services.clock())
+        token = await self._token(live) if live.site.takes_token else None
+        live.connection.logins.give(live.site.token_login(token) if token else None, live.services.clock())
+        if token:
             live.freshness.mark_stale()
         live.health.clear("token")
         live.schedule.wake()
@@ -92,8 +93,8 @@ class Tokens:
 
     async def drop(self, live: LiveSite) -> None:
         if live.site.takes_token:
-            self.stop_waiting(live)
             await asyncio.to_thread(_token_of(live).remove)
+            self.stop_waiting(live)
             self._just_given.pop(_token_of(live).entry, None)
             live.connection.logins.give(None, live.services.clock())
             live.health.clear("token")

@@ -7,7 +7,7 @@ from typing import Any
 
 from profiles.errors import TagveilError
 from proxy.errors import UnexpectedReplyError
-from proxy.sites.client import Reply
+from proxy.sites.client import Client, Reply
 
 ACCEPT_JSON = {"accept": "application/json"}
 
@@ -32,6 +32,11 @@ def answer(response: Reply, status: int = 200) -> Any:
     if not isinstance(value, dict | list):
         raise ValueError("a bare value")
     return value
+
+
+async def get_json(client: Client, path: str, **query: object) -> Any:
+    fields = {name: str(value) for name, value in query.items()}
+    return answer(await client.send("GET", path, query=fields, headers=ACCEPT_JSON))
 
 
 def text(response: Reply) -> str:

@@ -15,7 +15,7 @@ from proxy.sites.base import Route
 from proxy.sites.folding import Folder, fold_item
 from proxy.sites.linkding import Linkding
 
-_ITEMS = "li[data-bookmark-id]"
+_ITEMS = "li:is([data-bookmark-id], [ld-bookmark-item])"  # older versions have only the second
 _LINK = ".title a[href]"
 # An action is answered with new contents for the list and the cloud, each in a template.
 _STREAMED = re.compile(
@@ -86,12 +86,10 @@ def fold_matches(text: str, decoys: Sequence[Bookmark]) -> str | None:
 def _decoy_items(page: LexborHTMLParser, decoys: Sequence[Bookmark]) -> Iterator[tuple[LexborNode, str]]:
     titles = {(decoy.id, decoy.post.url): decoy.post.title for decoy in decoys}
     for item in markup.outermost(page, _ITEMS):
-        link = item.css_first(_LINK)
-        title = (
-            titles.get((item.attributes["data-bookmark-id"], link.attributes["href"] or "")) if link else None
-        )
-        if title is not None:
-            yield item, title
+        link, box = item.css_first(_LINK), item.css_first('input[name="bookmark_id"]')
+        id = item.attributes.get("data-bookmark-id") or (box.attributes.get("value") if box else None)
+        if link and (key := (id, link.attributes["href"] or "")) in titles:
+            yield item, titles[key]
 
 
 def _drop_tags(page: LexborHTMLParser, tags: Set[str]) -> None:

@@ -58,10 +58,10 @@ class Shaarli(Site, LosesWrites):
 
     async def shows_visitors(self, client: Client) -> bool:
         """The feed too, which a web server's password often leaves out."""
-        for path, query in (("/feed/atom", {"nb": "1"}), ("/", {})):
-            if not pages.shows_nothing(await client.send("GET", path, query=query, visitor=True)):
-                return True
-        return False
+        feed = await client.send("GET", "/feed/atom", query={"nb": "1"}, visitor=True)
+        if not pages.shows_nothing(feed, (200, 500)):  # 0.12 fails on a feed with no entries
+            return True
+        return not pages.shows_nothing(await client.send("GET", "/", visitor=True))
 
     async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
         # Shaarli loads its whole datastore for any request, so one request costs it less than many pages.

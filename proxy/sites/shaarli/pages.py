@@ -46,9 +46,9 @@ def base_url(response: Reply, url: str) -> str | None:
     )
 
 
-def shows_nothing(response: Reply) -> bool:
+def shows_nothing(response: Reply, usual: tuple[int, ...] = (200,)) -> bool:
     """Whether a visitor was asked to log in, or given a list or feed of Shaarli's with no permalink in it."""
-    if response.status_code != 200:
+    if response.status_code not in usual:
         return (
             response.status_code == 401 or _SIGN_ON.search(response.headers.get("location", "")) is not None
         )
