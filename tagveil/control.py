@@ -13,6 +13,10 @@ from proxy.config.home import Home
 from tagveil.terminal import warn
 
 
+class StoppedError(TagveilError):
+    """The running Tagveil went away in the middle of a call."""
+
+
 class _Request(NamedTuple):
     method: str
     target: str
@@ -51,7 +55,7 @@ def _ask(port: int, request: _Request) -> tuple[int, bytes]:
             response = connection.getresponse()
             return response.status, response.read()
     except (OSError, HTTPException):
-        raise TagveilError("Tagveil stopped before it answered. Start it again with `tagveil run`.") from None
+        raise StoppedError("Tagveil stopped before it answered. Start it again with `tagveil run`.") from None
 
 
 async def _answer_here(home: Home, request: _Request) -> tuple[int, bytes]:

@@ -1,12 +1,14 @@
 """Routes for hiding bookmarks. A choice is previewed, and then only the URLs that were reviewed are changed."""
 
 import asyncio
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter
-from pydantic import Field
+from pydantic import Field, NonNegativeInt, SecretStr
 
 from profiles.errors import TagveilError
 from profiles.findings.topics import TOPICS, Topic, covered, topic_named
@@ -15,13 +17,14 @@ from proxy.api.needs import NamedSite, TheEngine
 from proxy.api.status import settle
 from proxy.config import file as config_file
 from proxy.engine import scanning
+from proxy.engine.engine import Engine, Running
 from proxy.hiding import choosing, notices
 from proxy.hiding.choosing import Skip
 from proxy.hiding.criteria import Criteria
 from proxy.hiding.curves import Curves, curves
 from proxy.hiding.planning import PublicView
 from proxy.hiding.work import Outcome, Progress
-from proxy.store import bookmarks, journal, records
+from proxy.store import bookmarks, hides, journal, records
 from proxy.store.database import Transaction
 
 router = APIRouter(prefix="/sites/{name}/hiding")
@@ -54,8 +57,31 @@ class HideChoice(Choice):
     to_threshold: bool = False
 
 
-class Reviewed(Message):
+class UnhideChoice(Choice):
+    hide: int | None = None  # those of that one hide
+
+
+class Password(Message):
+    user: str
+    password: SecretStr
+
+
+class ToHide(Message):
     urls: Annotated[list[str], Field(min_length=1)]
+    hide: int | None = None  # an earlier one, to carry on with
+    keep_private: list[Topic] = []  # to add to the site's rule, until this hide is undone
+    password: Password | None = None
+
+
+class ToUnhide(Message):
+    urls: list[str]
+    hide: int | None = None  # whose rule is taken back too
+    anyway: bool = False  # whatever has changed since they were hidden
+
+
+class Rule(Message):
+    hide: int
+    topics: list[Topic]
 
 
 class OneEntry(Message):
@@ -91,6 +117,8 @@ class HidePreview(Message):
     risk: Risk | None
     offer_keep_private: list[Topic]
     offer_public_audience: bool
+    offer_password: str | None
+    cannot: str | None  # why nothing can be hidden just now
     takes_down: bool
 
 
@@ -102,6 +130,14 @@ class Entry(Named):
     detail: str
     cause: journal.Cause
     state: journal.State
+    hide: int | None
+    altered: str
+    link: str  # where its owner can change it on the site
+
+
+class JournalPage(Message):
+    total: int
+    entries: list[Entry]
 
 
 class UnhidePreview(Message):
@@ -113,37 +149,52 @@ class UnhidePreview(Message):
 
 class _Report(Message):
     skipped: list[Skip]
+    altered: list[Skip]
+    unsent: list[str]
     left: int
     message: str
     failed: bool
 
 
+class Visit(Message):
+    checked: int
+    still_visible: list[Named]
+    text: str
+
+
 class Hidden(_Report):
     hidden: list[Named]
+    hide: int
+    visitor: Visit | None
 
 
 class Restored(_Report):
     restored: list[Named]
+    rule_removed: list[Topic] = []
 
 
 class Stopped(Message):
     dropped: int
 
 
-def _described(entries: Sequence[journal.Entry]) -> list[Entry]:
+def _described(site: Running, entries: Sequence[journal.Entry]) -> list[Entry]:
     """Newest first."""
-    own = ("id", "topics", "at", "detail", "cause", "state")
+    own, hider = ("id", "topics", "at", "detail", "cause", "state", "hide", "altered"), site.live.hider
     return [
         Entry(
-            url=x.post.url, title=x.post.title, tags=x.post.tags, **{name: getattr(x, name) for name in own}
+            url=x.post.url,
+            title=x.post.title,
+            tags=x.post.tags,
+            link=hider.edit_url(x.bookmark) if hider else site.live.site.url,
+            **{name: getattr(x, name) for name in own},
         )
         for x in reversed(entries)
     ]
 
 
-def _report[R: _Report](kind: type[R], done_as: str, outcome: Outcome) -> R:
-    fields = dict(vars(outcome))
-    return kind.model_validate({done_as: fields.pop("done")} | fields)
+def _report[R: _Report](kind: type[R], done_as: str, outcome: Outcome, **more: object) -> R:
+    fields = vars(outcome) | {done_as: [each.post for each in outcome.done]} | more
+    return kind.model_validate(fields, extra="ignore")
 
 
 @router.post("/preview")
@@ -157,7 +208,7 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
         await scanning.catch_up(live)
     reasons, settings = await choosing.topics_by_url(live), live.services.settings
     threshold, kept = settings.risk.threshold_bits, covered(live.settings.keep_private)
-    takes_down = site.hiding.takes_down
+    takes_down, cannot = site.hiding.takes_down, await site.hiding.hindrance()
 
     def gather(tx: Transaction) -> HidePreview:
         copies = choosing.by_url(bookmarks.labels(tx))
@@ -200,15 +251,47 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
             ],
             takes_down=takes_down,
             offer_public_audience=for_operator,
+            offer_password=site.hiding.password_offer(len(public)),
+            cannot=cannot,
         )
 
     return await live.store.read(gather)
 
 
 @router.post("/hide")
-async def hide(reviewed: Reviewed, site: NamedSite) -> Hidden:
+async def hide(asked: ToHide, site: NamedSite, engine: TheEngine) -> Hidden:
     await settle(site.live)
-    return _report(Hidden, "hidden", await site.hiding.hide(reviewed.urls))
+    password = (asked.password.user, asked.password.password.get_secret_value()) if asked.password else None
+    outcome = await site.hiding.hide(asked.urls, asked.hide, password)
+    if asked.keep_private and outcome.hide:
+        await add_rule(Rule(hide=outcome.hide, topics=asked.keep_private), site, engine)
+    return _report(Hidden, "hidden", outcome)
+
+
+@router.get("/hides")
+async def get_hides(site: NamedSite) -> list[hides.Hide]:
+    return [each for each in await site.live.store.read(hides.every) if each.hidden or each.keep_private]
+
+
+@router.post("/rule")
+async def add_rule(rule: Rule, site: NamedSite, engine: TheEngine) -> list[Topic]:
+    """Keep these topics private from now on, as part of one hide. Return those that were not already."""
+    live = site.live
+    hide = await live.store.read(partial(hides.numbered, number=rule.hide))
+    new = [each for each in dict.fromkeys(rule.topics) if each not in live.settings.keep_private]
+    await engine.edit(("sites", live.name), {"keep_private": [*live.settings.keep_private, *new]})
+    await live.store.write(partial(hides.set_rule, number=rule.hide, topics=[*hide.keep_private, *new]))
+    return new
+
+
+async def _remove_rule(hide: hides.Hide, site: Running, engine: Engine) -> list[Topic]:
+    live = site.live
+    removed = [each for each in live.settings.keep_private if each in hide.keep_private]
+    if removed:
+        left = [each for each in live.settings.keep_private if each not in removed]
+        await engine.edit(("sites", live.name), {"keep_private": left})
+    await live.store.write(partial(hides.set_rule, number=hide.hide, topics=[]))
+    return removed
 
 
 @router.get("/progress")
@@ -222,55 +305,84 @@ async def stop(site: NamedSite) -> Stopped:
 
 
 @router.post("/unhide/preview")
-async def preview_unhide(choice: Choice, site: NamedSite) -> UnhidePreview:
+async def preview_unhide(choice: UnhideChoice, site: NamedSite) -> UnhidePreview:
     hider, takes_down = site.hiding.hider(), site.hiding.takes_down
     criteria = choice.criteria()
+    hide = (
+        await site.live.store.read(partial(hides.numbered, number=choice.hide))
+        if choice.hide is not None
+        else None
+    )
+    if hide and not criteria.names_some:
+        criteria = replace(criteria, every=True)
     if criteria.names_some == criteria.every:
         raise TagveilError("Say what to make public again, such as a topic, a tag or a host, or else all.")
     await settle(site.live)
-    entries, skipped = await site.live.store.read(lambda tx: choosing.to_restore(tx, criteria))
+    entries, skipped = await site.live.store.read(lambda tx: choosing.to_restore(tx, criteria, choice.hide))
     told = notices.BEFORE_RESTORING
     if takes_down:
         told = notices.before_putting_back(hider.seconds_for(len(entries), public=True))
     return UnhidePreview(
-        bookmarks=_described(entries), skipped=skipped, notices=told if entries else [], takes_down=takes_down
+        bookmarks=_described(site, entries),
+        skipped=skipped,
+        notices=told if entries else [],
+        takes_down=takes_down,
     )
 
 
 @router.post("/unhide")
-async def unhide(reviewed: Reviewed, site: NamedSite) -> Restored:
+async def unhide(asked: ToUnhide, site: NamedSite, engine: TheEngine) -> Restored:
     await settle(site.live)
-    return _report(Restored, "restored", await site.hiding.unhide(urls=reviewed.urls))
+    hide = await site.live.store.read(partial(hides.numbered, number=asked.hide)) if asked.hide else None
+    outcome = await site.hiding.unhide(urls=asked.urls, anyway=asked.anyway) if asked.urls else Outcome()
+    return _report(
+        Restored, "restored", outcome, rule_removed=await _remove_rule(hide, site, engine) if hide else []
+    )
 
 
 @router.get("/journal")
 async def get_journal(site: NamedSite) -> list[Entry]:
+    return (await get_journal_page(site, limit=sys.maxsize)).entries
+
+
+@router.get("/journal/page")
+async def get_journal_page(
+    site: NamedSite, offset: NonNegativeInt = 0, limit: NonNegativeInt = 50, search: str = ""
+) -> JournalPage:
     await settle(site.live)
-    return _described(
-        [each for each in await site.live.store.read(journal.entries) if each.state != "catching"]
+    total, entries = await site.live.store.read(
+        partial(journal.page, words=search.split(), offset=offset, limit=limit)
     )
+    return JournalPage(total=total, entries=_described(site, entries))
 
 
 @router.get("/caught")
 async def get_caught(site: NamedSite) -> list[Entry]:
     await settle(site.live)
-    return _described(await site.live.store.read(journal.unanswered))
+    return _described(site, await site.live.store.read(journal.unanswered))
+
+
+@router.get("/still-public")
+async def get_still_public(site: NamedSite) -> list[Entry]:
+    await settle(site.live)
+    return _described(site, await site.live.store.read(journal.still_public))
 
 
 @router.post("/publish")
 async def publish(entry: OneEntry, site: NamedSite) -> Restored:
-    return _report(Restored, "restored", await site.hiding.unhide(ids=[entry.id]))
+    return _report(Restored, "restored", await site.hiding.unhide(ids=[entry.id], anyway=True))
 
 
 @router.post("/keep")
 async def keep(entries: SomeEntries, site: NamedSite) -> list[Entry]:
+    """The user has seen these, whether they were caught or are still public."""
+
     def answer(tx: Transaction) -> list[journal.Entry]:
-        journal.move(
-            tx, [(x, replace(x, answered=True)) for x in journal.unanswered(tx) if x.id in entries.ids]
-        )
+        seen = [x for x in journal.with_ids(tx, entries.ids) if x.state in ("hidden", "skipped")]
+        journal.move(tx, [(each, replace(each, answered=True)) for each in seen])
         return journal.unanswered(tx)
 
-    return _described(await site.live.store.write(answer))
+    return _described(site, await site.live.store.write(answer))
 
 
 @router.post("/curves")

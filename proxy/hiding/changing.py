@@ -1,85 +1,121 @@
-"""Carries out one batch of the journal: look, write down, change, look again."""
+"""Changing the visibility of bookmarks, as one kind of write."""
 
-import hashlib
-import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import batched
 from typing import Any
 
-from profiles.posts import Post
-from proxy.errors import SiteError, UnexpectedReplyError
+from proxy.errors import UnexpectedReplyError
 from proxy.events import Bookmark
+from proxy.hiding import comparing
 from proxy.live.client import SiteClient
 from proxy.live.overlaps import Trace
 from proxy.live.site import LiveSite
+from proxy.sites import KINDS
+from proxy.sites.base import DeclinedError
 from proxy.sites.hiding import Hider
 from proxy.store import bookmarks, journal, ledger
-from proxy.store.database import Transaction, storable
+from proxy.store.database import Transaction
 from proxy.store.journal import Entry
 from proxy.sync import envelope
 
 type Move = tuple[Entry, Entry]
-type Sighting = tuple[Entry, Bookmark | None]
 
 REFUSED = "The site did not change it when asked."
-ALTERED = "More than its visibility changed. Check it on the site."
-_GONE = "It is no longer on the site at that address."
 
 
-def digest(post: Post) -> str:
-    """Of the words alone, since one site's export, forms and API differ in spacing and in the order of tags."""
-    parts = (re.findall(r"[^\s,]+", text) for text in (post.title, post.notes, " ".join(post.tag_keys)))
-    title, notes, tags = parts
-    return hashlib.sha256(storable(repr((title, notes, sorted(set(tags))))).encode()).hexdigest()[:32]
+def _next_up(tx: Transaction, ids: Collection[int] | None, most: int) -> list[Entry]:
+    """All to be hidden, or all to be restored. A new save that is still public goes before anything."""
+    queue = journal.queue(tx, journal.TO_HIDE, urgent=True)
+    for states in (journal.TO_HIDE, journal.TO_RESTORE):
+        queue = queue or [id for id in journal.queue(tx, states) if ids is None or id in ids]
+    return journal.with_ids(tx, queue[:most])
 
 
-def among(tx: Transaction, ids: Sequence[int] | None, states: Collection[journal.State]) -> list[Entry]:
-    found = journal.entries(tx, states) if ids is None else journal.with_ids(tx, ids)
-    return [entry for entry in found if entry.state in states]
+def _decoy_ids(tx: Transaction, found: Sequence[Bookmark]) -> set[str]:
+    """A site that takes one URL twice can hold a decoy beside the user's own copy."""
+    urls = {each.post.url for each in found}
+    return {each.remote_id for each in ledger.on_pages(tx, urls) if each.state == "posted" and each.remote_id}
 
 
 class Change(envelope.Write):
-    """One batch of these entries, or of any: all to be hidden, or all to be restored."""
+    """As many of these entries, or of any, as the site can look up together. They go out batch by batch."""
 
-    def __init__(self, live: LiveSite, hider: Hider[Any], ids: Sequence[int] | None) -> None:
+    def __init__(
+        self,
+        live: LiveSite,
+        hider: Hider[Any],
+        ids: Collection[int] | None,
+        show: Callable[[int], None],
+        *,
+        defers: bool = False,
+    ) -> None:
+        """`show` is told how many more have been dealt with. One that `defers` has another login to fall back on."""
         super().__init__(live)
-        self._hider, self._ids, self._public = hider, ids, False
+        self._hider, self._ids, self._show, self._defers, self._public = hider, ids, show, defers, False
+        self.deferred: set[int] = set()  # those that this login cannot change safely
+        self._batches: list[tuple[tuple[Entry, Bookmark | None], ...]] = []
         self._due: dict[
             int, tuple[Entry, Bookmark]
         ] = {}  # by id: the entry as it was, and what the site held
         self._open: list[Entry] = []  # those whose intent is recorded, and whose result is not
+        self._stored: Sequence[Bookmark] | None = None
+        self.written: list[Entry] = []  # the last batch, as it was recorded
+
+    async def _locate(self, client: SiteClient) -> None:
+        store, hider = self.live.store, self._hider
+        entries = await store.read(partial(_next_up, ids=self._ids, most=hider.together(client)))
+        if entries:
+            self._public = entries[0].state in journal.TO_RESTORE
+            found = await hider.locate(client, [entry.bookmark for entry in entries])
+            decoys = await store.read(partial(_decoy_ids, found=found))
+            pairs = comparing.pair(entries, [each for each in found if each.id not in decoys], self._public)
+            self._batches = list(batched(pairs, hider.batch(client)))
 
     async def look_up(self, client: SiteClient) -> bool:
-        live, hider = self.live, self._hider
-        left = await live.store.read(partial(among, ids=self._ids, states=journal.PENDING))
-        left = [entry for entry in left if entry.state in journal.TO_HIDE] or left  # the more urgent
-        batch = sorted(left, key=lambda entry: entry.at)[: hider.batch(client)]
-        if not batch:
-            return False
-        public = self._public = batch[0].state in journal.TO_RESTORE
-        found = await hider.locate(client, [entry.bookmark for entry in batch])
-        decoys = await live.store.read(partial(_decoy_ids, found=found))
-        settled: list[Move] = []
-        for entry, held in _pair(batch, [each for each in found if each.id not in decoys], public):
-            after = _without_writing(entry, held, hider.private_place)
+        hider, settled, self._due = self._hider, [], {}
+        if not self.has_more:
+            await self._locate(client)
+        batch = self._batches.pop(0) if self._batches else ()
+        self.has_more = bool(self._batches)
+        for entry, held in batch:
+            after = comparing.without_writing(entry, held, hider)
+            if (
+                after is None
+                and entry.detail == journal.EXPOSED
+                and KINDS[self.live.settings.kind].takes_down
+            ):
+                after = replace(
+                    entry, state="restored", detail="It is on the site again."
+                )  # never deleted unasked
             if after is None:
                 assert held is not None
-                held = replace(held, place=entry.place) if public else held
-                obstacle = await hider.obstacle(client, held, public=public)
+                held = replace(held, place=entry.place) if self._public else held
+                obstacle = await hider.obstacle(client, held, public=self._public)
                 if obstacle is None:
                     self._due[entry.id] = entry, held
                     continue
-                after = replace(entry, state="hidden" if public else "skipped", detail=obstacle)
+                if self._defers:
+                    self.deferred.add(entry.id)
+                    continue
+                after = self._as_it_was(entry, obstacle)
             settled.append((entry, after))
         client.give_way()
-        await live.store.write(partial(_settle, moves=settled))
+        if settled:
+            await self._record(settled)
         return bool(self._due)
+
+    def _as_it_was(self, entry: Entry, why: str) -> Entry:
+        return replace(entry, state="hidden" if self._public else "skipped", detail=why)
 
     async def record_intent(self) -> bool:
         now = self.live.services.clock()  # which sends a bookmark that keeps failing to the back of the queue
         intents = [(x, replace(_intent(x, held, self._public), at=now)) for x, held in self._due.values()]
         self._open = await self.live.store.write(partial(journal.move, changes=intents))
+        if len(self._open) < len(intents):  # the user has stopped it, or asked for something else
+            self.has_more = False
         return bool(self._open)
 
     async def take_back_intent(self) -> None:
@@ -91,38 +127,52 @@ class Change(envelope.Write):
         return [self._due[entry.id][1] for entry in self._open]
 
     async def send(self, client: SiteClient) -> None:
-        await self._hider.change(client, self._targets(), public=self._public)
+        try:
+            self._stored = await self._hider.change(client, self._targets(), public=self._public)
+        except DeclinedError as error:
+            await self._record([(each, self._as_it_was(each, str(error))) for each in self._open])
+            self._open = []
 
     async def read_back(self, client: SiteClient) -> None:
         live, public, targets = self.live, self._public, self._targets()
+        if not targets:
+            return
         status = client.last_reply.status_code if client.last_reply else 0
-        now = {(each.post.url, each.id): each for each in await self._hider.locate(client, targets)}
-        moves, harmed = [], False
+        stored = self._stored or await self._hider.locate(client, targets)
+        if client.overtaken:  # the user may have just edited one, so the next turn's look-up decides
+            self._open, self.has_more = [], False
+            return
+        now, moves = {(each.post.url, each.id): each for each in stored}, []
         for entry, target in zip(self._open, targets, strict=True):
-            held, detail = now.get((target.post.url, target.id)), ""
-            if not client.overtaken and not (held and _same(held.post, target.post)):
-                harmed, detail = True, ALTERED
+            held = now.get((target.post.url, target.id))
+            altered = comparing.old_values(target.post, held.post if held else None)
+            after = replace(entry, altered=altered or entry.altered)
             if held is None:
-                moves.append((entry, replace(entry, state="released", detail=_GONE)))
+                after = replace(after, state="deleted", detail=journal.GONE)
             elif held.post.public == public:
-                state: journal.State = "restored" if public else "hidden"
-                moves.append(
-                    (entry, replace(entry, state=state, modified_at=held.modified_at, detail=detail))
-                )
-            elif status < 500:  # a server that is in trouble may yet do it
-                moves.append((entry, replace(entry, state="hidden" if public else "skipped", detail=REFUSED)))
-        await live.store.write(partial(_settle, moves=moves))
-        settled = {entry.id for entry, _ in moves}
-        self._open = [entry for entry in self._open if entry.id not in settled]
-        if client.overtaken or harmed:
-            live.freshness.mark_stale()
+                after = replace(after, state="restored" if public else "hidden", modified_at=held.modified_at)
+            elif status < 500:
+                after = self._as_it_was(after, REFUSED)
+            else:
+                continue  # a server that is in trouble may yet do it
+            moves.append((entry, after))
+        self.written = await self._record(moves)
+        self._open = [entry for entry in self._open if entry.id not in {old.id for old, _ in moves}]
+        harmed = any(old.altered != new.altered for old, new in moves)
         if harmed:
-            await live.store.write(drop_unsent)
-            message = altered_message(live.name)
-            live.services.alert(f"{live.name}: {live.health.report('hiding', message, passing=True)}")
-            raise SiteError(message)
+            message = live.health.report("hiding", altered_message(live.name), passing=True)
+            live.services.alert(f"{live.name}: {message}")
+            live.freshness.mark_stale()
         if self._open:
             raise UnexpectedReplyError(status)
+        if self.has_more:
+            urgent = await live.store.read(partial(journal.queue, states=journal.TO_HIDE, urgent=True))
+            self.has_more = not (harmed or urgent)
+
+    async def _record(self, moves: Sequence[Move]) -> list[Entry]:
+        moved = await self.live.store.write(partial(_settle, moves=moves))
+        self._show(sum(self._ids is None or entry.id in self._ids for entry in moved))
+        return moved
 
     def trace(self) -> Trace | None:
         if not self._open:
@@ -133,102 +183,45 @@ class Change(envelope.Write):
         )
 
 
-def _decoy_ids(tx: Transaction, found: Sequence[Bookmark]) -> set[str]:
-    """A site that takes one URL twice can hold a decoy beside the user's own copy."""
-    urls = {each.post.url for each in found}
-    return {
-        each.remote_id for each in ledger.entries(tx, ["posted"]) if each.post.url in urls and each.remote_id
-    }
-
-
-def _pair(batch: Sequence[Entry], found: Sequence[Bookmark], public: bool) -> list[Sighting]:
-    """Give each entry its own copy of the URL."""
-    left, pairs = list(found), []
-    for entry in sorted(batch, key=lambda each: each.digest is None):
-        copies = [each for each in left if each.post.url == entry.post.url]
-        if entry.digest:  # we have seen it on the site, and no other copy will do
-            copies = [each for each in copies if entry.may_be(each)]
-        elif public:  # its date may be by our clock
-            copies = [each for each in copies if entry.may_be(each, journal.SAVING_SECONDS)]
-        held = max(
-            copies,
-            key=lambda each: (each.post.public != public, entry.may_be(each), each.post.saved_at or 0),
-            default=None,
-        )
-        if held:
-            left.remove(held)
-        pairs.append((entry, held))
-    return pairs
-
-
-def _without_writing(entry: Entry, held: Bookmark | None, private_place: str | None) -> Entry | None:
-    """What becomes of an entry whose bookmark needs no change, or must have none."""
-    if entry.state in journal.TO_HIDE:
-        if held is None:
-            return replace(entry, state="skipped", detail=_GONE)
-        if held.post.public:
-            return None
-        if entry.state == "waiting":
-            return replace(entry, state="skipped", detail="It was private already.")
-        return replace(entry, state="hidden", modified_at=held.modified_at)  # our write landed unanswered
-    if held is None:
-        return replace(entry, state="released", detail=_GONE)
-    if held.post.public:
-        return replace(entry, state="restored")
-    filed = private_place is not None and held.place != private_place
-    touched = None not in (entry.modified_at, held.modified_at) and entry.modified_at != held.modified_at
-    if filed or touched or entry.digest not in (None, digest(held.post)):
-        detail = (
-            "It has been changed since it was hidden, so it stays private. You can publish it on the site."
-        )
-        return replace(entry, state="released", detail=detail)
-    return None
-
-
 def altered_message(name: str) -> str:
     return (
-        "More than the visibility of a bookmark changed on the site, so Tagveil has stopped. A plugin, a rule "
-        f"or another device may have done it. `tagveil hidden {name}` shows which."
+        "More than the visibility of a bookmark changed on the site. A plugin, a rule or another device may have "
+        f"done it. `tagveil hidden {name}` shows the old values."
     )
 
 
 def _intent(entry: Entry, held: Bookmark, public: bool) -> Entry:
-    seen = replace(entry, post=held.post, remote_id=held.id, digest=digest(held.post), detail="")
-    return replace(seen, state="restoring") if public else replace(seen, state="hiding", place=held.place)
+    exposed = entry.detail == journal.EXPOSED
+    seen = replace(entry, remote_id=held.id, detail=entry.detail if exposed else "")
+    if not (exposed and entry.digest):  # the edit that exposed it is a change since it was hidden
+        seen = replace(seen, post=held.post, digest=journal.digest(held.post))
+    if public:
+        return replace(seen, state="restoring")
+    half_moved = entry.state == "hiding" and entry.place is not None and not exposed
+    return replace(seen, state="hiding", place=entry.place if half_moved else held.place)
 
 
-def _same(post: Post, other: Post) -> bool:
-    return (digest(post), len(post.tags), post.saved_at) == (digest(other), len(other.tags), other.saved_at)
-
-
-def _settle(tx: Transaction, moves: Sequence[Move]) -> None:
+def _settle(tx: Transaction, moves: Sequence[Move]) -> list[Entry]:
     """Bring the journal and our copy of the account up to date together."""
     was = {old.id: old.state for old, _ in moves}
     moved = journal.move(tx, moves)
     hidden = [each for each in moved if each.state == "hidden" and was[each.id] == "hiding"]
     changed = hidden + [each for each in moved if each.state == "restored"]
-    rows = bookmarks.on_pages(tx, [entry.post.url for entry in changed])
-    updates = []
+    rows, updates = defaultdict(list), []
+    for each in bookmarks.on_pages(tx, [entry.post.url for entry in changed]):
+        rows[each.bookmark.post.url, each.bookmark.post.public].append(each)
     for entry in changed:
         public = entry.state == "restored"
-        copies = [
-            r for r in rows if (r.bookmark.post.url, r.bookmark.post.public) == (entry.post.url, not public)
-        ]
+        copies = rows[entry.post.url, not public]
         if row := max(copies, key=lambda row: entry.may_be(row.bookmark), default=None):
-            rows.remove(row)
+            copies.remove(row)
             post = replace(row.bookmark.post, public=public, saved_at=entry.post.saved_at)
             updates.append((row, Bookmark(post, entry.remote_id)))
     bookmarks.update(tx, updates)
-    arrivals = [each.state for each in moved if each.cause == "arrived" and was[each.id] in journal.TO_HIDE]
-    tx.alerts.extend([journal.caught_alert(tx.site, "arrived")] * arrivals.count("hidden"))
-    if "skipped" in arrivals:
-        tx.alerts.append(
-            f"{tx.site}: A new bookmark could not be made private. See `tagveil hidden {tx.site}`."
-        )
-
-
-def drop_unsent(tx: Transaction) -> int:
-    waiting = [(each, replace(each, state="skipped")) for each in journal.entries(tx, ["waiting"])]
-    returning = [(each, replace(each, state="hidden")) for each in journal.entries(tx, ["returning"])]
-    detail = "Tagveil was stopped before it came to this one."
-    return len(journal.move(tx, [(old, replace(new, detail=detail)) for old, new in waiting + returning]))
+    arrivals = [each for each in hidden if each.cause == "arrived" and each.detail != journal.EXPOSED]
+    tx.alerts.extend([journal.caught_alert(tx.site, "arrived")] * len(arrivals))
+    failed = {each.id for each in moved if each.state == "skipped" and not each.answered}
+    if failed and any(each.id in failed for each in journal.still_public(tx)):
+        text = "A bookmark could not be made private, and is still public."
+        tx.alerts.append(f"{tx.site}: {text} See `tagveil hidden {tx.site}`.")
+    return moved

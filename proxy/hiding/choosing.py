@@ -25,6 +25,7 @@ class Skip:
     url: str
     title: str
     reason: str
+    changed: bool = False  # since it was hidden, so that it can be published anyway
 
 
 @dataclass
@@ -109,10 +110,12 @@ def to_hide(tx: Transaction, criteria: Criteria, copies: Copies, reasons: Reason
     return chosen
 
 
-def to_restore(tx: Transaction, criteria: Criteria) -> tuple[list[journal.Entry], list[Skip]]:
-    """A bookmark that has never been public is published only by name."""
+def to_restore(
+    tx: Transaction, criteria: Criteria, hide: int | None = None
+) -> tuple[list[journal.Entry], list[Skip]]:
+    """What a rule for new saves made private is published only by name. `hide` narrows it to that one's."""
     entries = [each for each in journal.entries(tx) if each.state != "catching"]
-    ours = [each for each in entries if each.state in OURS]
+    ours = [each for each in entries if each.state in OURS and hide in (None, each.hide)]
     known = [each.post for each in entries] + [each.post for each in bookmarks.labels(tx)]
     chooser, named = Chooser(criteria, known, tx.site), set()
     journalled = {each.post.url for each in entries}
@@ -132,8 +135,8 @@ def to_restore(tx: Transaction, criteria: Criteria) -> tuple[list[journal.Entry]
             continue
         if chooser.lacks_date(post):
             held_back[post.url] = Skip(post.url, post.title, UNDATED)
-        elif entry.cause in journal.NEVER_PUBLIC and post.url not in named:
-            reason = "It was private from the start. To publish it, name its URL."
+        elif entry.cause != "chosen" and post.url not in named:
+            reason = "Your rules for new saves made it private. To publish it, name its URL."
             held_back[post.url] = Skip(post.url, post.title, reason)
         else:
             wanted.add(post.url)

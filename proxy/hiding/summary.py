@@ -13,6 +13,7 @@ class Summary:
     hidden: int
     pending: int
     caught: int
+    still_public: int  # saves that should have been made private, and could not be
     progress: Progress | None
     takes_down: bool
     seconds_left: float | None  # for those that are pending
@@ -26,6 +27,7 @@ def summary(tx: Transaction, hiding: Hiding) -> Summary:
         hidden=journal.count(tx, ["hidden"]),
         pending=down + up,
         caught=len(journal.unanswered(tx)),
+        still_public=len(journal.still_public(tx)),
         progress=hiding.progress,
         takes_down=hiding.takes_down,
         seconds_left=hiding.hider().seconds_for(down + up, public=up > down) if busy else None,

@@ -10,7 +10,7 @@ from proxy.events import Bookmark, Survey
 from proxy.mirror.ownership import is_backup_of, judge
 from proxy.mirror.review import by_page
 from proxy.mirror.sweeps import Labels, labels
-from proxy.store import bookmarks, counts, ledger, records
+from proxy.store import bookmarks, counts, journal, ledger, records
 from proxy.store.database import Transaction
 
 
@@ -75,6 +75,8 @@ def adopt_listing(tx: Transaction, listing: Sequence[Bookmark], spare_since: flo
         records.set_fact(tx, "last_bookmark_at", tx.now)
     changes.added, changes.removed = len(added), len(missing)
     changes.newest_added_at = max((each.post.saved_at or 0 for each in added), default=0)
+    if spare_since == math.inf:
+        journal.note_deletions(tx)
     records.set_fact(tx, "synced_at", tx.now)
     return changes
 

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from profiles.posts import Post, page_key
 from proxy.events import Bookmark
-from proxy.store import counts, journal, signs
+from proxy.store import counts, following, journal, signs
 from proxy.store.database import Transaction, post_row, row_post, storable
 from proxy.store.schema import bookmarks
 
@@ -91,6 +91,7 @@ def on_pages(tx: Transaction, urls: Collection[str]) -> list[Row]:
 def add(tx: Transaction, items: Sequence[Bookmark], *, arrived: bool = False) -> None:
     """Those that have `arrived` are news, of which the user is warned if they are findings."""
     _insert(tx, [(item, _unread(tx, item.post) | {"arrived": arrived}) for item in items])
+    following.follow(tx, [following.Change(None, item) for item in items])
 
 
 def _unread(tx: Transaction, post: Post) -> dict[str, Any]:
@@ -108,10 +109,14 @@ def _insert(tx: Transaction, items: Sequence[tuple[Bookmark, Mapping[str, Any]]]
         ]
         tx.sql.execute(bookmarks.insert(), rows)
         counts.change(tx, "real", added=(item.post for item, _ in batch))
-        journal.follow(tx, [item for item, _ in batch])
 
 
 def remove(tx: Transaction, rows: Sequence[Row]) -> None:
+    _delete(tx, rows)
+    following.follow(tx, [following.Change(row.bookmark, None) for row in rows])
+
+
+def _delete(tx: Transaction, rows: Sequence[Row]) -> None:
     for batch in batched(rows, 2000):
         tx.sql.execute(bookmarks.delete().where(bookmarks.c.id.in_([row.key for row in batch])))
         counts.change(tx, "real", removed=(row.bookmark.post for row in batch))
@@ -121,8 +126,15 @@ def remove(tx: Transaction, rows: Sequence[Row]) -> None:
 
 def update(tx: Transaction, changes: Sequence[tuple[Row, Bookmark]]) -> None:
     """What the new version does not say, its id or its date, is kept from the old."""
-    remove(tx, [row for row, _ in changes])
+    _delete(tx, [row for row, _ in changes])
     _insert(tx, [(_filled_in(new, row.bookmark), _reading_after(tx, row, new.post)) for row, new in changes])
+    following.follow(
+        tx, [following.Change(row.bookmark, new, _is_reworded(row, new.post)) for row, new in changes]
+    )
+
+
+def _is_reworded(row: Row, post: Post) -> bool:
+    return journal.digest(row.bookmark.post) != journal.digest(without_words(post))
 
 
 def _filled_in(new: Bookmark, old: Bookmark) -> Bookmark:

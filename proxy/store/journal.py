@@ -1,7 +1,8 @@
 """Every change of visibility that Tagveil has made or is to make. Each is written here first."""
 
+import hashlib
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import batched
 from typing import Literal
@@ -22,7 +23,7 @@ type State = Literal[
     "returning",  # to be made public again; nothing has been sent
     "restoring",  # it may or may not be public yet
     "restored",  # public again at the user's wish, which keep_private then respects
-    "released",  # the user has changed or deleted it, so it is no longer ours to undo
+    "deleted",  # on the site, while it was hidden
     "skipped",  # never hidden
     "catching",  # a save that we made private is on its way to the site
 ]
@@ -37,9 +38,9 @@ TO_HIDE: tuple[State, ...] = ("waiting", "hiding")
 TO_RESTORE: tuple[State, ...] = ("returning", "restoring")
 PENDING = (*TO_HIDE, *TO_RESTORE)
 WANTED_PUBLIC = ("restored", *TO_RESTORE)
-NEVER_PUBLIC: tuple[Cause, ...] = ("caught", "unjudged")
 
-PUBLISHED = "You made it public."
+GONE = "It is no longer on the site at that address."
+EXPOSED = "An edit or a restored backup made it public again, so Tagveil hid it again."
 
 SAVING_SECONDS = 300
 _SAME_DATE_SECONDS = 5  # the date of a save through a form is our own estimate
@@ -59,6 +60,9 @@ class Entry:
     answered: bool = True  # False until the user has seen what keep_private did
     detail: str = ""
     id: int = 0
+    hide: int | None = None  # the number of the hide that asked for it
+    anyway: bool = False  # to be published as it now stands, whatever has changed
+    altered: str = ""  # the old values, if more than its visibility changed when we wrote it
 
     @property
     def bookmark(self) -> Bookmark:
@@ -98,23 +102,51 @@ def on_pages(tx: Transaction, urls: Iterable[str]) -> list[Entry]:
     return [entry for some in batched(pages, 2000) for entry in _entries(tx, journal.c.page.in_(some))]
 
 
-def _still_held() -> sa.ColumnElement[bool]:
-    return sa.exists().where(bookmarks.c.site == journal.c.site, bookmarks.c.page == journal.c.page)
+def page(tx: Transaction, words: Sequence[str], offset: int, limit: int) -> tuple[int, list[Entry]]:
+    """How many have all these words in their title or address, and some of them, counting from the newest."""
+    query = sa.select(*journal.c["id", "title", "url"]).where(
+        journal.c.site == tx.site, journal.c.state != "catching"
+    )
+    rows = tx.sql.execute(query.order_by(journal.c.id.desc()))
+    ids = [
+        id for id, title, url in rows if all(word.casefold() in f"{title} {url}".casefold() for word in words)
+    ]
+    return len(ids), with_ids(tx, reversed(ids[offset:][:limit]))
+
+
+def _on_its_page(*conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
+    return sa.exists().where(
+        bookmarks.c.site == journal.c.site, bookmarks.c.page == journal.c.page, *conditions
+    )
 
 
 def unanswered(tx: Transaction) -> list[Entry]:
-    """What keep_private has made private, unless the user has since answered, or deleted it."""
-    return _entries(tx, journal.c.state == "hidden", ~journal.c.answered, _still_held())
+    """What we have made private unasked, until the user has answered."""
+    return _entries(tx, journal.c.state == "hidden", ~journal.c.answered)
+
+
+def still_public(tx: Transaction) -> list[Entry]:
+    """What should have been made private unasked, and could not be."""
+    return _entries(tx, journal.c.state == "skipped", ~journal.c.answered, _on_its_page(bookmarks.c.public))
 
 
 def count(tx: Transaction, states: Collection[State]) -> int:
-    """A hidden bookmark that the user has deleted does not count."""
-    here = (
-        journal.c.site == tx.site,
-        journal.c.state.in_(states),
-        (journal.c.state != "hidden") | _still_held(),
-    )
+    here = (journal.c.site == tx.site, journal.c.state.in_(states))
     return tx.sql.scalar(sa.select(sa.func.count()).select_from(journal).where(*here)) or 0
+
+
+def queue(tx: Transaction, states: Collection[State], *, urgent: bool = False) -> list[int]:
+    """The ids, in the order to take them up. The `urgent` are new saves, public meanwhile, and not yet tried."""
+    query = sa.select(journal.c.id).where(journal.c.site == tx.site, journal.c.state.in_(states))
+    if urgent:
+        query = query.where(journal.c.state == "waiting", ~journal.c.answered)
+    return list(tx.sql.scalars(query.order_by(journal.c.at, journal.c.id)))
+
+
+def note_deletions(tx: Transaction) -> None:
+    """Our copy is whole, so what it lacks has gone from the site."""
+    missing = journal.update().where(journal.c.site == tx.site, journal.c.state == "hidden", ~_on_its_page())
+    tx.sql.execute(missing.values(state="deleted", detail=GONE))
 
 
 def _row(tx: Transaction, entry: Entry) -> dict[str, object]:
@@ -147,7 +179,10 @@ def discard(tx: Transaction, old: Iterable[Entry]) -> None:
 def portable(some: Iterable[Entry]) -> list[Entry]:
     """For a file, which must not be a way to have anything changed. What may be private counts as hidden."""
     kept = (each for each in some if each.state in ("hiding", "hidden", "restored", *TO_RESTORE))
-    return [each if each.state == "restored" else replace(each, state="hidden") for each in kept]
+    return [
+        replace(x, state="restored" if x.state == "restored" else "hidden", hide=None, anyway=False)
+        for x in kept
+    ]
 
 
 def merge(tx: Transaction, new: Sequence[Entry]) -> int:
@@ -158,42 +193,11 @@ def merge(tx: Transaction, new: Sequence[Entry]) -> int:
     return len(add(tx, (entry for entry in portable(new) if entry.post.url not in known)))
 
 
-def follow(tx: Transaction, stored: Sequence[Bookmark]) -> None:
-    """Take note of bookmarks that have just entered our copy of the account."""
-    _note_published(tx, {each.post.url: each for each in stored if each.post.public})
-    # A note, or an address with no scheme, has its real address only after a sync.
-    private = [each for each in stored if not each.post.public and re.match(r"/|\w+:", each.post.url)]
-    for entry in entries(tx, ["catching"]) if private else ():
-        alike = (each for each in private if _is_save_of(entry, each.post))
-        if saved := max(
-            alike, key=lambda x: (x.post.url == entry.post.url, x.post.saved_at or 0), default=None
-        ):
-            private.remove(saved)
-            _confirm(tx, entry, saved)
-
-
-def _note_published(tx: Transaction, public: Mapping[str, Bookmark]) -> None:
-    """If the user makes one of these private again, that is their doing, and not ours to undo."""
-    ours = [each for each in on_pages(tx, public) if each.state == "hidden" and each.post.url in public]
-    published = (each for each in ours if each.may_be(public[each.post.url]))
-    move(tx, [(each, replace(each, state="restored", detail=PUBLISHED)) for each in published])
-
-
-def _is_save_of(entry: Entry, post: Post) -> bool:
-    """A site may give a note an address, complete one that has no scheme, or take fields out of its query."""
-    sent = entry.post
-    if page_key(sent.url) == page_key(post.url):
-        return True
-    tidied = post.url.partition("?")[0].endswith(sent.url.partition("?")[0])
-    recent = abs((post.saved_at or 0) - entry.at) < SAVING_SECONDS
-    return tidied and recent and sent.title in ("", post.title) and sent.tag_keys == post.tag_keys
-
-
-def _confirm(tx: Transaction, entry: Entry, saved: Bookmark) -> None:
-    earlier = on_pages(tx, [saved.post.url])
-    discard(tx, (each for each in earlier if each.state == "hidden" and each.may_be(saved)))
-    move(tx, [(entry, replace(entry, state="hidden", post=saved.post, remote_id=saved.id))])
-    tx.alerts.append(caught_alert(tx.site, entry.cause))
+def digest(post: Post) -> str:
+    """Of the words alone, since one site's export, forms and API differ in spacing and in the order of tags."""
+    parts = (re.findall(r"[^\s,]+", text) for text in (post.title, post.notes, " ".join(post.tag_keys)))
+    title, notes, tags = parts
+    return hashlib.sha256(storable(repr((title, notes, sorted(set(tags))))).encode()).hexdigest()[:32]
 
 
 def caught_alert(site: str, cause: Cause) -> Alert:

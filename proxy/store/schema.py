@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0004"
+REVISION = "0005"
 
 metadata = MetaData()
 
@@ -75,8 +75,21 @@ journal = Table(
     Column("modified_at", Float),
     Column("answered", Boolean, nullable=False),
     Column("at", Float, nullable=False),
+    Column("hide", Integer),
+    Column("anyway", Boolean, nullable=False, server_default="0"),
+    Column("altered", Text, nullable=False, server_default=""),
     Index("journal_by_page", "site", "page"),
     Index("journal_by_state", "site", "state"),
+)
+
+hides = Table(
+    "hides",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("site", Text, nullable=False),
+    Column("at", Float, nullable=False),
+    Column("keep_private", JSON, nullable=False),
+    sqlite_autoincrement=True,  # an undo command that the user has been shown must never undo another
 )
 
 matters = Table(

@@ -22,7 +22,7 @@ _OWN_WRITE_SECONDS = 5
 
 
 class Write(ABC):
-    """What is particular to one kind of write. Each object is used once, and keeps its own result."""
+    """What is particular to one kind of write. Each object serves one turn, and keeps its own result."""
 
     # A withdrawal does not wait for its turn, so whatever else writes a decoy must shut it out.
     of_decoys: ClassVar[bool] = False
@@ -30,6 +30,7 @@ class Write(ABC):
 
     def __init__(self, live: LiveSite) -> None:
         self.live = live
+        self.has_more = False  # so that it goes through the steps again, in the same turn
         self.overlapped = False  # with a write from another device, which the site may have lost
 
     async def prepare(self, client: SiteClient) -> bool:

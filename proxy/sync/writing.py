@@ -60,6 +60,8 @@ async def take_turn(
             if surveying and not await _wait_for_other_devices(live, client, attended=attended):
                 return False
         await envelope.perform(write, client)
+        while write.has_more:
+            await envelope.perform(write, client)
     return True
 
 

@@ -1,6 +1,7 @@
 """`tagveil hide`, `unhide` and `hidden`."""
 
 import sys
+import time
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
 
@@ -38,7 +39,7 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="List them, and change n
 type Reply = dict[str, Any]
 
 _STATES = {"waiting": "to be hidden", "hiding": "to be hidden", "restored": "public again"}
-_STATES |= {"returning": "to be published", "restoring": "to be published", "released": "yours to change"}
+_STATES |= {"returning": "to be published", "restoring": "to be published", "deleted": "deleted on the site"}
 _CAUSES = {
     "chosen": "you",
     "arrived": "keep_private, afterwards",
@@ -105,18 +106,62 @@ def _review(preview: Reply, columns: Sequence[str], *, listing: bool, as_json: b
         warn(f"The risk that visitors see {change} bits.")
 
 
-def _carry_out(name: str, action: str, preview: Reply, done_as: str) -> Reply:
-    from tagveil.control import showing_activity
+def _carry_out(name: str, action: str, preview: Reply, *, ask: bool, **more: object) -> Reply:
+    done_as, urls = (
+        "hidden" if action == "hide" else "restored",
+        [each["url"] for each in preview["bookmarks"]],
+    )
+    outcome: Reply = {
+        done_as: [],
+        "skipped": preview["skipped"],
+        "altered": [],
+        "unsent": [],
+        "left": 0,
+        "message": "",
+        "failed": False,
+    }
+    while urls or (action == "unhide" and more.get("hide")):
+        part = _wait_for(name, action, {"urls": urls} | more)
+        outcome = part | {key: outcome[key] + part[key] for key in (done_as, "skipped", "altered")}
+        urls = part["unsent"]
+        if not (urls and ask and sys.stdin.isatty()):
+            break
+        if not typer.confirm(f"{part['message']} Carry on with the other {len(urls):,}?", err=True):
+            break
+        more |= {"hide": part["hide"]} if action == "hide" else {}
+    if outcome["unsent"]:
+        outcome["message"] += f" To do the other {len(urls):,}, run this command again."
+    return outcome
 
-    if not (urls := [each["url"] for each in preview["bookmarks"]]):
-        return {done_as: [], "skipped": preview["skipped"], "left": 0, "message": "", "failed": False}
+
+def _wait_for(name: str, action: str, body: Reply) -> Any:
+    from tagveil.control import StoppedError, showing_activity
+
     try:
         with showing_activity(name):
-            outcome: Reply = _call(name, action, {"urls": urls})
+            return _call(name, action, body)
     except KeyboardInterrupt:
         _call(name, "stop", {})
         raise TagveilError(f"Stopped. `tagveil hidden {name}` shows how far it got.") from None
-    return outcome | {"skipped": preview["skipped"] + outcome["skipped"]}
+    except StoppedError as error:
+        raise TagveilError(
+            f"{error} It will then carry on with this by itself: see `tagveil hidden {name}`."
+        ) from None
+
+
+def _password(preview: Reply, *, wanted: bool, ask: bool) -> Reply | None:
+    offer = preview["offer_password"]
+    if offer and not wanted:
+        if not (ask and sys.stdin.isatty()):
+            warn(f"{offer} To give it, add --log-in.")
+            return None
+        wanted = typer.confirm(f"{offer} Log in?", default=True, err=True)
+    if not (wanted and preview["bookmarks"]):
+        return None
+    return {
+        "user": typer.prompt("Your name on the site", err=True),
+        "password": typer.prompt("Password", hide_input=True, err=True),
+    }
 
 
 def _show(outcome: Reply, sentence: str, as_json: bool) -> None:
@@ -124,32 +169,41 @@ def _show(outcome: Reply, sentence: str, as_json: bool) -> None:
         print_json(outcome)
     else:
         say(sentence)
+        if outcome.get("visitor"):
+            say(outcome["visitor"]["text"])
         for skip in outcome["skipped"]:
             say(f"Skipped {skip['url']}: {skip['reason']}")
+        for each in outcome.get("altered", ()):
+            say(f"Check {each['url']}: {each['reason']}")
+        if any(skip["changed"] for skip in outcome["skipped"]):
+            say("To publish the changed ones as they now stand, run this again with --anyway.")
     if outcome.get("failed"):
         raise TagveilError(outcome["message"])
 
 
-def _offer(name: str, question: str, change: Reply, flags: str, *, ask: bool) -> None:
+def _agrees(name: str, question: str, flags: str, *, ask: bool) -> bool:
     """`--yes` agrees to the hiding, and to no change of settings."""
-    from tagveil.control import call, site_path
-
-    if not ask or not sys.stdin.isatty():
-        warn(f"{question} Run `tagveil site set {name} {flags}`.")
-    elif typer.confirm(question, err=True):
-        call("PATCH", site_path(name), change)
+    if ask and sys.stdin.isatty():
+        return typer.confirm(question, err=True)
+    warn(f"{question} Run `tagveil site set {name} {flags}`.")
+    return False
 
 
-def _follow_up(name: str, preview: Reply, *, ask: bool) -> None:
-    from tagveil.control import site_status
+def _follow_up(name: str, preview: Reply, hide: int | None, *, ask: bool) -> None:
+    from tagveil.control import call, site_path, site_status
 
-    if preview["offer_public_audience"]:
-        question = "Switch the audience to public, so that findings and risk follow what visitors see?"
-        _offer(name, question, {"audience": "public"}, "--audience public", ask=ask)
+    question = "Switch the audience to public, so that findings and risk follow what visitors see?"
+    if preview["offer_public_audience"] and _agrees(name, question, "--audience public", ask=ask):
+        call("PATCH", site_path(name), {"audience": "public"})
     if new := preview["offer_keep_private"]:
         topics = [*site_status(name)["keep_private"], *new]
         question = f"Save new bookmarks about {' and '.join(new)} as private from now on?"
-        _offer(name, question, {"keep_private": topics}, f"--keep-private {','.join(topics)}", ask=ask)
+        if not _agrees(name, question, f"--keep-private {','.join(topics)}", ask=ask):
+            return
+        if hide:
+            _call(name, "rule", {"hide": hide, "topics": new})
+        else:
+            call("PATCH", site_path(name), {"keep_private": topics})
 
 
 @app.command()
@@ -170,6 +224,12 @@ def hide(
     after: After = None,
     except_tags: ExceptTags = None,
     except_hosts: ExceptHosts = None,
+    log_in: Annotated[
+        bool,
+        typer.Option(
+            "--log-in", help="Ask for your Shaarli password, to hide many in one write. It is not kept."
+        ),
+    ] = False,
     dry_run: DryRun = False,
     yes: YesFlag = False,
     as_json: JsonFlag = False,
@@ -185,6 +245,8 @@ def hide(
     with showing_activity(name):
         preview = _call(name, "preview", choice | {"to_threshold": to_threshold})
     chosen, words = preview["bookmarks"], _WORDS["hide", preview["takes_down"]]
+    if chosen and preview["cannot"] and not dry_run:
+        raise TagveilError(preview["cannot"])
     asking = bool(chosen) and not (yes or dry_run)
     _review(preview, ("title", "why", "url"), listing=asking or (dry_run and not as_json), as_json=as_json)
     if dry_run:
@@ -196,14 +258,16 @@ def hide(
     if asking:
         copies = sum(each["copies"] for each in chosen)
         confirm(f"{words.ask.format(counted(copies, words.noun))} {name}?")
-    outcome = _carry_out(name, "hide", preview, "hidden")
+    password = _password(preview, wanted=log_in, ask=not yes)
+    outcome = _carry_out(name, "hide", preview, ask=not yes, password=password)
     done = words.did.format(counted(len(outcome["hidden"]), words.noun))
-    undo = f" `tagveil unhide {name} --all` undoes all hiding." if outcome["hidden"] else ""
+    outcome["undo"] = f"tagveil unhide {name} --hide {outcome['hide']}" if outcome["hidden"] else None
+    undo = f" To undo just this, run `{outcome['undo']}`." if outcome["undo"] else ""
     outcome["notices"] = preview["notices"]
     _show(
         outcome, done + undo if chosen else "No public bookmark was chosen, so nothing was changed.", as_json
     )
-    _follow_up(name, preview, ask=not yes)
+    _follow_up(name, preview, outcome.get("hide"), ask=not yes)
 
 
 @app.command()
@@ -216,7 +280,16 @@ def unhide(
     hosts: Hosts = None,
     searches: Searches = None,
     every: Annotated[
-        bool, typer.Option("--all", help="All that were public until Tagveil hid them.")
+        bool, typer.Option("--all", help="All that you hid, and none that a rule for new saves did.")
+    ] = False,
+    number: Annotated[
+        int | None,
+        typer.Option(
+            "--hide", metavar="N", min=1, help="Undo that one hide, and any rule that was set with it."
+        ),
+    ] = None,
+    anyway: Annotated[
+        bool, typer.Option("--anyway", help="Also those that have changed since they were hidden.")
     ] = False,
     before: Before = None,
     after: After = None,
@@ -228,9 +301,11 @@ def unhide(
 ) -> None:
     """Make bookmarks that Tagveil hid public again."""
     choice = _choice(context)
+    whole_hide = None if choice else number
+    choice |= {"hide": number} if number else {}
     if not _chooses(choice):
         raise TagveilError(
-            "Say what to make public again, with --topic, --tag, --url, --host, --search or --all."
+            "Say what to make public again, with --hide, --topic, --tag, --url, --host, --search or --all."
         )
     preview = _call(name, "unhide/preview", choice)
     chosen, words = preview["bookmarks"], _WORDS["unhide", preview["takes_down"]]
@@ -246,9 +321,25 @@ def unhide(
         return
     if asking:
         confirm(f"{words.ask.format(counted(len(chosen), words.noun))} {name}?")
-    outcome = _carry_out(name, "unhide", preview, "restored")
+    outcome = _carry_out(name, "unhide", preview, ask=not yes, hide=whole_hide, anyway=anyway)
     done = words.did.format(counted(len(outcome["restored"]), words.noun))
-    _show(outcome, done if chosen else "There is nothing to undo, so nothing was changed.", as_json)
+    if removed := outcome.get("rule_removed"):
+        done += f" New bookmarks about {' and '.join(removed)} are no longer kept private."
+    _show(
+        outcome, done if chosen or removed else "There is nothing to undo, so nothing was changed.", as_json
+    )
+
+
+def _row(entry: Reply, *, still_public: bool) -> list[object]:
+    return [
+        "STILL PUBLIC" if still_public else _STATES.get(entry["state"], entry["state"]),
+        f"you, hide {entry['hide']}" if entry["hide"] else _CAUSES[entry["cause"]],
+        ", ".join(entry["topics"]),
+        time.strftime("%Y-%m-%d %H:%M", time.localtime(entry["at"])),
+        entry["title"],
+        entry["url"],
+        f"{entry['detail']} {entry['altered']}".strip(),
+    ]
 
 
 @app.command()
@@ -258,13 +349,9 @@ def hidden(name: SiteName, as_json: JsonFlag = False) -> None:
     if as_json:
         print_json(entries)
     elif entries:
-        print_table(
-            ["State", "By", "Title", "URL", "Note"],
-            [
-                (_STATES.get(e["state"], e["state"]), _CAUSES[e["cause"]], e["title"], e["url"], e["detail"])
-                for e in entries
-            ],
-        )
-        warn(f"To publish one, run `tagveil unhide {name} --url URL`.")
+        public = {each["id"] for each in _call(name, "still-public")}
+        rows = (_row(each, still_public=each["id"] in public) for each in entries)
+        print_table(["State", "By", "Topic", "When", "Title", "URL", "Note"], rows)
+        warn(f"To publish one, run `tagveil unhide {name} --url URL`. To undo a hide, use --hide N.")
     else:
         say(f"Tagveil has hidden nothing on {name}.")

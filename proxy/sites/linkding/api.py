@@ -115,13 +115,17 @@ def _same_page(one: str, other: str) -> bool:
     return page_key(one) == page_key(other) or parts(one) == parts(other)
 
 
-async def search(client: Client, url: str) -> list[Bookmark]:
-    """Search for words that every spelling of the URL has, and that are too long to be operators."""
+def search_words(url: str) -> str:
+    """Those that every spelling of the URL has, and that are too long to be operators."""
     parts = urlsplit(url)
     words = re.findall(
         r"[A-Za-z0-9][\w.-]{3,}", f"{(parts.hostname or '').removeprefix('www.')} {parts.path}", re.ASCII
     )
-    query, items = " ".join(sorted(words, key=len)[-_FEW:]), []
+    return " ".join(sorted(words, key=len)[-_FEW:])
+
+
+async def search(client: Client, url: str) -> list[Bookmark]:
+    query, items = search_words(url), []
     for path in reversed(LISTS):  # a new save would be in the one that is read last
         page = await get(client, path, q=query, limit=_MOST_MATCHES)
         if page["count"] > len(as_list(page["results"])):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from profiles.posts import tag_key
+from proxy.errors import UnexpectedReplyError
 from proxy.events import Bookmark
 from proxy.sites.client import Client
 from proxy.sites.hiding import Hider
@@ -10,24 +11,33 @@ from proxy.sites.linkding import Linkding, api
 from proxy.sites.parsing import ACCEPT_JSON
 
 _BATCH = 500  # Django refuses a form with over 1,000 fields
+_PATCHES, _TOGETHER = 25, 1000  # between two entries in the journal, and after one look-up
 _FEW = 20  # up to this many are fetched singly
+_LISTED_PER_REQUEST = 15  # listing so many costs linkding what fetching one does
 
 
 class LinkdingHider(Hider[Linkding]):
     traces = "A visitor may see gaps in the bookmarks' ids."
 
     def batch(self, client: Client) -> int:
-        return _BATCH if client.login.kind == "cookie" else 1
+        return _BATCH if client.login.kind == "cookie" else _PATCHES
+
+    def together(self, client: Client) -> int:
+        return _TOGETHER
 
     def edit_url(self, bookmark: Bookmark) -> str:
         return f"{self.site.url}/bookmarks" + (f"/{bookmark.id}/edit" if bookmark.id else "")
 
     async def locate(self, client: Client, wanted: Sequence[Bookmark]) -> list[Bookmark]:
         urls = {each.post.url for each in wanted}
-        if len(wanted) <= _FEW:
+        if len(wanted) <= _FEW or await self._is_quicker_singly(client, wanted):
             found = [each for one in wanted for each in await api.find(client, one.post.url, one.id)]
             return list({each.id: each for each in found if each.post.url in urls}.values())
         return [each async for page in api.everything(client) for each in page if each.post.url in urls]
+
+    async def _is_quicker_singly(self, client: Client, wanted: Sequence[Bookmark]) -> bool:
+        total: int = (await api.get(client, api.LISTS[0], limit=1))["count"]
+        return all(each.id for each in wanted) and len(wanted) * _LISTED_PER_REQUEST < total
 
     async def obstacle(self, client: Client, found: Bookmark, *, public: bool) -> str | None:
         if client.login.kind == "cookie":
@@ -41,12 +51,24 @@ class LinkdingHider(Hider[Linkding]):
             "Log in to linkding in a browser that uses Tagveil, and try again."
         )
 
-    async def change(self, client: Client, found: Sequence[Bookmark], *, public: bool) -> None:
+    async def change(
+        self, client: Client, found: Sequence[Bookmark], *, public: bool
+    ) -> list[Bookmark] | None:
         if client.login.kind == "token":
-            [bookmark] = found
-            path = f"/api/bookmarks/{bookmark.id}/"
-            await client.send("PATCH", path, json={"shared": public}, headers=ACCEPT_JSON, write=True)
-            return
+            replies = [
+                await client.send(
+                    "PATCH",
+                    f"{api.LISTS[0]}{each.id}/",
+                    json={"shared": public},
+                    headers=ACCEPT_JSON,
+                    write=True,
+                )
+                for each in found
+            ]
+            if failed := [reply.status_code for reply in replies if reply.status_code >= 500]:
+                raise UnexpectedReplyError(failed[0])
+            whole = all(reply.status_code == 200 for reply in replies)
+            return [api.bookmark(reply.json()) for reply in replies] if whole else None
         form = {
             "csrfmiddlewaretoken": api.csrf_token(client),
             "bulk_action": "bulk_share" if public else "bulk_unshare",
@@ -55,3 +77,20 @@ class LinkdingHider(Hider[Linkding]):
         }
         referer = {"referer": f"{client.login.base}/bookmarks"}
         await client.send("POST", "/bookmarks/action", form=form, headers=referer, write=True)
+        return None
+
+    async def shown_to_visitors(self, client: Client, bookmark: Bookmark) -> bool | None:
+        query = {
+            "q": api.search_words(bookmark.post.url),
+            "user": client.login.account or "",
+            "limit": str(api.PAGE),
+        }
+        reply = await client.send(
+            "GET", "/api/bookmarks/shared/", query=query, headers=ACCEPT_JSON, visitor=True
+        )
+        if reply.status_code != 200:
+            return None
+        page = reply.json()
+        if any(item["url"] == bookmark.post.url for item in page["results"]):
+            return True
+        return None if page["next"] else False

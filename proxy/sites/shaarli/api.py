@@ -56,11 +56,17 @@ async def send(client: Client, method: str, path: str, **options: Any) -> Reply:
     raise await tokens.why_refused(client)
 
 
-async def write(client: Client, method: str, path: str, json: object = None) -> Reply:
-    """Change one bookmark, and note it for `overlapped`."""
+async def watch_history(client: Client) -> _Writes:
+    """From now on, `overlapped` notices any write but ours."""
     writes = client.memo(_Writes)
     if writes.before is None:
         writes.before = await _history(client, _WINDOW)
+    return writes
+
+
+async def write(client: Client, method: str, path: str, json: object = None) -> Reply:
+    """Change one bookmark, and note it for `overlapped`."""
+    writes = await watch_history(client)
     reply = await send(client, method, path, json=json, write=True)
     if reply.status_code in (200, 201, 204):
         id = str(reply.json()["id"]) if method == "POST" else path.rpartition("/")[2]

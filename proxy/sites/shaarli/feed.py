@@ -30,10 +30,12 @@ class Entry:
     published: str  # `saved_at` as written, in the server's time zone
 
 
-async def newest(client: Client, count: int, search: str | None = None) -> list[Entry]:
+async def newest(
+    client: Client, count: int, search: str | None = None, *, visitor: bool = False
+) -> list[Entry]:
     """Nothing where the server does not allow the feed."""
     query = {"nb": str(count)} | ({"searchterm": search} if search else {})
-    reply = await client.send("GET", "/feed/atom", query=query, slow=True, by_script=True)
+    reply = await client.send("GET", "/feed/atom", query=query, slow=True, by_script=True, visitor=visitor)
     if reply.status_code in (403, 404):
         return []
     text = parsing.text(reply)
@@ -42,9 +44,9 @@ async def newest(client: Client, count: int, search: str | None = None) -> list[
     return await asyncio.to_thread(lambda: list(filter(None, map(_entry, text.split("<entry>")[1:]))))
 
 
-async def for_url(client: Client, url: str) -> list[Entry]:
+async def for_url(client: Client, url: str, *, visitor: bool = False) -> list[Entry]:
     term = max(re.split(r'[\s";]', url), key=len)  # the search gives these a meaning
-    return [entry for entry in await newest(client, 1000, term) if entry.url == url]
+    return [entry for entry in await newest(client, 1000, term, visitor=visitor) if entry.url == url]
 
 
 def _entry(text: str) -> Entry | None:

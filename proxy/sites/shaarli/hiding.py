@@ -9,12 +9,12 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from profiles.exports.netscape import read_netscape
-from proxy.errors import UnexpectedReplyError
+from proxy.errors import OutsideChangeError, UnexpectedReplyError
 from proxy.events import Bookmark
-from proxy.sites.client import Client
-from proxy.sites.hiding import Hider
+from proxy.sites.client import Client, Login
+from proxy.sites.hiding import Hider, TakesPassword
 from proxy.sites.parsing import answer, as_list
-from proxy.sites.shaarli import Shaarli, api, feed, permalinks
+from proxy.sites.shaarli import Shaarli, api, feed, login_form, permalinks
 
 _FEW = 5  # up to this many are looked up singly
 _BATCH = 250  # Shaarli rewrites its log for each one, and the user's own saves wait meanwhile
@@ -44,7 +44,7 @@ def _joined(export: str, entries: Sequence[feed.Entry], urls: set[str]) -> tuple
     return [each for each in found if each.post.url not in in_doubt], in_doubt
 
 
-class ShaarliHider(Hider[Shaarli]):
+class ShaarliHider(Hider[Shaarli], TakesPassword):
     traces = (
         "A visitor may see gaps in the bookmarks' ids, the number of your private links, and an “Edited” time "
         "on one that you make public again. Anyone whom you gave a private link to a bookmark can still read it."
@@ -121,8 +121,23 @@ class ShaarliHider(Hider[Shaarli]):
             return
         [bookmark] = found
         link = client.memo(_Links)[bookmark.id]
+        await api.watch_history(client)
+        # The PUT would undo an edit that another device has made since the look-up.
+        now = await api.send(client, "GET", f"{api.LINKS}/{bookmark.id}")
+        if now.status_code == 404 or answer(now) != link:
+            raise OutsideChangeError(1)
         # A PUT wipes whatever it leaves out. A note would turn into a link if it were sent its own address.
         whole = {name: link[name] for name in ("url", "title", "description", "tags")}
         if link["url"].endswith(f"/shaare/{link['shorturl']}"):
             whole["url"] = ""
         await api.write(client, "PUT", f"{api.LINKS}/{bookmark.id}", whole | {"private": not public})
+
+    async def shown_to_visitors(self, client: Client, bookmark: Bookmark) -> bool:
+        """In the feed, which is the same in every theme."""
+        return bool(await feed.for_url(client, bookmark.post.url, visitor=True))
+
+    async def log_in(self, client: Client, user: str, password: str) -> Login:
+        return await login_form.log_in(client, user, password)
+
+    async def log_out(self, client: Client) -> None:
+        await client.send("GET", "/admin/logout")

@@ -155,19 +155,35 @@ def test_a_site_that_pretends_to_obey_is_found_out(scene, hiding):
     assert (outcome["failed"], outcome["hidden"], len(outcome["skipped"])) == (True, [], 1)
 
 
-def test_a_change_to_more_than_visibility_stops_the_work(scene, hiding, monkeypatch):
-    monkeypatch.setattr("proxy.sites.shaarli.hiding._BATCH", 1)
-    scene.save_many(3)
-
+def plugin_edits(scene, ids):
     def as_a_plugin(arrival, forward):
-        if is_change(arrival):
-            scene.elsewhere.save(URLS[0], "added", id=0)
+        id = int(re.search(r"id=(\d+)", arrival.path)[1]) if is_change(arrival) else None
+        if id in ids:
+            scene.elsewhere.save(URLS[id], "added", f"Race {id}", id=id)
         return forward()
 
     scene.front.interfere = as_a_plugin
-    outcome = hiding.hide(urls=URLS[:3])
-    assert "More than the visibility" in outcome["message"]
-    assert (outcome["failed"], outcome["left"], private(scene)) == (True, 0, URLS[:1])
+
+
+def test_a_read_back_that_differs_shows_the_old_value_and_the_rest_go_on(scene, hiding, monkeypatch):
+    monkeypatch.setattr("proxy.sites.shaarli.hiding._BATCH", 1)
+    scene.save_many(3)
+    plugin_edits(scene, [0])
+    outcome = hiding.call("hide", urls=URLS[:3])
+    old = "More than its visibility changed on the site: its tags were “cycling”, “marathon”."
+    assert [(each["url"], each["reason"]) for each in outcome["altered"]] == [(URLS[0], old)]
+    assert (outcome["failed"], outcome["left"], private(scene)) == (True, 0, URLS[:3])
+    scene.front.behave()
+    undone = hiding.unhide(all=True)
+    assert (undone["failed"], undone["altered"][0]["reason"]) == (True, old), "undoing does not pass over it"
+
+
+def test_a_site_that_harms_every_bookmark_is_given_only_a_few(scene, hiding, monkeypatch):
+    monkeypatch.setattr("proxy.sites.shaarli.hiding._BATCH", 1)
+    scene.save_many(7)
+    plugin_edits(scene, range(7))
+    outcome = hiding.call("hide", urls=URLS[:7])
+    assert (len(outcome["altered"]), outcome["unsent"], private(scene)) == (5, URLS[5:7], URLS[:5])
 
 
 def test_progress_is_shown_and_stopping_drops_what_is_unsent(scene, hiding, monkeypatch):
@@ -188,7 +204,12 @@ def test_progress_is_shown_and_stopping_drops_what_is_unsent(scene, hiding, monk
         progress = scene.proxy.api("GET", "/sites/links/hiding/progress")
         stopped = hiding.call("stop")
         go_on.set()
-    assert (progress, stopped) == ({"action": "hide", "done": 0, "total": 3}, {"dropped": 2})
+    assert (progress["action"], progress["done"], progress["total"], stopped) == (
+        "hide",
+        0,
+        3,
+        {"dropped": 2},
+    )
     assert (len(job.result()["hidden"]), len(job.result()["skipped"]), private(scene)) == (1, 2, URLS[:1])
 
 
