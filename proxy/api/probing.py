@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 from fastapi import APIRouter
 from mitmproxy import http
-from pydantic import AnyHttpUrl, ValidationError
+from pydantic import AnyHttpUrl, Field, ValidationError
 
 from profiles.errors import TagveilError
 from proxy.api.messages import Message
@@ -52,7 +52,7 @@ class Pasted(Message):
 class Found(Message):
     kind: str
     url: str
-    handle: str | None = None
+    handle: str | None = Field(default=None, exclude_if=lambda handle: handle is None)
     warning: str | None = None
 
 

@@ -121,7 +121,7 @@ def change(
             {key: after.get(key) for key in ("url", "kind", "handle", "ca_file")} | {"check": check},
         )
         values |= {"kind": found["kind"], "url": found["url"]}
-        if found["handle"]:
+        if "handle" in found:
             values["handle"] = found["handle"]
         if found["warning"]:
             warn(f"Warning: {found['warning']}")

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from profiles.errors import TagveilError
+from profiles.exports.bluesky import PROFILE
 
 type Get = Callable[[str], Awaitable[Any]]
 """The JSON at an address, asked for with no login. None if the answer is that there is none."""
@@ -40,7 +41,8 @@ def is_shared(url: str) -> bool:
 
 
 async def check_server(get: Get, url: str, handle: str) -> None:
-    if not await get(f"{url}/xrpc/com.atproto.repo.describeRepo?{urlencode({'repo': handle})}"):
+    query = urlencode({"repo": handle, "collection": PROFILE, "limit": 1})
+    if not await get(f"{url}/xrpc/com.atproto.repo.listRecords?{query}"):
         raise TagveilError(
             f"{url} does not hold an account called {handle}. Check the handle, or leave the address out so "
             "that Tagveil looks it up."

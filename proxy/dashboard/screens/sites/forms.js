@@ -28,7 +28,7 @@ export function AddressForm({ present, submit, save, children }) {
     });
     const points = [found.warning, `If ${found.url} is not the site's front page, nothing will be watched.`];
     if (found.warning && !(await confirm({ title: "Go ahead unchecked?", points, yes: "Go ahead" }))) return;
-    await save({ kind: found.kind, url: found.url, handle: found.handle, ca_file }, values);
+    await save({ kind: found.kind, url: found.url, handle: found.handle ?? null, ca_file }, values);
   }
 
   const hint = `Any page of it will do. Tagveil knows ${list(kinds.map(([, label]) => label))}. For Bluesky, give your @handle.`;
