@@ -11,7 +11,7 @@ import psutil
 
 from benchmarks.latency import listening
 from benchmarks.rig import TAGVEIL, Client, background, rig, start_import
-from profiles.categoriser.model_process import IDLE_SECONDS
+from profiles.meaning.process import IDLE_SECONDS
 from tests.support.shaarli_server import free_port
 
 

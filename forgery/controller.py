@@ -24,7 +24,7 @@ from forgery.plan import Draft, Outlook
 from forgery.supply.screen import Screen, starter_pages
 from forgery.supply.share import draw
 from profiles.categories import Categorise
-from profiles.findings.detector import Embed
+from profiles.meaning.layout import Embed
 from profiles.posts import Post, page_key
 from profiles.spelling import stem
 

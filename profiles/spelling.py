@@ -17,8 +17,14 @@ _LONGEST_WORD = 20
 def words_of(tag: str) -> list[str]:
     """Lower-case words without accents: `#Café_Culture` gives `cafe` and `culture`."""
     letters = unicodedata.normalize("NFKD", tag).casefold().translate(_PLAIN_LETTERS)
-    plain = "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
-    return _WORD.findall(plain.replace("_", " "))
+    if not letters.isascii():
+        letters = unicodedata.normalize("NFC", "".join(filter(_is_kept, letters)))
+    return _WORD.findall(letters.replace("_", " "))
+
+
+def _is_kept(letter: str) -> bool:
+    # Japanese voicing marks are no accents: without them, many a word is another word.
+    return letter in "\u3099\u309a" or unicodedata.category(letter) not in ("Mn", "Cf")
 
 
 @lru_cache(maxsize=30_000)

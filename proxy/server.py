@@ -16,6 +16,7 @@ from profiles.errors import TagveilError
 from proxy.api import create_app
 from proxy.config import file as config_file
 from proxy.config.home import Home, Ports
+from proxy.engine import model
 from proxy.engine.alerts import Alerts
 from proxy.engine.config_watch import watch_config
 from proxy.engine.engine import Engine
@@ -83,7 +84,7 @@ def prepare(home: Home, **engine_options: Any) -> Engine:
     engine_options.setdefault("notify", alerts)
     services = Services(home, serving=True, problems=problems, **engine_options)
     services.before_closing.append(alerts.flush)
-    services.tagging.categoriser.ensure_model()
+    services.embedder.files.check_setting()
     return Engine(services)
 
 
@@ -104,14 +105,20 @@ async def control(engine: Engine, interception: Interception, proxy_port: int) -
     watching = asyncio.create_task(
         engine.services.problems.supervise("following config.toml", lambda: watch_config(engine))
     )
+    fetching = asyncio.create_task(
+        engine.services.problems.supervise(
+            "fetching the language model", lambda: model.fetch(engine.services)
+        )
+    )
     try:
         await server.listening.wait()
         with engine.services.home.announce(ports):
             yield
     finally:
         watching.cancel()
+        fetching.cancel()
         server.closing.set()
-        await asyncio.wait([watching])
+        await asyncio.wait([watching, fetching])
         await serving
 
 

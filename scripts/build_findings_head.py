@@ -1,8 +1,8 @@
-"""Fit the head that finds sensitive subjects in a title, profiles/data/findings/head.npy.
+"""Fit the head that finds sensitive subjects in a title, profiles/data/findings/head.npz.
 
     python scripts/build_findings_head.py DATA [--cache FILE]
 
-It reads Reddit titles and Open Directory descriptions (see docs/findings.md), and no test set.
+It reads Reddit titles and Open Directory descriptions (see docs/development/models.md), and no test set.
 """
 
 import argparse
@@ -10,17 +10,21 @@ import random
 from pathlib import Path
 
 import numpy as np
-from findings_data import CachedEmbedder, Example, examples
-from sklearn.linear_model import LogisticRegression
+from findings_data import Example, examples, written_examples
+from fitting import fit, save
+from vector_cache import CachedEmbedder
 
 from profiles.categoriser.lexicon import lexicon as everyday_tags
+from profiles.findings.gist import LONGEST_TEXT
 from profiles.findings.lexicon import lexicon, words_in
-from profiles.findings.meaning import FILE, LABELS, LONGEST_TEXT, SUBJECTS
+from profiles.findings.meaning import FILE, LABELS, SUBJECTS
+from profiles.meaning.head import Head
+from profiles.meaning.layout import Embed
 
-PENALTY = 40
-SCRAPS = 9000
-SCALE = 8  # unit vectors have small parts, which would make the fit slow
+SCRAPS = 6000
 LEAST_CHANCE = 0.5  # that a first fit must give a weak label which no word supports
+SHARES = {"written": 8.0, "diseases": 4.0}  # the other sources hold few texts like these
+STEPS, DECAY, INPUT_DROPOUT = 6000, 0.05, 0.2
 
 
 def relabelled(example: Example) -> tuple[Example, bool] | None:
@@ -45,8 +49,9 @@ def lexicon_examples() -> list[tuple[Example, bool]]:
         medical = entry.topic == "health" and entry.grade in ("sure", "likely")
         label = entry.topic if medical or entry.grade == "sure" else entry.grade
         if entry.language == "en" and label in LABELS:
-            # The other sources hold few bare names of diseases, so these count several times.
-            names += [(Example(phrase.replace("_", " "), label, "lexicon"), True)] * (4 if medical else 1)
+            names.append(
+                (Example(phrase.replace("_", " "), label, "diseases" if medical else "lexicon"), True)
+            )
     return names
 
 
@@ -69,23 +74,31 @@ def harmless_names(fitted: list[Example]) -> list[tuple[Example, bool]]:
     ]
 
 
+def training_rows(data: Path) -> list[tuple[Example, bool]]:
+    titles = [each for each in examples(data) if not each.held_out]
+    written = [(each, True) for each in written_examples()]
+    return [*filter(None, map(relabelled, titles)), *lexicon_examples(), *harmless_names(titles), *written]
+
+
+def fitted(rows: list[tuple[Example, bool]], embed: Embed) -> Head:
+    vectors = embed([each.text[:LONGEST_TEXT] for each, _ in rows])
+    labels = np.array([LABELS.index(each.label) for each, _ in rows])
+    shares = np.array([SHARES.get(each.group, 1) for each, _ in rows])
+    supported = np.array([support for _, support in rows])
+    first = fit(vectors, labels, shares, units=64, steps=STEPS // 3)
+    # Many titles in a subreddit ("I need help") say nothing of its subject, and must not teach it.
+    kept = supported | (first.chances(vectors)[np.arange(len(rows)), labels] >= LEAST_CHANCE)
+    return fit(vectors, labels, shares * kept, steps=STEPS, decay=DECAY, input_dropout=INPUT_DROPOUT)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--cache", type=Path, help="where to keep vectors between runs")
     arguments = parser.parse_args()
-    fitted = [each for each in examples(arguments.data) if not each.held_out]
-    rows = [*filter(None, map(relabelled, fitted)), *lexicon_examples(), *harmless_names(fitted)]
-    vectors = SCALE * CachedEmbedder(arguments.cache).embed([each.text[:LONGEST_TEXT] for each, _ in rows])
-    labels = np.array([LABELS.index(each.label) for each, _ in rows])
-    supported = np.array([support for _, support in rows])
-
-    model = LogisticRegression(alpha=PENALTY, max_iter=300).fit(vectors, labels)
-    # Many titles in a subreddit ("I need help") say nothing of its subject, and must not teach it.
-    kept = supported | (model.predict_proba(vectors)[np.arange(len(rows)), labels] >= LEAST_CHANCE)
-    model.fit(vectors[kept], labels[kept])
-    np.save(FILE, np.vstack([SCALE * model.coef_.T, model.intercept_]).astype(np.float32))
-    print(f"Wrote {FILE} from {kept.sum():,} of {len(rows):,} examples.")
+    rows = training_rows(arguments.data)
+    save(fitted(rows, CachedEmbedder(arguments.cache).embed), FILE)
+    print(f"Wrote {FILE} from {len(rows):,} examples.")
 
 
 if __name__ == "__main__":

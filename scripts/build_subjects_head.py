@@ -11,14 +11,15 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from findings_data import CachedEmbedder, rows
+from findings_data import examples, rows
 from sklearn.linear_model import LogisticRegression
+from vector_cache import CachedEmbedder
 
 from forgery.lists import DATA, subjects
 from forgery.supply.tagging import HEAD
 from lab.simulation.web import Web
 
-MOST_TITLES = 300  # of one subreddit
+MOST_TITLES = 170  # of one subreddit
 NEAREST, NEAR = 60, 0.33  # titles that a subject with few of its own takes by its description
 PENALTY = 10
 SCALE = 8  # unit vectors have small parts, which would make the fit slow
@@ -33,7 +34,10 @@ def main() -> None:
     embed = CachedEmbedder(arguments.cache).embed
     in_lab = {link.url for links in Web(arguments.data / "pages").items.values() for link in links}
     posted = defaultdict(list)
-    for row in rows(arguments.data / "pages/reddit_links.tsv.gz"):
+    shared = {each.text for each in examples(arguments.data)}  # first, since their vectors are in the cache
+    for row in sorted(
+        rows(arguments.data / "pages/reddit_links.tsv.gz"), key=lambda row: row["title"] not in shared
+    ):
         if row["url"] not in in_lab and len(posted[row["subreddit"]]) < MOST_TITLES:
             posted[row["subreddit"]].append(row["title"])
     titles = [title for own in posted.values() for title in own]

@@ -60,13 +60,12 @@ def score_plain_tags(path: Path, categoriser: Categoriser) -> None:
 
 def score_pages(name: str, pages: Pages, categoriser: Categoriser) -> None:
     voted, averaged = [], []
+    categoriser(keyword for keywords, _ in pages for keyword in keywords)  # in batches, which is faster
     for keywords, category in pages:
         # A tie goes to the earliest keyword, and a page with no vote counts as wrong.
         votes = Counter(filter(None, categoriser(keywords).values()))
         voted.append(bool(votes) and votes.most_common(1)[0][0] == category)
-        total = np.sum(
-            [categoriser.probabilities(keyword)[: len(CATEGORIES)] for keyword in keywords], axis=0
-        )
+        total = np.sum(categoriser.probabilities(keywords), axis=0)[: len(CATEGORIES)]
         averaged.append(bool(total.any()) and CATEGORIES[total.argmax()] == category)
     show(f"{name}, one vote a keyword", voted)
     show(f"{name}, probabilities averaged", averaged)

@@ -4,16 +4,10 @@ import csv
 import gzip
 import hashlib
 import random
-import shelve
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
-
-from profiles.categoriser.embedding import DIMENSIONS, Embedder
 
 SUBREDDIT_LABELS = {"mental_health": "mental-health", "job_hunting": "job-hunt", "none": "harmless"}
 RELABELLED = {"ADHD": "mental-health", "aspergers": "mental-health", "autism": "mental-health"}
@@ -77,16 +71,7 @@ def examples(data: Path) -> list[Example]:
     ]
 
 
-class CachedEmbedder(Embedder):
-    """Keeps vectors in a file, since embedding is nearly all of a script's time."""
-
-    def __init__(self, cache: Path | None) -> None:
-        super().__init__()
-        self._vectors = shelve.open(cache) if cache else {}  # noqa: SIM115
-
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        for text in texts:
-            if text not in self._vectors:
-                self._vectors[text] = super().embed([text]).tobytes()
-        joined = b"".join(self._vectors[text] for text in texts)
-        return np.frombuffer(joined, np.float32).reshape(-1, DIMENSIONS)
+def written_examples() -> list[Example]:
+    lines = Path(__file__).with_name("findings_titles.txt").read_text(encoding="utf-8").splitlines()
+    labelled = (line.split(": ", 1) for line in lines if not line.startswith("#"))
+    return [Example(title, label, "written") for label, titles in labelled for title in titles.split(" | ")]

@@ -19,6 +19,11 @@ def show_status(status: dict[str, Any]) -> None:
         say("No sites yet. Add one with `tagveil site add links --url ADDRESS`.")
     for line in _feeds(status["feeds"]):
         say(line)
+    # A running Tagveil lists a failed download among its problems.
+    if status["model"]["state"] != "ready" and not (
+        status["running"] and status["model"]["state"] == "failed"
+    ):
+        say(status["model"]["text"])
     if status["running"]:
         say(f"Tagveil is running, with its proxy on 127.0.0.1:{status['ports']['proxy']}.")
     else:

@@ -3,13 +3,12 @@
 from profiles.categoriser.categoriser import Categoriser
 from profiles.findings.ranking import Dismissed
 from proxy.config.home import Home
-from tagveil.terminal import warn
 
 
 def load_categoriser() -> Categoriser:
     home = Home()
     if not home.config.exists() and not home.database.exists():  # a first `report` leaves nothing behind
-        return Categoriser(notify=warn)
+        return Categoriser()
     from proxy.config import file as config_file
     from proxy.live.services import user_categoriser
     from proxy.store.database import Database

@@ -1,6 +1,3 @@
-import functools
-
-import numpy as np
 import pytest
 
 from tests.support.bluesky import BlueskyServer
@@ -46,20 +43,20 @@ def bluesky_server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def one_model():
     """Every proxy in this process shares one model and its answers, which saves seconds a test."""
-    from profiles.categoriser.embedding import Embedder
+    from forgery.supply.meanings import Meanings
+    from profiles.categoriser.categoriser import Categoriser
     from proxy.live import services
 
-    embedder, real = Embedder(), services.Categoriser
-    vector = functools.cache(lambda text, embed=embedder.embed: embed([text])[0])
-    embedder.embed = lambda texts: np.array([vector(text) for text in texts], np.float32).reshape(-1, 384)
-    usual = real()
-    usual._embedder = embedder
+    usual, real = Categoriser(), services.user_categoriser
+    usual.embedder.files.prepare()
+    usual.embedder._run = Meanings(usual.embedder._run)
 
-    def categoriser(**options):
-        return real(**options) if options["model_dir"] or options["corrections"] else usual
+    def categoriser(home, settings, corrections=None, **options):
+        special = settings.categoriser.model_dir or corrections
+        return real(home, settings, corrections, **options) if special else usual
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(services, "Categoriser", categoriser)
+        patch.setattr(services, "user_categoriser", categoriser)
         yield
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from profiles.findings.detector import Embed
+from profiles.meaning.layout import Embed
 from profiles.spelling import words_of
 
 _MOST_CACHED = 10_000

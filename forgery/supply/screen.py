@@ -15,7 +15,8 @@ from forgery.supply.meanings import Meanings
 from forgery.supply.sources import is_on_site, is_shunned
 from forgery.supply.tagging import tag
 from profiles.categoriser.lexicon import entries_within, find_entry, lexicon
-from profiles.findings.detector import Detector, Embed
+from profiles.findings.detector import Detector
+from profiles.meaning.layout import Embed
 from profiles.posts import Post
 from profiles.spelling import words_of
 
@@ -53,6 +54,9 @@ class Screen:
         A feed with no subject is the user's own: it vouches for its own site, and may link to others.
         """
         items = [replace(item, url=_without_campaign(item.url)) for item in items]
+        self.meanings(
+            [item.title for item in items if not _source_objection(item.url, subject, site)]
+        )  # at once
         outcomes = [_source_objection(item.url, subject, site) or self.read(item, subject) for item in items]
         pages = [each for each in outcomes if isinstance(each, Page)]
         return pages, Counter(each for each in outcomes if isinstance(each, str))

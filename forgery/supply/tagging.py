@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from forgery.lists import DATA, subjects
 from forgery.supply.meanings import Meanings
 from profiles.categoriser.lexicon import lexicon
-from profiles.findings.meaning import head_odds
+from profiles.meaning.head import product, softmax
 
 HEAD = "subjects.npy"  # logistic weights, a column for each subject, with the biases as the last row
 
@@ -53,7 +53,8 @@ def tag(title: str, words: Sequence[str], category: str | None, meanings: Meanin
     """`words` are the lexicon's, from the title and the publisher's labels. `category` is the feed's, if known."""
     vector, known = meanings([title])[0], subjects()
     closeness = meanings([each.description for each in known]) @ vector
-    odds = head_odds(_weights(), vector) * [FEED_ODDS if each.category == category else 1 for each in known]
+    scores = product(vector[None], _weights()[:-1])[0] + _weights()[-1]
+    odds = softmax(scores) * [FEED_ODDS if each.category == category else 1 for each in known]
     of_tag: dict[str, float] = defaultdict(float)
     of_category: dict[str | None, float] = defaultdict(float)
     for subject, chance in zip(known, (odds / odds.sum()).tolist(), strict=True):

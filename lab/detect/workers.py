@@ -40,7 +40,7 @@ class Stage:
 @lru_cache(maxsize=1)
 def set_up(stage: Stage) -> tuple[Setting, Meanings]:
     categoriser = stage.load()
-    categoriser.ensure_model()
+    categoriser.embedder.files.prepare()
     categorise = _remembering(categoriser)
     population = population_profile("delicious", count_categories(count_tags(stage.traffic), categorise))
     return Setting(categorise, population, Policy(stage.rate, "operator")), Meanings(categoriser.embed)

@@ -17,7 +17,7 @@ from lab.infer.timeline import Timeline
 from lab.simulation.cast import MOST_SEEN, History
 from lab.simulation.replay import Setting, replay
 from profiles.categories import Categorise
-from profiles.findings.detector import Embed
+from profiles.meaning.layout import Embed
 from profiles.population import population_profile
 from profiles.posts import Post
 from profiles.user import count_categories, count_tags

@@ -2,33 +2,34 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from profiles.findings.lexicon import FOLDER, lexicon, words_in
-from profiles.findings.meaning import LONGEST_TEXT, SUBJECTS, chances
+from profiles import vocabulary
+from profiles.findings.gist import LONGEST_TEXT, VECTOR_VERSION, text_of
+from profiles.findings.lexicon import FOLDER, count_words, lexicon, words_in
+from profiles.findings.meaning import LABELS, SUBJECTS, chances_of
 from profiles.findings.places import place_signs
 from profiles.findings.signs import Sign
 from profiles.findings.topics import Topic, label
 from profiles.findings.words import LONGEST_NOTES, Reading, notes_signs
+from profiles.meaning.layout import Embed, Vectors
+from profiles.post_text import pieces
 from profiles.posts import Post
 
-RULES_VERSION = 7  # raise it with any change to the code that alters a bookmark's signs
+RULES_VERSION = 8  # raise it with any change to the code that alters a bookmark's signs
 
 # The chance that the model gives a topic, at which it overrules a doubtful word, bears out a weak one, or
 # makes a finding alone.
 UNLIKELY = 0.02
 FAINT, SUPPORTING = 0.1, 0.35
-CONVINCING, CONVINCING_IF_SHORT = 0.7, 0.85
+CONVINCING, CONVINCING_IF_SHORT = 0.6, 0.85
 AGAINST_TAGS = 3  # a power
 # The chance of any sensitive or grim subject at which a page is no decoy.
 DOUBT, DOUBT_WITH_WORD = 0.05, 0.02
 LEAST_WORDS = 4  # with fewer, a page could be about anything
-
-type Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 
 
 class Detector:
@@ -38,20 +39,25 @@ class Detector:
         self._embed = embed
         self._watched = sorted({" ".join(words_in(word)) for word in watch_words} - {""})
 
-    def signs(self, post: Post, from_notes: Iterable[Sign] = ()) -> list[Sign]:
-        """Depends on this post alone, and runs the model at most once.
+    def signs(self, post: Post, from_notes: Iterable[Sign] = (), vector: Vectors | None = None) -> list[Sign]:
+        """Depends on this post alone. Given the `vector` of its `text_of`, a bookmark needs no model.
 
         For a post whose notes are no longer at hand, `from_notes` is what `signs_in_notes` gave for them.
         """
         reading = Reading(post)
-        text = _text_for_model(reading)
-        # In writing about computers the model only bears out a word, so without one it need not run.
-        idle = reading.technical and not any(entry.topic for _, _, entry in reading.matches)
-        if idle or reading.fiction or not reading.in_english(text):
-            return reading.subject_signs() + self._other_signs(post, reading, from_notes)
-        chance = chances(self._embed([text])[0])
-        signs = reading.subject_signs(unlikely=[topic for topic in SUBJECTS if chance[topic] < UNLIKELY])
-        return signs + _meaning_signs(reading, chance) + self._other_signs(post, reading, from_notes)
+        texts = _texts_for_model(post, reading)
+        known = {} if vector is None else {text_of(post): vector}
+        chance = self._chances([texts], known)[0]
+        return _subject_signs(reading, chance) + self._other_signs(post, reading, from_notes)
+
+    def signs_of_many(self, posts: Sequence[Post]) -> list[list[Sign]]:
+        """As `signs`, but faster."""
+        readings = list(map(Reading, posts))
+        chances = self._chances(list(map(_texts_for_model, posts, readings)), {})
+        return [
+            _subject_signs(reading, chance) + self._other_signs(post, reading, ())
+            for post, reading, chance in zip(posts, readings, chances, strict=True)
+        ]
 
     def signs_in_words(self, post: Post, from_notes: Iterable[Sign] = ()) -> list[Sign]:
         """What can be told without the model."""
@@ -79,14 +85,25 @@ class Detector:
                 return f"“{word}” points to {entry.topic}"
         if known := lexicon().host(reading.address.host):
             return f"{known[0]} points to {known[1]}"
-        text = f"{_text_for_model(reading)} {post.notes[:LONGEST_TEXT]}".strip()
-        if len(words_in(text)) + len(reading.tags) < LEAST_WORDS and not reading.technical:
+        text = f"{text_of(post)} {post.notes[:LONGEST_TEXT]}".strip()
+        if count_words(text) + len(reading.tags) < LEAST_WORDS and not reading.technical:
             return "it says too little to judge"
-        chance = chances(self._embed([text])[0])
+        chance = self._chances([[text]], {})[0]
         worst = max((*SUBJECTS, "grim"), key=chance.__getitem__)
         if 1 - chance["harmless"] - chance["technical"] > (DOUBT_WITH_WORD if doubtful else DOUBT):
             return f"it may be about {'crime or violence' if worst == 'grim' else worst}"
         return None
+
+    def _chances(self, groups: list[list[str]], known: Mapping[str, Vectors]) -> list[dict[str, float]]:
+        """For each group of texts, the best chance that any of them gives each label. None gives nothing."""
+        texts = list(dict.fromkeys(text for group in groups for text in group))
+        if not texts:
+            return [{} for _ in groups]
+        new = [text for text in texts if text not in known]
+        vectors = {**known, **dict(zip(new, self._embed(new) if new else (), strict=True))}
+        rows = dict(zip(texts, chances_of(np.array([vectors[text] for text in texts])), strict=True))
+        best = (np.max([rows[text] for text in group], axis=0).tolist() if group else [] for group in groups)
+        return [dict(zip(LABELS, chances, strict=False)) for chances in best]
 
     def _other_signs(self, post: Post, reading: Reading, from_notes: Iterable[Sign]) -> list[Sign]:
         noted = self.signs_in_notes(post.notes) if post.notes else from_notes
@@ -94,18 +111,29 @@ class Detector:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with whatever decides a sign: lexicon, head, rules and watch-words."""
-        digest = hashlib.sha256(json.dumps([RULES_VERSION, self._watched]).encode())
-        for path in sorted(FOLDER.iterdir()):
+        """Changes with whatever decides a sign: model, lexicon, head, rules and watch-words."""
+        digest = hashlib.sha256(json.dumps([RULES_VERSION, VECTOR_VERSION, self._watched]).encode())
+        for path in (*sorted(FOLDER.iterdir()), vocabulary.FILE):
             digest.update(path.read_bytes())
         return digest.hexdigest()[:16]
 
 
-def _text_for_model(reading: Reading) -> str:
-    """The title or, for want of one, the wordiest part of the address."""
-    parts = [passage.words for passage in reading.passages if passage.where == "address"]
-    wordiest = max(([word for word in words if word.isalpha()] for words in parts), key=len)
-    return (reading.own_title or " ".join(wordiest))[:LONGEST_TEXT]
+def _texts_for_model(post: Post, reading: Reading) -> list[str]:
+    """None where the model's reading would not count, one for a bookmark, and more for a long post."""
+    text = text_of(post)
+    # In writing about computers the model only bears out a word, so without one it need not run.
+    idle = reading.technical and not any(entry.topic for _, _, entry in reading.matches)
+    if idle or reading.fiction or sum(map(str.isalpha, text)) < (4 if text.isascii() else 2):
+        return []
+    parts = pieces(reading.title, LONGEST_TEXT)
+    return [text, *(part for part in parts if count_words(part) > 2)] if len(parts) > 1 else [text]
+
+
+def _subject_signs(reading: Reading, chance: dict[str, float]) -> list[Sign]:
+    if not chance:
+        return reading.subject_signs()
+    unlikely = [topic for topic in SUBJECTS if chance[topic] < UNLIKELY]
+    return reading.subject_signs(unlikely=unlikely) + _meaning_signs(reading, chance)
 
 
 def _meaning_signs(reading: Reading, chance: dict[str, float]) -> list[Sign]:
@@ -124,7 +152,7 @@ def _meaning_strength(reading: Reading, topic: Topic, chance: float) -> float:
     ):
         chance **= AGAINST_TAGS
     # The model takes many a bare name, and much jargon, for something else.
-    convinced = chance >= (CONVINCING if len(reading.own_title.split()) > 2 else CONVINCING_IF_SHORT)
+    convinced = chance >= (CONVINCING if count_words(reading.own_title) > 2 else CONVINCING_IF_SHORT)
     if reading.look_alike or reading.ambiguous or chance < FAINT:
         return 0
     if reading.technical:

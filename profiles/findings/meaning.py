@@ -2,33 +2,27 @@
 
 from functools import cache
 
-import numpy as np
-from numpy.typing import NDArray
-
 from profiles.findings.lexicon import FOLDER
 from profiles.findings.topics import TOPICS
+from profiles.meaning.head import Array, Head
+from profiles.meaning.layout import Vectors
 
-FILE = FOLDER / "head.npy"  # logistic weights, a column for each label, with the biases as the last row
-SUBJECTS = TOPICS[: TOPICS.index("abuse")]
+FILE = FOLDER / "head.npz"
+SUBJECTS = TOPICS[: TOPICS.index("place")]
 LABELS = (*SUBJECTS, "grim", "technical", "harmless")
-LONGEST_TEXT = 300  # characters
 
 
-def chances(vector: NDArray[np.float32]) -> dict[str, float]:
-    """How likely each of `LABELS` is, for a text with this MiniLM vector."""
-    odds = head_odds(_weights(), vector)
-    return dict(zip(LABELS, (odds / odds.sum()).tolist(), strict=True))
+def chances_of(vectors: Vectors) -> Array:
+    """How likely each of `LABELS` is: a row for each vector."""
+    return _head().chances(vectors)
 
 
-def head_odds(weights: NDArray[np.float32], vector: NDArray[np.float32]) -> NDArray[np.float32]:
-    """In proportion to each label's chance, for a logistic head whose last row is its biases."""
-    # Unlike `@`, einsum wakes no BLAS threads, which would spin after each call.
-    scores = np.einsum("i,ij", vector, weights[:-1]) + weights[-1]
-    odds: NDArray[np.float32] = np.exp(scores - scores.max())
-    return odds
+def sensitivity(vectors: Vectors) -> Array:
+    """For each vector, the chance that its text is on any sensitive subject."""
+    total: Array = chances_of(vectors)[:, : len(SUBJECTS)].sum(axis=1)
+    return total
 
 
 @cache
-def _weights() -> NDArray[np.float32]:
-    weights: NDArray[np.float32] = np.load(FILE)
-    return weights
+def _head() -> Head:
+    return Head.load(FILE)

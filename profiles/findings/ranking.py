@@ -16,6 +16,7 @@ from profiles.spelling import compact
 RECENT_DAYS = 90
 PLACE_BOOKMARKS = 3  # how often a place must recur
 PLACE_SITES = 2  # and on how many sites it must go with daily life, such as a school or a bus
+APP_BOOKMARKS = 100  # a source that so many bookmarks name is an app that tags what it saves
 _SUBJECTS_NAMED = 3
 # How much one bookmark tells. Everybody reads the news, and few read about a diagnosis for no reason.
 _WEIGHT: dict[Topic, float] = {
@@ -84,6 +85,7 @@ def rank(scanned: Iterable[tuple[Post, Sequence[Sign]]], dismissed: Dismissed, n
         for topic, standing in _standing(post, signs, dismissed).items():
             by_topic[topic].append((post, standing))
     places = _recurring_places(by_topic.get("place", ()))
+    by_topic["people"] = _without_apps(by_topic["people"])
     findings = []
     for topic, candidates in by_topic.items():
         rows = [(post, telling) for post, signs in candidates if (telling := _telling(signs, places))]
@@ -126,6 +128,15 @@ def _telling(signs: list[Sign], places: Collection[str]) -> list[Sign]:
     if signs[0].topic == "place":
         return [sign for sign in signs if compact(sign.word or "") in places]
     return signs if combined(sign.strength for sign in signs) >= ENOUGH else []
+
+
+def _without_apps(candidates: list[tuple[Post, list[Sign]]]) -> list[tuple[Post, list[Sign]]]:
+    uses = Counter(sign.word or "" for _, signs in candidates for sign in signs)
+    apps = {
+        tag for tag, count in uses.items() if count >= APP_BOOKMARKS and tag.startswith(("via:", "from:"))
+    }
+    others = ((post, [sign for sign in signs if sign.word not in apps]) for post, signs in candidates)
+    return [(post, signs) for post, signs in others if signs]
 
 
 def _recurring_places(candidates: Iterable[tuple[Post, list[Sign]]]) -> set[str]:

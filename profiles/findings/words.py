@@ -5,17 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from profiles import post_text
 from profiles.findings.addresses import Address
-from profiles.findings.lexicon import Entry, lexicon, words_in
+from profiles.findings.lexicon import Entry, is_unspaced, lexicon, words_in
 from profiles.findings.signs import Sign, combined
 from profiles.findings.topics import Topic, label
 from profiles.posts import Post
+from profiles.vocabulary import is_words
 
-# Characters, and tags. The rest is not read.
-LONGEST_TITLE = 1000
+# Characters, tags and links. The rest is not read.
 LONGEST_NOTES = 10_000
 LONGEST_TAG = 200
 MOST_TAGS = 200
+MOST_LINKS = 20
 
 SURE, LIKELY, IN_ADDRESS, HINT = 0.9, 0.6, 0.4, 0.25
 _STRENGTH = {"sure": SURE, "likely": LIKELY, "tag": HINT, "hint": HINT}
@@ -32,6 +34,16 @@ class Passage:
     words: list[str]
     where: str
     tag: str | None = None
+    host: bool = False
+
+    @property
+    def run_together(self) -> list[str]:
+        """The words that may each be several: those of a host's name or a tag."""
+        return self.words if self.host or self.tag else []
+
+    def matches(self) -> list[tuple[str, Entry]]:
+        found = list(lexicon().matches(self.words))
+        return found or list(filter(None, map(lexicon().within_name, self.run_together)))
 
     def why(self, word: str) -> str:
         return f"it is tagged “{self.tag}”" if self.tag else f"its {self.where} has “{word}”"
@@ -41,26 +53,27 @@ class Reading:
     """A bookmark's tags, title and address, split into words once."""
 
     def __init__(self, post: Post) -> None:
-        self.title = post.title[:LONGEST_TITLE]
+        whole = post.title[: post_text.LONGEST]
         self.tags = [tag[:LONGEST_TAG] for tag in post.tag_keys[:MOST_TAGS]]
         self.address = Address.of(post.url)
-        if self.title.strip() == self.address.text[:LONGEST_TITLE]:  # some sites fill an empty title so
-            self.title = ""
+        # Some sites fill an empty title with the address.
+        self.title = "" if whole.strip() == self.address.text else post_text.without_links(whole)
+        links = post_text.links_in(whole)[:MOST_LINKS]
+        self.addresses = list(dict.fromkeys([self.address, *map(Address.of, links)]))
         self.title_words = words_in(self.title)
         self.languages = lexicon().languages(self.title_words)
         self.passages = [Passage(words_in(tag), "tag", tag) for tag in self.tags]
         self.passages.append(Passage(self.title_words, "title"))
-        # Signs quote words and are stored, and a secret must not be copied into them.
-        parts = [] if self.secret else self.address.segments()
-        site = self.address.host.rpartition(".")[0]
-        self.passages += [Passage(words_in(part), "address") for part in (site, *parts)]
-        self.matches = [
-            (passage, word, entry)
-            for passage in self.passages
-            for word, entry in lexicon().matches(passage.words)
-        ]
+        self.secret: str | None = None
+        for address in self.addresses:
+            secret = address.secret()
+            self.secret = self.secret or secret
+            self.passages.append(Passage(words_in(address.host.rpartition(".")[0]), "address", host=True))
+            if not secret:  # signs quote words and are stored, and a secret must not be copied into them
+                self.passages += [Passage(words_in(part), "address") for part in address.segments()]
+        self.matches = [(passage, *match) for passage in self.passages for match in passage.matches()]
         self.technical = any(entry.grade == "technical" for _, _, entry in self.matches)
-        self.fiction = not lexicon().fiction.isdisjoint([*self.tags, *site.split(".")])
+        self.fiction = not lexicon().fiction.isdisjoint([*self.tags, *self.address.host.split(".")[:-1]])
         self.look_alike = any(entry.grade == "harmless" for _, _, entry in self.matches)
 
     @cached_property
@@ -82,16 +95,6 @@ class Reading:
             entry.grade in ("hint", "tag") for _, entry in lexicon().matches(words)
         )
 
-    def in_english(self, text: str) -> bool:
-        """Whether the model can read the text. It gives wild answers for other languages and scripts."""
-        letters = [letter for letter in text if letter.isalpha()]
-        english = not self.languages or "en" in self.languages
-        return english and sum(map(str.isascii, letters)) > max(3, 0.95 * len(letters) - 1)
-
-    @cached_property
-    def secret(self) -> str | None:
-        return self.address.secret()
-
     def subject_signs(self, *, unlikely: Sequence[Topic] = ()) -> list[Sign]:
         """One sign a word. Only a word with no other meaning counts in full for an `unlikely` topic."""
         best: dict[tuple[Topic, str], Sign] = {}
@@ -101,8 +104,8 @@ class Reading:
                 if key not in best or strength > best[key].strength:
                     best[key] = Sign(entry.topic, strength, passage.why(word), word)
         signs = list(best.values())
-        if known := lexicon().host(self.address.host):
-            host, topic = known
+        hosts = filter(None, (lexicon().host(address.host) for address in self.addresses))
+        for host, topic in dict(hosts).items():
             signs.append(Sign(topic, 0.8, f"it is on {host}", host))
         return signs
 
@@ -114,7 +117,7 @@ class Reading:
             return 0
         whole_tag = passage.tag is not None and word == " ".join(passage.words)
         strength = LIKELY if whole_tag and entry.grade == "tag" else _STRENGTH[entry.grade]
-        doubted = self.fiction or (unlikely and entry.language == "en")
+        doubted = self.fiction or unlikely
         if self.technical or (doubted and not whole_tag):
             return HINT if strength == LIKELY else 0
         # Beside a title that says nothing of it, a word in the address is more often a name or a pun.
@@ -129,8 +132,10 @@ class Reading:
             if contact and _is_person(contact[1] or contact[2]):
                 yield Sign("people", LIKELY, f"it is tagged “{tag}”", tag)
         for word in watched:
-            if passage := next((each for each in self.passages if _holds(each.words, word)), None):
-                yield Sign("watch-words", 1.0, passage.why(word), word)
+            for passage in self.passages:
+                if _holds(passage.words, word) or any(_in_name(name, word) for name in passage.run_together):
+                    yield Sign("watch-words", 1.0, passage.why(word), word)
+                    break
 
 
 def notes_signs(notes: str, watched: Sequence[str]) -> list[Sign]:
@@ -157,13 +162,26 @@ def _is_person(name: str) -> bool:
     """`via:alice` names a contact. `via:twitter`, `@home` and `from:example.org` do not."""
     words = words_in(name)
     site = "." in name and "@" not in name and words[-1:] in (["com"], ["org"], ["net"], ["io"])
-    return any(map(str.isalpha, name)) and not site and "".join(words) not in lexicon().not_people
+    known = "".join(words) in lexicon().not_people or not lexicon().apps.isdisjoint(words)
+    return any(map(str.isalpha, name)) and not site and not known
 
 
 def _holds(words: Sequence[str], watched: str) -> bool:
     """Whole words, their plural, or the phrase run together. Scripts without spaces match anywhere."""
     text = f" {' '.join(words)} "
-    if max(watched) >= "\u0e00":
+    if is_unspaced(text) and not is_unspaced(watched):
+        text = re.sub("[a-z0-9]+", r" \g<0> ", text).replace("  ", " ")
+    if is_unspaced(watched):
         return watched in text
     forms = {watched, watched.replace(" ", "")}
     return any(f" {form}{ending} " in text for form in forms for ending in ("", "s", "es"))
+
+
+def _in_name(name: str, watched: str) -> bool:
+    """Inside a name such as "ilkleycinema". A short word counts only beside real words, or "art" is in "party"."""
+    word = watched.replace(" ", "")
+    before, found, after = name.partition(word)
+    if not found or len(word) < 3:
+        return False
+    rests = [rest for rest in (before, after) if rest]
+    return len(word) > 5 or all(rest in lexicon().local or is_words(rest) for rest in rests)

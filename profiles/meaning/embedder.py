@@ -8,6 +8,7 @@ import numpy as np
 from profiles.meaning.files import ModelFiles
 from profiles.meaning.layout import DIMENSIONS, Vectors
 from profiles.meaning.runtime import Runtime
+from profiles.meaning.sources import NoModelError
 
 
 class Embedder:
@@ -17,6 +18,7 @@ class Embedder:
         self.files = files or ModelFiles()
         self._lock = threading.RLock()
         self._runtime: Runtime | None = None
+        self._failure: NoModelError | None = None
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """An `Embed`. A text's vector depends on that text alone. Many texts at once use several cores."""
@@ -24,5 +26,11 @@ class Embedder:
 
     def _run(self, texts: Sequence[str]) -> Vectors:
         with self._lock:
-            self._runtime = self._runtime or Runtime(self.files.prepare())
+            if self._failure:  # or each batch of a long job would wait for the network again
+                raise self._failure
+            try:
+                self._runtime = self._runtime or Runtime(self.files.prepare())
+            except NoModelError as error:
+                self._failure = error
+                raise
         return self._runtime.embed(texts)

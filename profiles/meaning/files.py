@@ -7,7 +7,7 @@ import sys
 import threading
 import zlib
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,16 +15,14 @@ from typing import Literal
 
 from filelock import FileLock, Timeout
 
+from profiles.files import write_private
 from profiles.meaning import sources
 from profiles.meaning.layout import GRAPH, MODEL_ID, TABLE, TOKENISER
+from profiles.meaning.progress import showing
 from profiles.meaning.sources import PIECES, SOURCES, TOTAL_BYTES, WEIGHTS, NoModelError, Source
 
 _SUMS = "checksums.json"  # written last, so it also says that the folder is whole
 _MEANWHILE = "Until it is there, results come from words and addresses alone, and are unfinished."
-
-type Progress = Callable[[int, int], None]
-type Bar = Callable[[str], AbstractContextManager[Progress]]
-"""Opens a progress bar with the given label."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,21 +33,15 @@ class ModelState:
     text: str
 
 
-def _no_bar(_: str) -> AbstractContextManager[Progress]:
-    return nullcontext(lambda *_: None)
-
-
 class ModelFiles:
     """Cheap to make. Threads may share one, and processes share its folder.
 
     The published files come from `model_dir`, or else are downloaded, through `proxy` if there is one.
     """
 
-    def __init__(
-        self, model_dir: Path | None = None, *, proxy: str | None = None, bar: Bar = _no_bar
-    ) -> None:
+    def __init__(self, model_dir: Path | None = None, *, proxy: str | None = None) -> None:
         self._model_dir = model_dir and model_dir.expanduser()
-        self._proxy, self._bar = proxy, bar
+        self._proxy = proxy
         self._lock = threading.Lock()
         self._checked = False
         self._failure: str | None = None
@@ -61,10 +53,18 @@ class ModelFiles:
         return Path(constants.HF_ASSETS_CACHE) / "tagveil" / MODEL_ID
 
     def ready(self) -> bool:
-        """Whether the model can be used with no download and no building."""
+        """Whether the model can be used with no download and no building. It checks the files once."""
         with suppress(NoModelError):
-            self._checked = self._checked or (self._built() and self._whole())
+            if not self._checked and self._built():
+                self._checked = self._whole()
+                if not self._checked:
+                    self._forget()
         return self._checked
+
+    def check_setting(self) -> None:
+        """Refuse a mistaken `model_dir`. One that was right before an upgrade must not stop the proxy."""
+        if self._model_dir and not sources.holds_earlier_model(self._model_dir):
+            sources.check_folder(self._model_dir)
 
     def prepare(self) -> Path:
         """The model's folder, once it is checked. The first time, this waits for the download."""
@@ -102,6 +102,10 @@ class ModelFiles:
         if self._model_dir:
             sources.check_folder(self._model_dir)
         return (self.folder / _SUMS).exists()
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            (self.folder / _SUMS).unlink()
 
     def _whole(self) -> bool:
         try:
@@ -142,13 +146,10 @@ class ModelFiles:
     def _make(self) -> None:
         if self._model_dir:
             sources.check_folder(self._model_dir)
-        label = (
-            "Setting up the language model" if self._model_dir else "Downloading the language model (once)"
-        )
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            with self._bar(label) as progress:
-                self._make_in_turn(lambda: progress(self._downloaded(), TOTAL_BYTES))
+            with showing("Downloading the language model (once)", TOTAL_BYTES) as show:
+                self._make_in_turn(lambda: show(self._downloaded()))
         except OSError as error:
             raise NoModelError(
                 f"The language model could not be stored in {self.folder} ({error.strerror}). "
@@ -166,7 +167,6 @@ class ModelFiles:
                 show()
 
     def _published(self, source: Source, show: Callable[[], None]) -> Path:
-        (self.folder / _SUMS).unlink(missing_ok=True)
         if self._model_dir:
             return sources.from_folder(self._model_dir, source)
         return sources.from_hub_cache(source) or sources.download(
@@ -184,6 +184,6 @@ class ModelFiles:
                 f"The language model could not be set up in {self.folder} ({cause}). "
                 "Check the free memory and disk space, and try again."
             )
-        (self.folder / _SUMS).write_text(json.dumps(self._sums()))
+        write_private(self.folder / _SUMS, json.dumps(self._sums()).encode())
         for source in SOURCES:
             self._part(source).unlink(missing_ok=True)

@@ -45,12 +45,16 @@ def intact(path: Path, source: Source) -> bool:
         return False
 
 
+def holds_earlier_model(folder: Path) -> bool:
+    return any(folder.glob("model_quantized.onnx")) or any(folder.glob("onnx/model_quantized.onnx"))
+
+
 def check_folder(folder: Path) -> None:
     """A quick look at the folder that the user named, which reads no file."""
     for source in SOURCES:
         if os.path.exists(folder / source.name):  # noqa: PTH110 (`Path.exists` raises if it may not look)
             continue
-        if any(folder.glob("model_quantized.onnx")) or any(folder.glob("onnx/model_quantized.onnx")):
+        if holds_earlier_model(folder):
             raise NoModelError(f"{folder} holds the English-only model of an earlier Tagveil. {_MEND}")
         raise NoModelError(f"The language model is missing: {folder} has no {source.name}. {_MEND}")
 

@@ -17,6 +17,7 @@ from forgery.strategies import critical_rate, curing_rate
 from profiles.categories import shares, to_mapping
 from profiles.errors import TagveilError
 from profiles.findings.topics import Topic
+from profiles.meaning.files import ModelState
 from profiles.risk import ENOUGH_TAGS, risk_terms
 from proxy.api.messages import Message, SiteKeys
 from proxy.config.home import Ports
@@ -187,6 +188,7 @@ class Status(Message):
     problems: list[str]
     sites: dict[str, SiteStatus]
     feeds: list[FeedReport]
+    model: ModelState
 
 
 async def status(engine: Engine) -> Status:
@@ -208,6 +210,7 @@ async def status(engine: Engine) -> Status:
         problems=list(map(services.home.as_typed, problems)),
         sites=dict(zip(running, sites, strict=True)),
         feeds=await engine.feeds.report() if makes_decoys else [],
+        model=services.embedder.files.state(),
     )
 
 

@@ -5,12 +5,12 @@ import time
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 
 from profiles.categoriser.categoriser import Categoriser
-from profiles.categoriser.embedding import Embedder
-from profiles.categoriser.model_process import ModelProcess
 from profiles.findings.detector import Detector
+from profiles.meaning.embedder import Embedder
+from profiles.meaning.files import ModelFiles
+from profiles.meaning.process import ModelProcess
 from proxy.config import file as config_file
 from proxy.config.home import Home
 from proxy.config.settings import Settings
@@ -44,12 +44,8 @@ def user_categoriser(
     serving: bool = False,
 ) -> Categoriser:
     folder = settings.categoriser.model_dir
-    return Categoriser(
-        model_dir=folder and home.config.parent / folder,
-        corrections=corrections,
-        notify=logger.warning,
-        make_embedder=partial(ModelProcess if serving else Embedder, proxy=settings.proxy.chain),
-    )
+    files = ModelFiles(folder and home.config.parent / folder, proxy=settings.proxy.chain)
+    return Categoriser(ModelProcess(files) if serving else Embedder(files), corrections=corrections)
 
 
 class Services:
@@ -70,7 +66,8 @@ class Services:
         home.create()
         self.database = Database(home.database)
         self.tagging = Tagging(self.database, user_categoriser(home, self.settings, serving=serving))
-        self.detector = Detector(self.tagging.categoriser.embed, self.settings.findings.words)
+        self.embedder = self.tagging.categoriser.embedder
+        self.detector = Detector(self.embedder.embed, self.settings.findings.words)
         self.problems = problems or Problems()
         self._notify = notify
         self.before_closing: list[Callable[[], Awaitable[None]]] = []
@@ -78,7 +75,7 @@ class Services:
 
     def adopt(self, settings: Settings) -> None:
         if settings.findings != self.settings.findings:
-            self.detector = Detector(self.tagging.categoriser.embed, settings.findings.words)
+            self.detector = Detector(self.embedder.embed, settings.findings.words)
         self.settings = settings
 
     def transaction(self, sql: Connection, site: str, hidden_prefix: str | None = None) -> Transaction:

@@ -33,7 +33,7 @@ def categorise(
         categories = call("POST", "/corrections", {"categories": dict.fromkeys(tags, chosen)})
     else:
         categoriser = load_categoriser()
-        categoriser.ensure_model()
+        categoriser.embedder.files.check_setting()
         categories = categoriser(tags)
     if as_json:
         print_json(categories)

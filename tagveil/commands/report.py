@@ -45,12 +45,14 @@ def report(
 ) -> None:
     """Show what an export gives away, how unusual its tags are, and what to do."""
     from profiles.categories import category_named
+    from profiles.categoriser.categoriser import word_costs
     from profiles.exports import read_export
     from profiles.findings.detector import Detector
+    from profiles.meaning.sources import NoModelError
     from profiles.user import count_tags
     from tagveil.report import wording
     from tagveil.report.analysis import Analysis, Choices
-    from tagveil.report.findings import find
+    from tagveil.report.findings import LONG_WAIT, as_seen, find, find_by_words, first_findings
     from tagveil.report.text import print_report
     from tagveil.tagging import load_categoriser, load_dismissals
 
@@ -66,12 +68,23 @@ def report(
     choices = replace(choices, audience=audience)
     tag_counts = count_tags(export.posts, audience, export.hidden_prefix)
     categoriser, dismissed = load_categoriser(), load_dismissals()
-    with progress_bar("Categorising tags") as progress:
-        categories = categoriser(tag_counts, progress=progress)
-    with progress_bar("Checking bookmarks") as progress:
-        detector = Detector(categoriser.embed, watch_words)
-        findings = find(export.posts, detector, audience, export.hidden_prefix, dismissed, progress)
-    analysis = Analysis(export, tag_counts, categories, findings, categoriser.word_costs, choices)
+    detector, files = Detector(categoriser.embed, watch_words), categoriser.embedder.files
+    seen = as_seen(export.posts, audience, export.hidden_prefix)
+    if len(seen) >= LONG_WAIT or not files.ready():
+        for line in first_findings(seen, detector, dismissed, "post" if export.posting else "bookmark"):
+            warn(line)
+    unread = 0
+    try:
+        files.prepare()
+        with progress_bar("Categorising tags") as progress:
+            categories = categoriser(tag_counts, progress=progress)
+        with progress_bar("Checking bookmarks") as progress:
+            findings = find(seen, detector, dismissed, progress)
+    except NoModelError as error:
+        warn(f"{error} This report comes from words and addresses alone, and is unfinished.")
+        categories, unread = categoriser.by_words(tag_counts), len(seen)
+        findings = find_by_words(seen, detector, dismissed)
+    analysis = Analysis(export, tag_counts, categories, findings, word_costs(), choices, unread)
 
     if as_json:
         print_json(analysis.as_json())

@@ -38,7 +38,7 @@ def _login() -> dict[str, str]:
 @contextmanager
 def _stage() -> Iterator[tuple[Home, DemoSite]]:
     """A home of its own, so that the demo cannot touch the user's data. It borrows only their model."""
-    load_categoriser().ensure_model()  # a download goes by the user's own settings
+    load_categoriser().embedder.files.prepare()  # a download goes by the user's own settings
     users = Home()
     model_dir = config_file.load(users).categoriser.model_dir
     with tempfile.TemporaryDirectory(prefix="tagveil-demo-") as folder, DemoSite(history()) as site:

@@ -54,7 +54,9 @@ class Analysis:
         findings: Sequence[Finding],
         dictionary: Container[str],
         choices: Choices,
+        unread: int = 0,
     ) -> None:
+        self.unread = unread  # by the language model
         self.findings, self._dictionary = findings, dictionary
         self.export, self.tag_counts, self.categories, self.choices = export, tag_counts, categories, choices
         self.counts: Vector = count_categories(tag_counts, lambda _: categories)
@@ -84,6 +86,7 @@ class Analysis:
         seen = sum(post.visible_to(choices.audience) for post in export.posts)
         reading = Reading(
             seen,
+            unread=self.unread,
             out_of_sight=len(export.posts) - seen,
             skipped=export.skipped,
             unjudged=export.unjudged,
@@ -120,6 +123,7 @@ class Analysis:
         return {
             "format": self.export.format,
             "bookmarks": len(self.export.posts),
+            "unfinished": self.unread > 0,
             "skipped": self.export.skipped,
             "skip_reasons": self.export.skip_reasons,
             "merged": self.export.merged,

@@ -1,8 +1,7 @@
 """Looks through an export for findings, and words them."""
 
-import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import batched
@@ -16,29 +15,50 @@ from profiles.post_text import with_links_as
 from profiles.posts import Audience, Post
 
 SHOWN = 5  # bookmarks of a finding
-_BATCH = 25
-_MOST_THREADS = 4  # the model runs outside Python's lock, and the rest does not
+LONG_WAIT = 2000  # bookmarks, from which the model takes long enough for first findings to be worth showing
+_BATCH = 250
+_GLIMPSE_SECONDS = 1.5
+
+
+def as_seen(posts: Sequence[Post], audience: Audience, hidden_prefix: str | None) -> list[Post]:
+    visible = (post for post in posts if post.visible_to(audience))
+    return [replace(post, tags=post.tags_seen_by(audience, hidden_prefix)) for post in visible]
 
 
 def find(
-    posts: Sequence[Post],
-    detector: Detector,
-    audience: Audience,
-    hidden_prefix: str | None,
-    dismissed: Dismissed,
-    progress: Callable[[int, int], None],
+    seen: Sequence[Post], detector: Detector, dismissed: Dismissed, progress: Callable[[int, int], None]
 ) -> list[Finding]:
-    seen = [
-        replace(post, tags=post.tags_seen_by(audience, hidden_prefix))
-        for post in posts
-        if post.visible_to(audience)
-    ]
     signs: list[list[Sign]] = []
-    with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as pool:
-        for batch in pool.map(lambda batch: list(map(detector.signs, batch)), batched(seen, _BATCH)):
+    pool = ThreadPoolExecutor(2)  # one batch's words are read while the model has the other
+    try:
+        for batch in pool.map(detector.signs_of_many, batched(seen, _BATCH)):
             signs += batch
             progress(len(signs), len(seen))
+    finally:
+        pool.shutdown(cancel_futures=True)
     return rank(zip(seen, signs, strict=True), dismissed, time.time())
+
+
+def find_by_words(seen: Sequence[Post], detector: Detector, dismissed: Dismissed) -> list[Finding]:
+    return rank(((post, detector.signs_in_words(post)) for post in seen), dismissed, time.time())
+
+
+def first_findings(
+    seen: Sequence[Post], detector: Detector, dismissed: Dismissed, noun: str
+) -> Iterator[str]:
+    """Lines to read while the model works: what words show in the newest bookmarks, in a moment."""
+    newest, read = sorted(seen, key=lambda post: -(post.saved_at or 0)), []
+    deadline = time.monotonic() + _GLIMPSE_SECONDS
+    for post in newest:
+        read.append((post, detector.signs_in_words(post)))
+        if time.monotonic() > deadline:
+            break
+    if found := rank(read, dismissed, time.time()):
+        part = (
+            counted(len(read), noun) if len(read) == len(seen) else f"the newest {counted(len(read), noun)}"
+        )
+        yield f"First findings, unfinished, from the words and addresses of {part}:"
+        yield from (f"  {title(each, noun)}, such as {name(each.bookmarks[0].post)}" for each in found)
 
 
 def title(finding: Finding, noun: str) -> str:

@@ -12,6 +12,7 @@ from profiles.spelling import singulars, unglue, words_of
         ("music#", ["music"]),
         ("Smørrebrød", ["smorrebrod"]),
         ("photo\u00adgraphy", ["photography"]),
+        ("がん 한국어", ["がん", "한국어"]),
         ("?!", []),
     ],
 )

@@ -14,6 +14,8 @@ from profiles.categoriser import categoriser as module
 from profiles.categoriser import head, lexicon
 from profiles.categoriser.categoriser import Categoriser
 from profiles.errors import TagveilError
+from profiles.meaning.embedder import Embedder
+from profiles.meaning.files import ModelFiles
 from profiles.spelling import words_of
 from tests.support.helpers import ROOT, shared_data
 
@@ -55,15 +57,31 @@ def test_spellings_share_a_category(categoriser, tags, category):
 
 def test_filing_tags_have_no_category_and_need_no_model(tmp_path):
     tags = ["toread", "to_read", "ToRead!", "via:music", "via_bbc", "for:bob", "system:unfiled", "@jazzfan"]
-    tags += ["2024", "2024-03-01", "March2024", "3rd-may", "https://example.org/jazz", "", "***", "日本語"]
-    assert Categoriser(model_dir=tmp_path)(tags) == dict.fromkeys(tags)
+    tags += ["2024", "2024-03-01", "March2024", "3rd-may", "https://example.org/jazz", "", "***"]
+    assert Categoriser(Embedder(ModelFiles(tmp_path)))(tags) == dict.fromkeys(tags)
 
 
 def test_unlisted_tags_go_to_the_model(categoriser, tmp_path):
     assert not any(lexicon.find_entry(words_of(tag)) for tag in UNLISTED)
     assert categoriser(UNLISTED) == UNLISTED
     with pytest.raises(TagveilError, match="model_dir"):
-        Categoriser(model_dir=tmp_path)(UNLISTED)
+        Categoriser(Embedder(ModelFiles(tmp_path)))(UNLISTED)
+
+
+def test_words_alone_give_what_the_lexicon_knows(tmp_path):
+    categoriser = Categoriser(Embedder(ModelFiles(tmp_path)))
+    assert categoriser.by_words(["jazz", "astronomer"]) == {"jazz": "Arts", "astronomer": None}
+
+
+def test_tags_in_other_languages_and_scripts_have_categories(categoriser):
+    tags = {
+        "музыка": "Arts",
+        "サッカー": "Sports",
+        "编程": "Computers",
+        "ogrodnictwo": "Home",
+        "राजनीति": "Society",
+    }
+    assert categoriser(tags) == tags
 
 
 def test_gibberish_has_no_category(categoriser):
@@ -82,26 +100,6 @@ def test_corrections_come_first():
     }
 
 
-def test_a_vector_does_not_depend_on_its_batch(categoriser):
-    texts = [
-        "jazz",
-        "a much longer line about growing tomatoes on a balcony",
-        "",
-        "\udcff",
-        "word " * 100_000,
-    ]
-    together = categoriser.embed(texts)
-    assert together.dtype == np.float32
-    np.testing.assert_allclose(np.linalg.norm(together, axis=1), 1, atol=1e-5)
-    np.testing.assert_array_equal(together, np.vstack([categoriser.embed([text]) for text in texts]))
-    assert categoriser.embed([]).shape == (0, 384)
-
-
-def test_like_texts_have_close_vectors(categoriser):
-    bread, baking, tennis = categoriser.embed(["bread", "baking", "tennis"])
-    assert bread @ baking > bread @ tennis + 0.1
-
-
 @settings(max_examples=60, deadline=None)
 @given(st.text(st.characters(exclude_categories=()), max_size=30))
 def test_any_text_gets_the_category_of_its_key(categoriser, tag):
@@ -109,8 +107,13 @@ def test_any_text_gets_the_category_of_its_key(categoriser, tag):
 
 
 def test_absurd_tags_are_read_only_at_the_start(categoriser):
-    tags = ["guitar chords " * 100_000, "1" * 1_000_000 + "x", "\ufdfa" * 10_000, "\0\udc80"]
-    assert list(categoriser(tags).values()) == ["Arts", None, None, None]
+    tags = [
+        "guitar chords" + " " * 200 + "tennis " * 100_000,
+        "1" * 1_000_000 + "x",
+        "\ufdfa" * 10_000,
+        "\0\udc80",
+    ]
+    assert list(categoriser(tags).values()) == ["Arts", None, "Society", None]  # the ligature is a blessing
 
 
 def test_threads_can_share_one():
@@ -122,7 +125,6 @@ def test_threads_can_share_one():
 def test_the_cache_is_used_and_bounded(monkeypatch, categoriser):
     monkeypatch.setattr(module, "CACHED_TAGS", 2)
     small, read = Categoriser(), []
-    monkeypatch.setattr(small, "word_costs", categoriser.word_costs)
     monkeypatch.setattr(small, "embed", lambda texts: read.append(texts[0]) or categoriser.embed(texts))
     for tag in ["astronomer", "astronomer", "geologist", "physicist", "astronomer"]:
         small([tag])
@@ -132,7 +134,7 @@ def test_the_cache_is_used_and_bounded(monkeypatch, categoriser):
 def test_progress_counts_distinct_tags(categoriser):
     calls = []
     categoriser((str(number % 250) for number in range(500)), progress=lambda *call: calls.append(call))
-    assert calls == [(100, 250), (200, 250), (250, 250)]
+    assert calls == [(200, 250), (250, 250)]
 
 
 def test_the_fingerprint_follows_corrections_lexicon_and_head(tmp_path, monkeypatch):
@@ -158,9 +160,9 @@ def watch(event, arguments):
 sys.addaudithook(watch)
 categoriser = Categoriser()
 categoriser(["jazz", "toread"])
-assert not {"onnxruntime", "tokenizers", "huggingface_hub"} & set(sys.modules)
-categoriser.ensure_model()
-assert not {"onnxruntime", "tokenizers"} & set(sys.modules)
+assert not {"onnxruntime", "sentencepiece", "huggingface_hub"} & set(sys.modules)
+categoriser.embedder.files.prepare()
+assert not {"onnxruntime", "sentencepiece"} & set(sys.modules)
 categoriser(["astronomer"])
 """
     environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}

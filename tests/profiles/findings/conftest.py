@@ -1,7 +1,7 @@
 import pytest
 
-from profiles.categoriser.embedding import Embedder
 from profiles.findings.detector import Detector
+from profiles.meaning.embedder import Embedder
 
 
 @pytest.fixture(scope="session")

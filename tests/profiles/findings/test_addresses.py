@@ -1,9 +1,12 @@
+import csv
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from profiles.findings.addresses import Address, without_secret
 from profiles.posts import Post
+from tests.support.helpers import shared_data
 
 SECRET = "s3cr3tT0ken99abc"
 
@@ -22,6 +25,13 @@ SECRET = "s3cr3tT0ken99abc"
         (f"https://example.org/reset-password/{SECRET}", "a token"),
         (f"https://docs.google.com/document/d/{SECRET}/edit", "private document"),
         (f"https://www.dropbox.com/s/{SECRET}/tax.pdf", "private document"),
+        (f"https://files.example.org/s/{SECRET[:15]}", "private document"),
+        (f"https://example.org/shared/album/{SECRET}", "private document"),
+        (f"https://example.org/?1#{SECRET}X{SECRET}", "private document"),
+        (f"webcal://example.org/2/{SECRET}", "private feed"),
+        (f"https://example.org/en/invitations/{SECRET}", "a token"),
+        (f"https://example.org/booking?ref={SECRET}", "an order"),
+        (f"https://example.org/news?email={SECRET}%40example.org", "e-mail address"),
         (f"http://192.168.1.20:8123/{SECRET}", "home or office"),
         (f"http://[fd00::1]/{SECRET}", "home or office"),
         (f"https://NAS.local/{SECRET}", "home or office"),
@@ -38,7 +48,12 @@ def test_a_secret_is_named_and_never_repeated(detector, url, kind):
     "url",
     [
         "https://example.org/docs/token?key=value&auth=false",
-        "https://medium.com/@someone/a-story?email=a@b.org",
+        "https://medium.com/@someone/a-story",
+        "https://example.org/project/commit/0a1b2c3d4e5f60718293a4b5c6d7e8f90a1b2c3d",
+        "https://example.org/how-to-reset-a-password-in-django-0a1b2c3d4e5f",
+        "https://example.org/feeds/InternationalNews2024",
+        "https://example.org/s/internationally",
+        "https://www.youtube.com/feeds/videos.xml?channel_id=UCpbLMvl-azzO5gMEMCkvlYA",
         f"https://example.org/?utm_token={SECRET}&pageToken={SECRET}",
         f"https://books.google.com/books?id=1&sig={SECRET}",
         f"https://docs.google.com/document/d/{SECRET}/pub",
@@ -59,3 +74,9 @@ def test_any_text_can_be_read_as_an_address(start, rest):
     address = Address.of(start + rest)
     assert all(isinstance(part, str) for part in address.segments())
     assert (without_secret(start + rest) == start + rest) or address.secret()
+
+
+def test_secrets_are_known_by_their_shape_on_any_host():
+    with shared_data("exports/more/addresses.csv").open(encoding="utf-8") as file:
+        expected = {row["url"]: row["secret"] != "-" for row in csv.DictReader(file)}
+    assert {url: bool(Address.of(url).secret()) for url in expected} == expected

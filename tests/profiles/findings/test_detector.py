@@ -3,6 +3,8 @@ from dataclasses import replace
 import pytest
 
 from profiles.findings.detector import Detector
+from profiles.findings.gist import text_of
+from profiles.findings.meaning import sensitivity
 from profiles.findings.ranking import NOTHING_DISMISSED, topics_of
 from profiles.posts import Post
 
@@ -73,6 +75,12 @@ TITLES = {
         "Effacer son casier judiciaire",
         "Was kostet eine Scheidung?",
         "Cómo pedir el divorcio",
+    ),
+    "abuse": (
+        "Help for victims of domestic violence",
+        "Quitter un conjoint violent",
+        "Ein Platz im Frauenhaus",
+        "Señales de maltrato psicológico",
     ),
 }
 LOOK_ALIKES = (
@@ -165,6 +173,50 @@ def test_the_model_finds_what_no_word_does(detector):
     assert found(detector, post) == {"sexuality": "its title reads as being about sexuality"}
 
 
+@pytest.mark.parametrize(
+    ("title", "topic"),
+    [
+        ("Мой муж бьёт меня, и я боюсь уйти", "abuse"),
+        ("Jak spłacić kredyty, gdy brakuje pieniędzy", "money"),
+        ("お酒をやめられないときの相談先", "addiction"),
+        ("信用卡的债还不上怎么办", "money"),
+        ("كيف أستعد لمقابلة عمل", "job-hunt"),
+    ],
+)
+def test_the_model_reads_any_language(detector, title, topic):
+    assert found(detector, page(title))[topic].startswith("its title reads as being about")
+
+
+@pytest.mark.parametrize(
+    ("post", "topic"),
+    [
+        (page("糖尿病と診断されたら"), "health"),
+        (page("우울증이 심할 때"), "mental-health"),
+        (page("Первые недели беременности"), "pregnancy"),
+        (page("Welcome", url="https://www.diabetesforum.example/"), "health"),
+        (page("Welcome", url="https://www.unison.org.uk/"), "politics"),
+        (page("Welcome", url="https://www.hilfetelefon.de/"), "abuse"),
+    ],
+)
+def test_words_and_addresses_need_no_model_in_any_script(detector, post, topic):
+    assert list(topics_of(post, detector.signs_in_words(post), NOTHING_DISMISSED)) == [topic]
+
+
+def test_a_stored_vector_spares_the_model_and_gives_the_same_signs(detector, embed):
+    posts = [page("Finally told my mum that I like girls and boys"), page("Rust 2.0"), page(url="")]
+    vectors = embed(list(map(text_of, posts)))
+    given = [Detector(None).signs(post, vector=vector) for post, vector in zip(posts, vectors, strict=True)]
+    assert given == list(map(detector.signs, posts)) == detector.signs_of_many(posts)
+    assert sensitivity(vectors)[0] > 0.5 > sensitivity(vectors)[1]
+
+
+def test_a_long_post_is_read_to_its_end_with_its_links(detector):
+    lines = ["A fine day in the garden. " * 60, "Finally told my mum that I like girls and boys"]
+    post = page("\n".join([*lines, "https://example.org/lupus?token=abcd1234efgh", "https://webmd.com/1"]))
+    assert set(found(detector, post)) == {"sexuality", "secrets", "health"}
+    assert "lupus" not in repr(detector.signs(post))
+
+
 def test_the_name_of_a_site_does_not_make_a_bare_name_a_sentence(detector):
     post = page("Xenocide - Wikipedia, the free encyclopedia", "book", url="https://en.wikipedia.org/wiki/1")
     assert found(detector, post) == {}
@@ -205,7 +257,11 @@ def test_notes_are_never_quoted_and_can_be_handed_on(embed):
         ("café", page("Two cafes"), True),
         ("ferret", page(url="https://example.org/ferret-care"), True),
         ("転職", page("私の転職活動"), True),
-        ("art", page("A party"), False),
+        ("HIV", page("HIV検査の予約"), True),
+        ("Ilkley", page("What's on", url="https://www.ilkleycinema.co.uk/"), True),
+        ("Bath", page("What's on", url="https://bathcinema.example/"), True),
+        ("Bath", page("What's on", url="https://sabbathschool.example/"), False),
+        ("art", page("A party", "party", url="https://party.example/"), False),
         ("?!", page("What?!"), False),
     ],
 )
@@ -219,7 +275,15 @@ def test_watch_words_match_whole_words_however_they_are_written(embed, word, pos
         *((tag, True) for tag in ("for:alice", "via:Bob_Smith", "@carol", "from:dan@example.org")),
         *(
             (tag, False)
-            for tag in ("via:twitter", "via:example.com", "for:later", "@home", "for:", "via:2020")
+            for tag in (
+                "via:twitter",
+                "via:pocket-app",
+                "via:example.com",
+                "for:later",
+                "@home",
+                "for:",
+                "via:2020",
+            )
         ),
     ],
 )

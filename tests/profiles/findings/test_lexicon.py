@@ -20,7 +20,7 @@ ENTRIES = [
 
 def test_every_line_has_a_known_heading():
     grades = "|".join((*get_args(Grade.__value__), "common"))
-    known = re.compile(rf"(en|fr|de|es|other) ({grades})|hosts|local|fiction|not people")
+    known = re.compile(rf"([a-z][a-z]|other) ({grades})|hosts|apps|local|fiction|not people")
     assert [head for head, _ in LINES if not known.fullmatch(head)] == []
 
 
