@@ -55,6 +55,7 @@ class Choice(Message):
 
 class HideChoice(Choice):
     to_threshold: bool = False
+    without_decoys: bool = False  # reach it even for someone who filters them out
 
 
 class UnhideChoice(Choice):
@@ -217,7 +218,8 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
         if records.fact(tx, "synced_at") is None:
             told.append(f"Tagveil has not read all of {live.name} yet, so there may be more. Log in to it.")
         if choice.to_threshold:
-            more, notice = view.without(chosen.why).cure(threshold, chosen.spared)
+            seen = replace(view, decoys=0 * view.decoys) if choice.without_decoys else view
+            more, notice = seen.without(chosen.why).cure(threshold, chosen.spared)
             chosen.why |= more
             told.append(notice)
         after = view.without(chosen.why)

@@ -30,8 +30,8 @@ _STORED = TypeAdapter(dict[str, _Kept])
 class Drafts:
     """One for the settings in force, and one for those that were last previewed."""
 
-    def __init__(self, tx: Transaction) -> None:
-        self._site = tx.site
+    def __init__(self, tx: Transaction, categoriser: str) -> None:
+        self._site, self._categoriser = tx.site, categoriser
         try:
             self._kept = _STORED.validate_python(records.fact(tx, "drafts") or {})
         except ValidationError:  # another release's, and it can be drafted again
@@ -61,6 +61,12 @@ class Drafts:
 
     def _key(self, settings: Settings) -> str:
         site = settings.site(self._site)
-        basis = (site.policy.audience, site.strategy, sorted(site.exclude), site.population)
+        basis = (
+            site.policy.audience,
+            site.strategy,
+            sorted(site.exclude),
+            site.population,
+            self._categoriser,
+        )
         # A feed's address may hold a key, and the watch-words are private.
         return hashlib.sha256(repr((basis, settings.decoys, settings.findings)).encode()).hexdigest()

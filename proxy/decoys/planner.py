@@ -59,9 +59,10 @@ class Planner:
         """When the pages run short, other feeds are taken. If that does not help, `status` shows the pause."""
         settings = self._live.services.settings
         policy, account = settings.policy(self._live.name), await self._account(settings)
+        drafted = (await self._kept_drafts()).find(settings, account, self._live.services.clock()).decoys
         answer = None
         while answer is None or (_is_short(answer) and await self._feeds.turn(settings)):
-            await self._stock_up(settings, account)
+            await self._stock_up(settings, account, widely=not drafted)
             answer = await self._with_draft(
                 settings, account, lambda controller, draft: controller.next_decoy(account, policy, draft)
             )
@@ -72,7 +73,7 @@ class Planner:
         """Fetch what these settings need, and draft their plan. If the user agrees, that plan is carried out."""
         account = await self._account(settings, suggested=False)
         while True:
-            await self._stock_up(settings, account)
+            await self._stock_up(settings, account, widely=True)
             found = await self._draft(settings, account)
             if found.end != "no_pages" or not await self._feeds.turn(settings):
                 return found
@@ -83,10 +84,8 @@ class Planner:
         revision, known = live.store.revision, self._known
         if known and known[:2] == (revision, settings):
             return known[2]
-        if not (live.settings.takes_decoys and live.settings.own and live.settings.mode != "off"):
-            return None
         found = None
-        if live.settings.makes_decoys or await live.store.read(partial(_stands_out, settings=settings)):
+        if live.settings.makes_decoys or await self._could_advise(settings):
             account, now = await self._account(settings, suggested=False), live.services.clock()
             draft = (await self._kept_drafts()).find(settings, account, now)
             policy, threshold = settings.policy(live.name), settings.risk.threshold_bits
@@ -105,7 +104,7 @@ class Planner:
             try:
                 if live.settings.makes_decoys:
                     await self.preview(settings)
-                elif settings.decoys.feeds == () or await self._feeds.stock(settings):
+                elif await self._could_advise(settings):
                     await self._draft(settings, await self._account(settings, suggested=False))
                 live.health.clear(_TOPIC)
             except Exception as error:
@@ -139,6 +138,14 @@ class Planner:
             await live.store.write(partial(ledger.save, entry=entry))
         return None
 
+    async def _could_advise(self, settings: Settings) -> bool:
+        """A site that only watches has a plan if it needs one, and if that takes no fetching."""
+        site = self._live.settings
+        if not (site.takes_decoys and site.own and site.mode == "watch"):
+            return False
+        has_pages = settings.decoys.feeds == () or bool(await self._feeds.stock(settings))
+        return has_pages and await self._live.store.read(partial(_stands_out, settings=settings))
+
     async def _draft(self, settings: Settings, account: Account) -> Outlook:
         live, drafts, abandoned = self._live, await self._kept_drafts(), threading.Event()
         policy, threshold, now = (
@@ -161,7 +168,7 @@ class Planner:
         finally:
             abandoned.set()
             self._progress = None
-        if live.name in live.services.settings.sites:
+        if live.name in live.services.settings.sites and drafts is self._drafts:
             await live.store.write(partial(records.set_fact, name="drafts", value=stored))
         return found
 
@@ -179,10 +186,10 @@ class Planner:
 
         return await asyncio.to_thread(run)
 
-    async def _stock_up(self, settings: Settings, account: Account) -> None:
+    async def _stock_up(self, settings: Settings, account: Account, *, widely: bool) -> None:
         policy = settings.policy(self._live.name)
         posts = [post for post in account.real if post.visible_to(policy.audience)]
-        wanted = await asyncio.to_thread(pages_wanted, account, policy)
+        wanted = await asyncio.to_thread(pages_wanted, account, policy) if widely else 0
         await self._feeds.refresh(settings, partial(leaning_of, posts), wanted)
 
     async def _account(self, settings: Settings, *, suggested: bool = True) -> Account:
@@ -195,7 +202,8 @@ class Planner:
 
     async def _kept_drafts(self) -> Drafts:
         if self._drafts is None:
-            drafts = await self._live.store.read(Drafts)
+            categoriser = self._live.services.tagging.categoriser
+            drafts = await self._live.store.read(lambda tx: Drafts(tx, categoriser.fingerprint))
             self._drafts = self._drafts or drafts
         return self._drafts
 

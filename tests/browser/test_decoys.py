@@ -103,6 +103,21 @@ def test_a_decoy_that_the_site_answers_with_502_does_not_stay_unconfirmed(page, 
     assert len(scene.decoys_on_site()) == 1
 
 
+def test_the_comparison_opens_as_many_bookmarks_as_its_button_names(page, scene):
+    stand_out(scene)
+    for number, tags in enumerate(
+        ["python music business recipes physics", "linux art history maps travel"] * 6
+    ):
+        scene.user.save(f"https://example.org/other/{number}", tags)
+    scene.proxy.configure("risk", threshold_bits=1.0)
+    scene.forge(saves=0, audience="public", rate=0.1)
+    page.goto(link_to(scene.proxy, "&view=protection"))
+    cure = button(page, re.compile(r"the \d+ bookmarks"))
+    named = re.search(r"\d+", cure.inner_text())[0]
+    cure.click()
+    expect(button(page.get_by_role("dialog"), f"Make {named} bookmarks private")).to_be_visible()
+
+
 def test_a_purge_shows_its_progress_and_then_its_success(page, scene):
     count, go_on = len(scene.forge()), threading.Event()
     scene.front.interfere = lambda arrival, forward: ("delete" in arrival.path and go_on.wait(60), forward())[

@@ -32,7 +32,7 @@ function Ways({ site, curves }) {
     html`
       <${Button}
         class=${curves.recommended === "hiding" ? "primary" : null}
-        onClick=${() => hide(site, { to_threshold: true })}
+        onClick=${() => hide(site, { to_threshold: true, without_decoys: true })}
       >
         See the ${count(curves.cure.hidden, "bookmark")}…
       <//>
