@@ -62,21 +62,21 @@ class Bluesky(Site, KeepsVault):
         # Anyone could list these posts. Only the account that has just logged in is ever read.
         did = await self.identify(client, None)
         vault = self.vault(did)
-        held, shown = set(await asyncio.to_thread(vault.held)), set[str]()
+        held, shown = set(await asyncio.to_thread(vault.held)), set[tuple[str, str]]()
         if profile := await self.fetch(client, did, PROFILE_KEY, PROFILE):
             yield [Bookmark(read_profile(did, profile["value"]), PROFILE_KEY)]
         async for page in self._pages(client, did):
             posts = {each["uri"].rpartition("/")[2]: each for each in page}
-            shown.update(posts)
             for key, each in posts.items():
+                shown.add((key, each["cid"]))
                 if (key, each["cid"]) in held:
                     await self.release(client, did, key, each)
             yield [Bookmark(read_post(did, key, each["value"]), key) for key, each in posts.items()]
         yield await asyncio.to_thread(self._taken_down, did, shown)
 
-    def _taken_down(self, did: str, shown: set[str]) -> list[Bookmark]:
-        newest = dict(self.vault(did).held())
-        return [self.from_vault(did, key, cid) for key, cid in newest.items() if key not in shown]
+    def _taken_down(self, did: str, shown: set[tuple[str, str]]) -> list[Bookmark]:
+        newest = dict(each for each in self.vault(did).held() if each not in shown)
+        return [self.from_vault(did, key, cid) for key, cid in newest.items()]
 
     async def _pages(self, client: Client, did: str) -> AsyncIterator[list[Any]]:
         query, paging = {"repo": did, "collection": POSTS, "limit": "100"}, Paging()

@@ -66,8 +66,9 @@ class BlueskyHider(Hider[Bluesky]):
         shown = seen.shown[key] = await site.fetch(client, did, key)
         held = [cid for _, cid in site.vault(did).held(key)]
         if shown and shown["cid"] in held:
+            held.remove(shown["cid"])
             await site.release(client, did, key, shown)
-        elif held:
+        if held:
             seen.held[key] = held[-1]
             found.append(site.from_vault(did, key, held[-1]))
         return [*found, Bookmark(read_post(did, key, shown["value"]), key)] if shown else found
@@ -117,6 +118,9 @@ class BlueskyHider(Hider[Bluesky]):
         [bookmark] = found
         copy = client.memo(_Seen).copies.pop(str(bookmark.id))
         await (self._put_back if public else self._take_down)(client, copy)
+
+    async def shown_to_visitors(self, client: Client, bookmark: Bookmark) -> bool:
+        return any(each.post.public for each in await self.locate(client, [bookmark]))
 
     async def _take_down(self, client: Client, copy: Copy) -> None:
         vault = self.site.vault(_account(client))

@@ -71,7 +71,8 @@ def test_a_thread_goes_and_comes_back_with_every_address_and_hash(sky):
     sky.add()
     before = sky.seen()
 
-    assert len(sky.hide(root, reply, quote)["hidden"]) == 3
+    outcome = sky.hide(root, reply, quote)
+    assert (len(outcome["hidden"]), outcome["visitor"]["checked"], outcome["failed"]) == (3, 3, False)
     assert (list(me.posts()), len(me.media())) == ([kept["uri"]], 1)
     assert b"chemotherapy" not in me.visit("sync.getRepo", did=me.did).content
     changes, status = sky.proxy.sync(), sky.proxy.status()
@@ -212,6 +213,8 @@ def test_a_delete_that_lands_after_we_have_given_up_loses_nothing(sky, post):
 def test_restoring_never_writes_over_another_post(sky, post):
     sky.hide(post)
     newer = sky.me.put(key_of(post), record("Another"))
+    sky.proxy.sync()
+    assert sky.journal() == ["hidden"]
     assert "Another post now has its address" in sky.unhide(post)["skipped"][0]["reason"]
     assert (sky.me.posts(), len(sky.vault.held())) == ({newer["uri"]: newer["cid"]}, 1)
 
