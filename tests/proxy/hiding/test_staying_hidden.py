@@ -117,6 +117,7 @@ def test_a_save_that_could_not_be_hidden_is_shown_as_still_public(scene, hiding)
     assert (entry["url"], entry["link"]) == (url, f"{scene.front.url}/admin/shaare/12")
     status = proxy.status()
     assert (status["hiding"]["still_public"], hiding.caught()) == (1, [])
+    assert "still public" in " ".join(status["problems"])
     scene.elsewhere.set_visibility([12], public=False)
     proxy.sync()
     assert proxy.status()["hiding"]["still_public"] == 0

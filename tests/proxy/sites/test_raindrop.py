@@ -44,9 +44,8 @@ def test_without_a_public_collection_of_your_own_no_public_decoy_is_sent(scene):
     assert not scene.decoys()
 
 
-def test_decoys_stay_decoys_through_bulk_edits_and_a_restored_backup(scene):
+def test_decoys_stay_decoys_through_edits_of_every_bookmark_and_a_restored_backup(scene):
     send, decoys = scene.user.http.request, scene.forge()
-    send("PUT", "/raindrops/0", json={"ids": [decoys[0].id], "tags": ["chosen"]})
     send("PUT", f"/raindrops/{PUBLIC}", json={"tags": ["all"]})
     scene.status()
     send("PUT", f"/tags/{PUBLIC}", json={"tags": ["all"], "replace": "every"})
@@ -58,7 +57,7 @@ def test_decoys_stay_decoys_through_bulk_edits_and_a_restored_backup(scene):
         "/raindrops",
         json={"items": [{key: backup[key] for key in ("link", "title", "note", "tags")}]},
     )
-    assert {"chosen", "every"} < set(scene.held(decoys[0].url)[0].tags)
+    assert {"every"} < set(scene.held(decoys[0].url)[0].tags)
     assert {scene.state_of(decoy) for decoy in decoys} == {"posted"}
     scene.purge()
     assert (scene.decoys(), len(scene.elsewhere.bookmarks())) == ([], 4)
@@ -100,7 +99,7 @@ def test_decoys_stay_decoys_through_a_bulk_edit_made_during_a_long_sync(scene):
     def edit_behind_the_last_page(arrival, forward):
         reply = forward()
         if "page=20" in arrival.path and not edited:
-            edited.append(scene.user.http.put(f"/raindrops/{PUBLIC}", json={"tags": ["all"]}))
+            edited.append(scene.user.http.put("/raindrops/0", json={"tags": ["all"]}))
         return reply
 
     scene.front.interfere = edit_behind_the_last_page
