@@ -90,7 +90,18 @@ def for_risk(now: Situation) -> Iterator[Step]:
         yield from [] if can_hide else [Step("no_cure", {"cause": "site"})]
     elif floor is None:
         yield Step("no_cure", {"cause": "settings"})
-    elif now.means.forging and policy.rate >= floor:
-        yield Step("wait_for_decoys", {"least_rate": floor})
     else:
-        yield Step("forge", {"least_rate": floor})
+        yield _for_decoys(now, floor)
+
+
+def _for_decoys(now: Situation, floor: float) -> Step:
+    """Only a draft says what real decoys achieve. With none, the ideal mix gives the least that it could take."""
+    ahead = now.outlook
+    if ahead is None:
+        may_do = now.means.forging and now.policy.rate >= floor
+        return Step("wait_for_decoys" if may_do else "forge", {"least_rate": floor})
+    if ahead.cure is None:
+        return Step("no_cure", {"cause": "pages", "lowest_bits": ahead.lowest_bits})
+    if now.means.forging and ahead.risk_bits <= now.mix.threshold_bits:
+        return Step("wait_for_decoys", {"decoys": ahead.cure.decoys})
+    return Step("forge", {"rate": ahead.cure.rate, "decoys": ahead.cure.decoys, "bits": ahead.cure.risk_bits})

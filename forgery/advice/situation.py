@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from forgery.account import Policy
+from forgery.plan import Outlook
 from profiles.categories import Vector
 from profiles.findings.ranking import Finding
 from profiles.population import more_unusual_than
@@ -90,6 +91,7 @@ class Situation:
     findings: Sequence[Finding]
     means: Means = Means()
     reviews: Reviews = Reviews()
+    outlook: Outlook | None = None  # where decoys have been drafted
 
     @cached_property
     def flagged(self) -> list[Post]:

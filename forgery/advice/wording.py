@@ -212,14 +212,27 @@ def _about_risk(step: Step, now: Situation, name: str) -> tuple[str, ...]:
         case "hide_to_threshold":
             text = "Try hiding first: it lowers the risk, and nobody can filter that out as they can decoys."
             return text, "Compare hiding and decoys", f"tagveil hide {name} --to-threshold"
+        case "wait_for_decoys" if "decoys" in figures:
+            return f"It will be within the threshold after {counted(figures['decoys'], 'more decoy')}.", ""
         case "wait_for_decoys":
             return "The decoys that are still to be posted may bring it under.", ""
+        case "forge" if "decoys" in figures:
+            text = (
+                f"At a rate of {figures['rate']:.0%}, {counted(figures['decoys'], 'decoy')} would bring it to "
+                f"{figures['bits']:.2f} bits."
+            )
+            return text, "See what decoys would do", _forge_command(now, name, figures["rate"])
         case "forge":
             text = (
                 f"Decoys would have to make up at least {figures['least_rate']:.0%} of your tags. Tagveil "
                 "drafts them first, and shows you how many it would really take."
             )
             return text, "See what decoys would do", _forge_command(now, name, figures["least_rate"])
+        case _ if figures["cause"] == "pages":
+            text = (
+                f"The pages at hand would bring it down only to {figures['lowest_bits']:.2f} bits, as decoys."
+            )
+            return text, "See the options"
         case _ if figures["cause"] == "site":
             return "This site takes no decoys, so only tagging differently would lower it.", ""
         case _:
@@ -230,7 +243,7 @@ def _about_risk(step: Step, now: Situation, name: str) -> tuple[str, ...]:
 def _forge_command(now: Situation, name: str, rate: float) -> str:
     policy = now.policy
     flags = [f"--mode forge --audience {policy.audience} --rate auto"]
-    ceiling = min(0.95, math.ceil(rate * 1.25 * 20) / 20)  # real decoys are less than ideal
+    ceiling = max(rate, min(0.95, math.ceil(rate * 1.25 * 20) / 20))  # real decoys are less than ideal
     if ceiling > _USUAL_CEILING:
         flags.append(f"--max-rate {ceiling:g}")
     if now.site is None:  # a site has these settings already

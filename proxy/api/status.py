@@ -60,12 +60,12 @@ async def settle(live: LiveSite) -> None:
                     await live.findings.scan_some()
 
 
-def situation_of(tx: Transaction, live: LiveSite, now: Standing) -> Situation:
+def situation_of(tx: Transaction, live: LiveSite, now: Standing, ahead: Outlook | None = None) -> Situation:
     audience = live.settings.policy.audience
     out_of_view = audience == "public" and records.fact(tx, "closed_to_visitors")
     findings = [] if out_of_view else live.findings.ranked(tx, audience)
     connected = bool(live.connection.usable_logins())
-    return situation(tx, now, live.services.settings, findings, connected=connected)
+    return situation(tx, now, live.services.settings, findings, connected=connected, outlook=ahead)
 
 
 class TopicCount(Message):
@@ -227,8 +227,8 @@ async def site_status(running: Running) -> SiteStatus:
         problems.append(
             f"A purge has not finished, and decoys are still on the site. Run `tagveil decoys purge {live.name}`."
         )
-    if site.keep_private and running.hiding.refusal:
-        problems.append(f"keep_private does nothing here. {running.hiding.refusal}")
+    if live.guard.active and running.hiding.refusal:
+        problems.append(f"New saves cannot be kept private here. {running.hiding.refusal}")
     if live.connection.challenged:
         problems.append(str(ChallengeError()))
     if live.site.misses_saves and live.services.serving and site.mode != "off" and site.own and not connected:
@@ -245,7 +245,7 @@ async def site_status(running: Running) -> SiteStatus:
         population_name=site.population,
         label=live.site.label,
         refusal=live.site.refusal,
-        origins=list(map(Origin.model_validate, live.site.bases)),
+        origins=list(map(Origin.model_validate, site.watched_bases())),
         owed=Owed.of(ahead) if ahead and site.makes_decoys else None,
         outlook=Drafted.model_validate(ahead) if ahead else None,
         hiding=await live.store.read(partial(summary, hiding=running.hiding)),
@@ -267,7 +267,7 @@ async def site_status(running: Running) -> SiteStatus:
 def _stored(tx: Transaction, ahead: Outlook | None, live: LiveSite) -> Stored:
     settings, as_typed = live.services.settings, live.services.home.as_typed
     now, decoys = standing(tx, settings), ledger.count_by_state(tx)
-    seen = situation_of(tx, live, now)
+    seen = situation_of(tx, live, now, ahead)
     warning = wording.warning(seen)
     real_tags = int(now.real.categories.sum())
     all_tags = real_tags + now.real.uncategorised

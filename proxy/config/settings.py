@@ -22,7 +22,7 @@ from forgery.account import Policy
 from forgery.strategies import Strategy
 from profiles.categories import CATEGORIES, category_named
 from profiles.errors import TagveilError
-from profiles.findings.topics import topic_named
+from profiles.findings.topics import ALL, topic_named
 from profiles.population import bundled_profile
 from profiles.posts import Audience
 from profiles.risk import DEFAULT_THRESHOLD_BITS
@@ -53,6 +53,10 @@ def _bare(url: str) -> str:
     return url.rstrip("/")
 
 
+def _topic_or_all(text: str) -> str:
+    return ALL if text.strip().lower() == ALL else topic_named(text)
+
+
 def _handle(text: str) -> str:
     from proxy.sites.bluesky import handles  # only a Bluesky site need load it
 
@@ -62,6 +66,7 @@ def _handle(text: str) -> str:
 Port = Annotated[int, Field(ge=0, le=65535)]  # 0 takes any free port
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
+Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 SiteName = Annotated[str, Field(pattern=r"^[\w][\w.-]{0,63}$")]
 
 
@@ -79,9 +84,19 @@ class Section(BaseModel):
 
 
 class ProxySettings(Section):
-    port: Port = 8080
-    upstream: str | None = None
-    ca_file: UserPath | None = None
+    port: Port = Field(
+        default=8080,
+        description="The port on 127.0.0.1 that a browser uses as its proxy. `0` takes any free one.",
+    )
+    upstream: str | None = Field(
+        default=None,
+        description="An HTTP or HTTPS proxy that you already use, as `http://user:password@host:port`. All of "
+        'Tagveil\'s traffic goes through it. `"none"` connects directly. If the system has a proxy and this is '
+        "not set, Tagveil refuses to start. SOCKS is not supported.",
+    )
+    ca_file: UserPath | None = Field(
+        default=None, description="A PEM file with one more CA to trust for every host, besides the system's."
+    )
 
     @field_validator("upstream")
     @classmethod
@@ -95,7 +110,7 @@ class ProxySettings(Section):
 
 
 class DashboardSettings(Section):
-    port: Port = 8081
+    port: Port = Field(default=8081, description="The port on 127.0.0.1 for the dashboard and the API.")
     url: WebAddress | None = Field(
         default=None,
         description="The HTTPS address at which your web server publishes the dashboard, on a host name of "
@@ -111,9 +126,15 @@ class DashboardSettings(Section):
 
 
 class RiskSettings(Section):
-    threshold_bits: float = Field(default=DEFAULT_THRESHOLD_BITS, ge=0)
-    notify: bool = True
-    webhook: WebAddress | None = Field(default=None, repr=False)  # whoever knows it can read the warnings
+    threshold_bits: float = Field(
+        default=DEFAULT_THRESHOLD_BITS, ge=0, description="The risk above which you are warned."
+    )
+    notify: bool = Field(default=True, description="Whether warnings also appear on the desktop.")
+    webhook: WebAddress | None = Field(
+        default=None,
+        repr=False,
+        description="An address that warnings are also posted to. Whoever knows it can read them.",
+    )
 
 
 class DecoySettings(Section):
@@ -125,40 +146,70 @@ class DecoySettings(Section):
 
 
 class FindingSettings(Section):
-    words: tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], ...] = ()
+    words: tuple[Word, ...] = Field(
+        default=(), description="Your own watch-words. A bookmark that has one is a finding."
+    )
 
 
 class CategoriserSettings(Section):
-    model_dir: UserPath | None = None
+    model_dir: UserPath | None = Field(
+        default=None, description="A folder with the language model's files, to use instead of the download."
+    )
 
 
 class SiteSettings(Section):
-    kind: str
-    url: WebAddress
+    kind: str = Field(
+        description="One of the [supported sites](sites.md). `site add` finds it from the address."
+    )
+    url: WebAddress = Field(description="The site's address, with any sub-path. A hosted site needs none.")
     handle: Annotated[str, AfterValidator(_handle)] | None = Field(
         default=None, description="Bluesky only: the account's handle, such as `alice.bsky.social`."
     )
-    mode: Mode = "watch"
-    audience: Audience | None = None
+    mode: Mode = Field(
+        default="watch",
+        description="`off` reads nothing. `watch` reads, warns and hides what you ask it to. `suggest` also "
+        "proposes decoys, and `forge` posts them by itself.",
+    )
+    audience: Audience | None = Field(
+        default=None,
+        description="Whom you hide from: `public` is visitors, and `operator` is whoever runs the site. Left out, "
+        "it is `public` on a self-hosted site and on Bluesky, and `operator` elsewhere. Decoys need it set.",
+    )
     rate: float | Literal["auto"] = Field(
         default=0.1,
         description='The share of all tags that may be decoys, or `"auto"` for the fewest decoys that keep the '
         "risk within the threshold.",
     )
     max_rate: float = Field(default=0.3, ge=0, lt=1, description='The most that `rate = "auto"` may come to.')
-    strategy: Strategy = "optimised"
-    exclude: tuple[Annotated[str, AfterValidator(category_named)], ...] = ()
-    population: str = "delicious"
-    daily_cap: int = Field(50, ge=0)
-    keep_private: tuple[Annotated[str, AfterValidator(topic_named)], ...] = ()
-    only_public: tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], ...] | None = (
-        Field(
-            default=None,
-            description="New saves with none of these tags are private, so `[]` makes them all private. "
-            "Left out, there is no such rule.",
-        )
+    strategy: Strategy = Field(
+        default="optimised",
+        description="How decoys are spread over the categories. `optimised` fills those that you lack, `tmn` "
+        "follows the news, and `uniform` spreads evenly. The last two can raise your risk.",
     )
-    poll_minutes: float = Field(5, gt=0)
+    exclude: tuple[Annotated[str, AfterValidator(category_named)], ...] = Field(
+        default=(), description="Categories that decoys never use."
+    )
+    population: str = Field(
+        default="delicious",
+        description="The crowd that you are compared with: `delicious`, `bibsonomy`, `lastfm` or `uniform`.",
+    )
+    daily_cap: int = Field(default=50, ge=0, description="The most decoys in any 24 hours.")
+    keep_private: tuple[Annotated[str, AfterValidator(_topic_or_all)], ...] = Field(
+        default=(),
+        description="Topics whose new bookmarks are saved as private, or `all`. `health` also covers mental "
+        "health, addiction and pregnancy.",
+    )
+    only_public: tuple[Word, ...] | None = Field(
+        default=None,
+        description="New saves with none of these tags are private, so `[]` makes them all private. "
+        "Left out, there is no such rule.",
+    )
+    poll_minutes: float = Field(
+        default=5,
+        gt=0,
+        description="How often a site with an API token is checked for changes. It may be a fraction. Left out, "
+        "it is 15 seconds on a self-hosted site that keeps new saves private and has no gateway.",
+    )
     gateway_port: int | None = Field(
         default=None,
         ge=1,
@@ -169,7 +220,11 @@ class SiteSettings(Section):
         default=None,
         description="Where the site itself listens, behind the gateway, such as `http://127.0.0.1:9090`.",
     )
-    own: bool = True
+    own: bool = Field(
+        default=True,
+        description="`false` marks someone else's site. What you see of its unfiltered listings joins the "
+        "population of all your sites.",
+    )
     ca_file: UserPath | None = Field(
         default=None,
         description="A PEM file with the CA of a home server. It is trusted for this site alone.",
@@ -283,7 +338,7 @@ class SiteSettings(Section):
     def policy(self) -> Policy:
         """Under `auto`, this has only the ceiling. `Settings.policy` has the goal too."""
         rate = self.max_rate if self.rate == "auto" else self.rate
-        usual: Audience = "public" if KINDS[self.kind].takes_down else "operator"
+        usual: Audience = "operator" if site_class(self.kind).hosted else "public"
         return Policy(rate, self.audience or usual, self.strategy, self.exclude, self.daily_cap)
 
 

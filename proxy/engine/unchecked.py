@@ -1,5 +1,6 @@
 """Notices when new saves are going unchecked although the user expects some to be kept private."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,7 +8,7 @@ from forgery.timing import DAY
 from profiles.phrases import when
 from proxy.live.site import LiveSite
 from proxy.store import records
-from proxy.store.database import Transaction
+from proxy.store.database import StoreError, Transaction
 
 type Cause = Literal["stopped", "off", "challenged", "token", "no_login", "failing"]
 
@@ -34,7 +35,7 @@ class Unchecked:
 
 
 def _is_expected(live: LiveSite) -> bool:
-    return live.guard.active and live.settings.own
+    return live.guard.active and live.settings.own and live.hider is not None
 
 
 def _cause(live: LiveSite) -> Cause | None:
@@ -76,13 +77,13 @@ class Lookout:
 
     async def look(self) -> None:
         live = self._live
-        if _cause(live) is not None:
-            self._settled = False
-            await live.store.write(self._note_gap)
-        elif not self._settled and not (_is_expected(live) and live.freshness.stale_since is not None):
-            await live.store.write(_end_gap)
-            self._settled = True
-        self._has_looked = self._has_looked or self._settled
+        with suppress(StoreError):  # the scheduler meets the same fault, and reports it
+            if _cause(live) is not None:
+                self._settled = False
+                await live.store.write(self._note_gap)
+            elif not self._settled and not (_is_expected(live) and live.freshness.stale_since is not None):
+                await live.store.write(_end_gap)
+                self._settled = self._has_looked = True
 
     def _note_gap(self, tx: Transaction) -> None:
         stored = records.fact(tx, "unchecked")
@@ -106,7 +107,8 @@ class Lookout:
 
     async def note_stop(self) -> None:
         if self._settled and _is_expected(self._live):
-            await self._live.store.write(lambda tx: records.set_fact(tx, "unchecked", {"since": tx.now}))
+            with suppress(StoreError):  # the last sync then dates the gap
+                await self._live.store.write(lambda tx: records.set_fact(tx, "unchecked", {"since": tx.now}))
 
 
 def _end_gap(tx: Transaction) -> None:

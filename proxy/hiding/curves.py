@@ -63,7 +63,9 @@ def curves(view: PublicView, site: SiteSettings, threshold: float) -> Curves:
     advice = "Someone who studies your account can filter decoys out, and cannot undo hiding."
     recommended: Literal["hiding", "decoys"] | None = None
     if site.policy.audience == "operator":
-        advice = f"Hiding does nothing against your audience, the operator. These figures are for visitors. {advice}"
+        advice = (
+            f"Hiding does nothing against whoever runs the site. These figures are for visitors. {advice}"
+        )
     elif now <= threshold:
         advice = f"What visitors see is within your threshold. {advice}"
     elif cure:

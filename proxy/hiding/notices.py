@@ -53,8 +53,8 @@ def _time(seconds: float | None) -> list[str]:
 
 def for_operator(site: SiteSettings, name: str) -> str:
     return (
-        f"The audience of {name} is “operator”, who sees private bookmarks too, so its findings and its risk "
-        "will stay as they are. If it is visitors that you are hiding from, switch the audience to “public”."
+        f"On {name} you are hiding from whoever runs the site, who sees private bookmarks too. So its findings "
+        "and its risk will stay as they are. To see what visitors see, make them the audience."
         + (" All new decoys will then be public." if site.makes_decoys else "")
     )
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from forgery.account import COOKIE_SECONDS, RECENT_POSTS, Account
 from forgery.advice import wording
 from forgery.advice.situation import Means, Mix, Reading, Reviews, Situation
+from forgery.plan import Outlook
 from profiles.categories import Vector
 from profiles.findings.ranking import Finding
 from profiles.population import population_profile
 from profiles.risk import ENOUGH_TAGS, risk_bits
 from profiles.user import count_categories, count_tags
 from proxy.config.settings import Settings
+from proxy.sites import KINDS, site_class
 from proxy.store import bookmarks, counts, crowd, ledger, matters, records, signs
 from proxy.store.database import Transaction
 
@@ -62,9 +64,11 @@ def situation(
     findings: Sequence[Finding] = (),
     *,
     connected: bool = False,
+    outlook: Outlook | None = None,
 ) -> Situation:
     """The account, as the adviser is told of it."""
     site = settings.site(tx.site)
+    kind, hides = site_class(site.kind), KINDS[site.kind].hider is not None
     mix = Mix(
         now.real.categories, now.apparent, now.population, site.population, settings.risk.threshold_bits
     )
@@ -74,15 +78,17 @@ def situation(
         out_of_sight=counts.totals(tx, "real", "operator").posts - now.real.posts,
         whole=records.fact(tx, "synced_at") is not None,
         closed=bool(records.fact(tx, "closed_to_visitors")),
+        unjudged=kind.unjudged,
+        posts=bool(kind.unjudged),
     )
-    means = Means(connected, site.takes_decoys, site.takes_decoys, forging=site.mode == "forge")
+    means = Means(connected, hides, site.takes_decoys, forging=site.mode == "forge")
     progress = matters.progress(tx)
     reviews = Reviews(
         looked=sum(each.looked for each in progress),
         exposed=sum(each.exposed for each in progress),
         unreviewed=sum(not each.looked for each in progress),
     )
-    return Situation(tx.site, site.policy, mix, reading, findings, means, reviews)
+    return Situation(tx.site, site.policy, mix, reading, findings, means, reviews, outlook)
 
 
 def take_note(tx: Transaction, settings: Settings) -> str | None:

@@ -17,6 +17,7 @@ def test_the_verdict_comes_first_and_the_rest_is_true(scene, capsys):
     scene.save_many(8)
     scene.user.save("https://example.org/a", "hiv toread")
     scene.user.save("https://example.org/b", "chemotherapy", private=True)
+    proxy.set_site(audience="operator")
     assert "2 bookmarks may give you away" in shown().splitlines()[1]
     proxy.set_site(mode="forge", audience="public", rate=0.5, daily_cap=0)
     text = shown()

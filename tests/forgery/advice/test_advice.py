@@ -5,6 +5,7 @@ import pytest
 from forgery.account import Policy
 from forgery.advice import wording
 from forgery.advice.situation import Means, Mix, Reading, Reviews, Situation
+from forgery.plan import Cure, Outlook
 from profiles.categories import to_vector
 from profiles.findings.ranking import NOTHING_DISMISSED, rank
 from profiles.findings.signs import Sign
@@ -83,3 +84,17 @@ def test_only_a_risk_against_delicious_is_ranked_among_its_users():
     mix = situation(NARROW).mix
     assert mix.more_unusual_than > 0.9
     assert replace(mix, population_name="lastfm").more_unusual_than is None
+
+
+@pytest.mark.parametrize(
+    ("cure", "ends_at", "code", "words"),
+    [
+        (Cure(0.4, 26, 3.0, 0.69), 0.69, "wait_for_decoys", "after 26 more decoys"),
+        (Cure(0.4, 26, 3.0, 0.69), 0.9, "forge", "At a rate of 40%, 26 decoys would bring it to 0.69"),
+        (None, 0.9, "no_cure", "only to 0.85 bits"),
+    ],
+)
+def test_once_decoys_are_drafted_the_advice_gives_the_drafts_figures(cure, ends_at, code, words):
+    outlook = Outlook(30, 60, 3.0, ends_at, 0.1, "paid", cure, 0.85, {}, ())
+    last = wording.advice(situation(NARROW, means=Means(forging=True), outlook=outlook))[-1]
+    assert (last.code, words in last.text) == (code, True)

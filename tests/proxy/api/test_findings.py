@@ -32,9 +32,10 @@ def test_findings_follow_saves_edits_deletes_and_the_audience(scene, caplog):
 
     user.save(CLINIC, "", "Newly diagnosed with HIV", id=1, private=True)
     user.save("https://example.org/bread", "baking .pregnancy", "A simple loaf", id=0)
+    assert found(proxy) == {}, "visitors, the default audience here, see no private bookmark and no dot tag"
+    proxy.set_site(audience="operator")
     assert found(proxy) == {"health": [CLINIC], "pregnancy": ["https://example.org/bread"]}
     proxy.set_site(audience="public")
-    assert found(proxy) == {}, "visitors see neither a private bookmark nor a dot tag"
     user.save(CLINIC, "", "Newly diagnosed with HIV", id=1)
     assert found(proxy) == {"health": [CLINIC]}
     user.delete(1)

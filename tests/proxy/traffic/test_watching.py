@@ -90,9 +90,15 @@ def test_a_truncated_history_removes_nothing(scene):
 def test_visitors_see_neither_private_bookmarks_nor_hidden_tags(scene):
     scene.user.save("https://example.org/a", "jazz .tennis")
     scene.user.save("https://example.org/b", "linux", private=True)
-    assert scene.proxy.status()["real_tags"] == 3
-    scene.proxy.set_site(audience="public")
     assert tags_by_category(scene.proxy) == {"Arts": 1}
+    scene.proxy.set_site(audience="operator")
+    assert scene.proxy.status()["real_tags"] == 3
+
+
+def test_the_default_audience_is_visitors_where_the_user_hosts_the_site(proxy):
+    for kind, audience in (("linkding", "public"), ("pinboard", "operator")):
+        proxy.add_site(kind, kind=kind, url="https://links.test" if kind == "linkding" else None)
+        assert proxy.status(kind)["audience"] == audience
 
 
 def test_another_tag_separator(make_scene):

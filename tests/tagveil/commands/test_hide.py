@@ -22,6 +22,7 @@ def private(scene):
 
 
 def test_review_hide_move_to_another_machine_and_undo(scene, tmp_path):
+    scene.proxy.set_site(audience="operator")
     scene.save_many(2)
     scene.user.save(CLINIC, "hiv", f"{DIAGNOSIS} \x1b[31m")
     assert answer("hide", "links", "--topic", "health", "--dry-run")["hidden"][0]["url"] == CLINIC
