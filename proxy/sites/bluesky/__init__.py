@@ -61,22 +61,22 @@ class Bluesky(Site, KeepsVault):
     async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
         # Anyone could list these posts. Only the account that has just logged in is ever read.
         did = await self.identify(client, None)
-        vault = self.vault(did)
-        held, shown = set(await asyncio.to_thread(vault.held)), set[tuple[str, str]]()
+        down, later = await asyncio.to_thread(self.vault(did).held), list[Bookmark]()
+        keys = {key for key, _ in down}
         if profile := await self.fetch(client, did, PROFILE_KEY, PROFILE):
             yield [Bookmark(read_profile(did, profile["value"]), PROFILE_KEY)]
         async for page in self._pages(client, did):
-            posts = {each["uri"].rpartition("/")[2]: each for each in page}
-            for key, each in posts.items():
-                shown.add((key, each["cid"]))
-                if (key, each["cid"]) in held:
+            posts: list[Bookmark] = []
+            for each in page:
+                key = each["uri"].rpartition("/")[2]
+                # A post that has a copy's address comes after the copy, so as not to pass for an edit of it.
+                (later if key in keys else posts).append(Bookmark(read_post(did, key, each["value"]), key))
+                if key in keys and (key, each["cid"]) in down:
+                    down.remove((key, each["cid"]))
                     await self.release(client, did, key, each)
-            yield [Bookmark(read_post(did, key, each["value"]), key) for key, each in posts.items()]
-        yield await asyncio.to_thread(self._taken_down, did, shown)
-
-    def _taken_down(self, did: str, shown: set[tuple[str, str]]) -> list[Bookmark]:
-        newest = dict(each for each in self.vault(did).held() if each not in shown)
-        return [self.from_vault(did, key, cid) for key, cid in newest.items()]
+            yield posts
+        newest = dict(down).items()
+        yield await asyncio.to_thread(lambda: [self.from_vault(did, key, cid) for key, cid in newest]) + later
 
     async def _pages(self, client: Client, did: str) -> AsyncIterator[list[Any]]:
         query, paging = {"repo": did, "collection": POSTS, "limit": "100"}, Paging()
