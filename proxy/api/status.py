@@ -18,6 +18,7 @@ from profiles.categories import shares, to_mapping
 from profiles.errors import TagveilError
 from profiles.findings.topics import Topic
 from profiles.meaning.files import ModelState
+from profiles.phrases import counted
 from profiles.risk import ENOUGH_TAGS, risk_terms
 from proxy.api.messages import Message, SiteKeys
 from proxy.config.home import Ports
@@ -229,6 +230,12 @@ async def site_status(running: Running) -> SiteStatus:
         )
     if live.guard.active and running.hiding.refusal:
         problems.append(f"New saves cannot be kept private here. {running.hiding.refusal}")
+    hiding = await live.store.read(partial(summary, hiding=running.hiding))
+    if hiding.still_public:
+        problems.append(
+            f"{counted(hiding.still_public, 'bookmark')} could not be made private, and "
+            f"{'is' if hiding.still_public == 1 else 'are'} still public. `tagveil hidden {live.name}` says why."
+        )
     if live.connection.challenged:
         problems.append(str(ChallengeError()))
     if live.site.misses_saves and live.services.serving and site.mode != "off" and site.own and not connected:
@@ -248,7 +255,7 @@ async def site_status(running: Running) -> SiteStatus:
         origins=list(map(Origin.model_validate, site.watched_bases())),
         owed=Owed.of(ahead) if ahead and site.makes_decoys else None,
         outlook=Drafted.model_validate(ahead) if ahead else None,
-        hiding=await live.store.read(partial(summary, hiding=running.hiding)),
+        hiding=hiding,
         guarded_matters=len(live.guard.hidden_matters),
         connected=connected,
         uses_login=live.site.no_login is None,

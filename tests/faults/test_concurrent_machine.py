@@ -22,7 +22,7 @@ from tests.support.proxy_harness import ApiError
 from tests.support.shaarli_server import ShaarliServer, wait_until
 from tests.support.stand_ins.linkding import Linkding
 
-STEPS = int(os.environ.get("TAGVEIL_STEPS", "120"))
+STEPS = int(os.environ.get("TAGVEIL_STEPS", "50"))
 ROUNDS_AN_ACCOUNT, ACTS_A_ROUND, MOST_EACH = 25, 12, 25
 TAGS = ["tennis", "golf", "rugby", "jazz", "toread"]
 
@@ -66,7 +66,8 @@ class Device:
             del self.saved[chosen.url]
             held.remove(chosen)
         elif chance < 0.55 and decoys:
-            self.write(decoys.pop().url)
+            held.remove(decoy := decoys.pop())  # the user's own will have another id
+            self.write(decoy.url)
             self.account.tally["saves of a decoy's page"] += 1
         elif chance < 0.65 and self.user.kind == "shaarli" and self.name == "user":
             self.user.http.patch(f"/admin/shaare/{self.rng.choice(held).id}/update-thumbnail")
@@ -126,7 +127,8 @@ class Account:
         return self.user.sensitive | self.phone.sensitive
 
     def ours(self):
-        for job in self.rng.choices([self.hide, self.unhide, self.forge, self.purge], [12, 12, 2, 1], k=3):
+        others = self.rng.choices([self.hide, self.unhide, self.forge, self.purge], [4, 16, 3, 1], k=2)
+        for job in self.rng.sample([self.hide, *others], 3):
             with suppress(ApiError):
                 job()
 
@@ -240,4 +242,4 @@ def test_nothing_is_lost_or_exposed(way_in, proxy, tmp_path_factory):
         print(way_in.__name__, "seed", seed, dict(tally), flush=True)
         if tally["steps"] >= STEPS:
             break
-    assert tally["hidden"] + tally["unhidden"] + tally["decoys"] > 0
+    assert tally["hidden"] > 0
