@@ -112,6 +112,7 @@ async def control(engine: Engine, interception: Interception, proxy_port: int) -
     )
     try:
         await server.listening.wait()
+        await engine.open_gateways()
         with engine.services.home.announce(ports):
             yield
     finally:

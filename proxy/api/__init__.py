@@ -5,7 +5,19 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from profiles.errors import TagveilError
-from proxy.api import browsers, decoys, findings, hiding, insight, pages, phones, probing, sites, visible
+from proxy.api import (
+    browsers,
+    decoys,
+    findings,
+    gateways,
+    hiding,
+    insight,
+    pages,
+    phones,
+    probing,
+    sites,
+    visible,
+)
 from proxy.api.guard import Guard
 from proxy.config.pairing import Keys
 from proxy.engine.engine import Engine
@@ -26,6 +38,7 @@ def create_app(engine: Engine) -> FastAPI:
         visible.router,
         insight.router,
         browsers.router,
+        gateways.router,
         phones.router,
         probing.router,
     ):

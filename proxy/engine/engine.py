@@ -15,6 +15,7 @@ from proxy.config.settings import Settings
 from proxy.decoys.feeds import Feeds
 from proxy.decoys.planner import Planner
 from proxy.engine import scanning
+from proxy.engine.gateways import Gateway
 from proxy.engine.scheduler import Scheduler
 from proxy.engine.tokens import Tokens
 from proxy.hiding.work import Hiding
@@ -32,6 +33,7 @@ class Running:
     planner: Planner
     scheduler: Scheduler
     hiding: Hiding
+    gateway: Gateway
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
 
 
@@ -55,6 +57,11 @@ class Engine:
         """`vet` sees each new set of settings first, and may raise to refuse it."""
         self.ports, self._vet = ports, vet
 
+    async def open_gateways(self) -> None:
+        """As the settings now have them. They need mitmproxy, so none opens before that listens."""
+        for running in list(self.sites.values()) if self.ports else ():
+            await running.gateway.follow_settings()
+
     async def stop(self) -> None:
         for name in list(self.sites):
             await self._drop(name)
@@ -68,7 +75,7 @@ class Engine:
         """A site that has not been started."""
         live = LiveSite(name, settings.site(name), self.services)
         planner, hiding = Planner(live, self.feeds), Hiding(live)
-        return Running(live, planner, Scheduler(live, planner, hiding), hiding)
+        return Running(live, planner, Scheduler(live, planner, hiding), hiding, Gateway(live, hiding))
 
     def site_for(self, request: http.Request) -> LiveSite | None:
         """Plain HTTP reaches the addon whatever its host, and two sites may share a host."""
@@ -115,6 +122,7 @@ class Engine:
                     await meanwhile(live)
                 finally:
                     await self._add(name)
+                    await self.open_gateways()
 
     async def _apply(self, settings: Settings) -> None:
         services = self.services
@@ -140,6 +148,7 @@ class Engine:
         for name in settings.sites:
             if name not in self.sites:
                 await self._add(name)
+        await self.open_gateways()
         await self._report_stranded()
         moved = self.ports is not None and (
             settings.proxy.port not in (0, self.ports.proxy)
@@ -187,6 +196,7 @@ class Engine:
             running.tasks.extend(asyncio.create_task(live.health.supervise(*each)) for each in work.items())
 
     async def _drop(self, name: str) -> None:
+        await self.sites[name].gateway.close()
         running = self.sites.pop(name)
         live = running.live
         self.tokens.stop_waiting(live)

@@ -7,6 +7,7 @@ from functools import partial
 from proxy.hiding import asking, choosing
 from proxy.live.site import LiveSite
 from proxy.mirror import findings, guarding
+from proxy.problems import Alert
 from proxy.sites import KINDS
 from proxy.store import matters, signs
 from proxy.store.database import Transaction
@@ -28,11 +29,14 @@ async def keep_scanning(live: LiveSite) -> None:
             await live.store.until_changed()
 
 
-async def catch_up(live: LiveSite) -> None:
+async def catch_up(live: LiveSite, *, only_arrivals: bool = False) -> None:
     more, news, lulls = live.settings.own, 0, _Lulls(live)
     while more:
-        await lulls.wait()
-        more = await live.findings.scan_some()
+        # One that must be made private is on show meanwhile, so it waits for no lull.
+        urgent = live.guard.active and await live.store.read(signs.arrivals_due)
+        if not (urgent or only_arrivals):
+            await lulls.wait()
+        more = (urgent or not only_arrivals) and await live.findings.scan_some()
         if live.services.serving and await live.store.read(signs.has_arrivals):
             news += await live.store.write(partial(_take_arrivals, live=live))
             live.schedule.wake()
@@ -86,5 +90,6 @@ class _Lulls:
 
 
 def _announce(live: LiveSite, count: int) -> None:
-    what = "A new public bookmark" if count == 1 else f"{count:,} new public bookmarks"
-    live.services.alert(f"{what} on {live.name} may give you away. See `tagveil findings {live.name}`.")
+    rest = f"on {live.name} may give you away. See `tagveil findings {live.name}`."
+    one, several = f"A new public bookmark {rest}", f"{{count}} new public bookmarks {rest}"
+    live.services.alert(Alert(one, several, live.name, count=count))

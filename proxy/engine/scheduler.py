@@ -129,7 +129,7 @@ class Scheduler:
         return _soonest([next_poll, await self._decoys()])
 
     async def _catch_up(self) -> float | None:
-        live, every = self._live, self._live.settings.poll_minutes * 60
+        live, every = self._live, self._live.poll_minutes * 60
         due = history.is_polled(live) and time.monotonic() >= self._polled_at + every
         unsure = await lookup.next_unsure(live) == 0
         if due or unsure or live.freshness.stale_since is not None or live.overlaps.writes:

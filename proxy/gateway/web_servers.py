@@ -8,6 +8,8 @@ GET. It also passes Tagveil over for a while after any failure, and saves made t
 from enum import StrEnum
 from urllib.parse import urlsplit
 
+from profiles.errors import TagveilError
+
 
 class WebServer(StrEnum):
     NGINX = "nginx"
@@ -87,6 +89,13 @@ handle_path {path}/* {{
 	reverse_proxy 127.0.0.1:{port}
 }}
 """
+
+
+def no_gateway(name: str) -> TagveilError:
+    return TagveilError(
+        f"{name} has no gateway. Choose a free port for it, and say where the site itself listens: "
+        f"`tagveil site set {name} --gateway-port 8082 --gateway-to http://127.0.0.1:9090`."
+    )
 
 
 def for_site(server: WebServer, name: str, url: str, port: int, site: str) -> str:

@@ -21,7 +21,7 @@ from proxy.store import bookmarks, journal, matters
 from proxy.store.database import Transaction
 
 JUDGE_SECONDS = 5.0  # enough to load the model, for a client that opens no form first
-_STORE_SECONDS = 2
+STORE_SECONDS = 2
 _DRAFT_SECONDS = 600
 _TOPIC = "checking a new bookmark"
 
@@ -30,29 +30,45 @@ type _Caught = tuple[journal.Entry, Grounds]
 _warming: set[asyncio.Task[None]] = set()
 
 
-async def before_request(live: LiveSite, route: Route, request: http.Request) -> None:
-    """The caller has seen that the site's guard is active."""
+async def before_request(live: LiveSite, route: Route, request: http.Request) -> bool:
+    """The caller has seen that the site's guard is active. Return whether `untitled` must judge the reply."""
     if not live.settings.own or (hider := live.hider) is None:
-        return
-    if route.name in live.traffic.opening and live.guard.needs_model and not _warming:
-        _warming.add(task := asyncio.create_task(_warm(live)))
-        task.add_done_callback(_warming.discard)
+        return False
+    if route.name in live.traffic.opening:
+        warm(live)
     if route.name not in live.traffic.saving:
-        return
+        return False
     try:
         plain = decoded(request) if route.reads_request else request
         if any(save.editing and save.public is not False for save in live.traffic.saves(route, plain)):
             with suppress(TimeoutError):  # an app's edit can come hard on the heels of its save
-                await asyncio.wait_for(live.connection.inbox.join(), _STORE_SECONDS)
+                await asyncio.wait_for(live.connection.inbox.join(), STORE_SECONDS)
         saves = live.traffic.saves(route, plain)
     except UnreadBodyError:
         live.services.alert(f"{live.name}: A save was too large to check, and went through as it was.")
-        return
+        return False
     except MALFORMED:
-        return  # the site will refuse it too
-    if caught := await _judge_all(live, hider, saves):
-        live.traffic.make_private(route, request, caught.keys())
-        await _write_down(live, list(caught.values()))
+        return False  # the site will refuse it too
+    private = await _judge_all(live, hider, saves)
+    if private:
+        live.traffic.make_private(route, request, private.keys())
+        await write_down(live, list(private.values()))
+    return any(saves[position].untitled and not grounds for position, (_, grounds) in private.items())
+
+
+def warm(live: LiveSite) -> None:
+    """Start loading the model, since a save is likely to follow."""
+    if live.guard.needs_model and not _warming:
+        task = asyncio.create_task(_warm(live))
+        _warming.add(task)
+        task.add_done_callback(_warming.discard)
+
+
+def caught(live: LiveSite, post: Post, grounds: Grounds, place: str | None = None) -> _Caught:
+    """With no grounds, it could not be judged."""
+    cause: journal.Cause = "caught" if grounds else "unjudged"
+    now, topics = live.services.clock(), tuple(sorted(grounds.topics))
+    return journal.Entry(post, "catching", cause, now, topics, place=place, answered=False), grounds
 
 
 async def _warm(live: LiveSite) -> None:
@@ -62,24 +78,22 @@ async def _warm(live: LiveSite) -> None:
 
 async def _judge_all(live: LiveSite, hider: Hider[Any], saves: Sequence[Save]) -> dict[int, _Caught]:
     """The saves to make private, by position."""
-    deadline, caught = asyncio.get_running_loop().time() + JUDGE_SECONDS, {}
+    deadline, private = asyncio.get_running_loop().time() + JUDGE_SECONDS, {}
     for position, save in enumerate(saves):
         if save.public is False:
             continue
         case = _Case(live, save, hider.private_place is not None)
-        cause: journal.Cause = "caught"
+        in_doubt = save.untitled and live.guard.needs_model
         try:
             async with asyncio.timeout_at(deadline):
                 grounds = await case.grounds()
         except Exception as error:
             if not isinstance(error, TimeoutError):
                 live.health.report(_TOPIC, error, passing=True)
-            grounds, cause = Grounds(), "unjudged"
-        if grounds or cause == "unjudged":
-            now, topics = live.services.clock(), tuple(sorted(grounds.topics))
-            entry = journal.Entry(case.post, "catching", cause, now, topics, place=save.place, answered=False)
-            caught[position] = (entry, grounds)
-    return caught
+            grounds, in_doubt = Grounds(), True
+        if grounds or in_doubt:
+            private[position] = caught(live, case.post, grounds, save.place)
+    return private
 
 
 class _Case:
@@ -88,7 +102,7 @@ class _Case:
     def __init__(self, live: LiveSite, save: Save, moves: bool) -> None:
         self._live, self._save, self._moves = live, save, moves
         self.post = Post(**{"url": "", **save.fields})
-        self._was_hidden = False
+        self._was_hidden = self._is_second_try = False
 
     async def grounds(self) -> Grounds:
         live, save, judge = self._live, self._save, self._live.guard.judge
@@ -102,7 +116,9 @@ class _Case:
         if published or (old and save.public is None and not old.public):
             return Grounds()
         # An edit that adds nothing is left alone, and so is the user's choice to publish what was private.
-        settled = old and (old.public or (save.editing and not self._is_draft(old)))
+        settled = old and (
+            old.public or (save.editing and not self._is_second_try and not self._is_draft(old))
+        )
         if old and settled and _words(old) == _words(self.post):
             return Grounds()
         found = found or await judge(self.post)
@@ -116,7 +132,12 @@ class _Case:
         copies = [row.bookmark for row in rows] or choosing.copies_of(tx, [self.post.url])[self.post.url]
         old = min((each.post for each in copies), key=lambda post: post.public, default=None)
         url = self.post.url or (old.url if old else "")
-        states = {each.state for each in journal.on_pages(tx, [url])} if url else set()
+        entries = journal.on_pages(tx, [url]) if url else []
+        states = {each.state for each in entries}
+        # Told that the page is there already, Shaarlier sends the same save again as an edit.
+        self._is_second_try = any(
+            x.state == "catching" and tx.now - x.at < journal.SAVING_SECONDS for x in entries
+        )
         self._was_hidden = "hidden" in states
         return old, not states.isdisjoint(journal.WANTED_PUBLIC)
 
@@ -130,19 +151,19 @@ def _words(post: Post) -> tuple[object, ...]:
     return post.url, post.title, set(post.tag_keys), bookmarks.without_words(post).notes
 
 
-async def _write_down(live: LiveSite, caught: Sequence[_Caught]) -> None:
+async def write_down(live: LiveSite, saves: Sequence[_Caught]) -> None:
     """The user is told once the site has stored it. If the journal fails, it is private all the same."""
 
     def write(tx: Transaction) -> None:
-        earlier = journal.on_pages(tx, [entry.post.url for entry, _ in caught])
+        earlier = journal.on_pages(tx, [entry.post.url for entry, _ in saves])
         journal.discard(tx, (each for each in earlier if each.state == "catching"))
-        journal.add(tx, [entry for entry, _ in caught])
-        for entry, grounds in caught:
+        journal.add(tx, [entry for entry, _ in saves])
+        for entry, grounds in saves:
             for id in grounds.matters.intersection(matters.guarded(tx)):
                 matters.note_hidden(tx, id, [entry.post.url])
 
     try:
-        async with asyncio.timeout(_STORE_SECONDS):
+        async with asyncio.timeout(STORE_SECONDS):
             await asyncio.shield(live.store.write(write))
     except Exception:
         live.services.alert(

@@ -100,6 +100,17 @@ class Connection:
         await self._store.write(lambda tx: records.set_fact(tx, "account", name))
 
     @asynccontextmanager
+    async def aside(self, login: Login) -> AsyncIterator[SiteClient]:
+        """In the middle of a passing request, which may be a stranger's: no reply affects our other work."""
+        channel = Channel(self._site, self._services, direct_to=self._channel.direct_to)
+        channel.logins.remember(login, self._services.clock())
+        client = SiteClient(channel, login)
+        try:
+            yield client
+        finally:
+            await client.close()
+
+    @asynccontextmanager
     async def apart(self, login: Login) -> AsyncIterator[SiteClient]:
         """A conversation under a login that nothing else gets to use."""
         channel = replace(self._channel, logins=Logins())

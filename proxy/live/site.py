@@ -12,6 +12,7 @@ from proxy.config.settings import SiteSettings
 from proxy.live.client import Channel
 from proxy.live.connection import Connection
 from proxy.live.findings import Findings
+from proxy.live.gateway_state import GatewayState
 from proxy.live.guard import Guard
 from proxy.live.overlaps import Overlaps
 from proxy.live.services import Services
@@ -45,6 +46,7 @@ class LiveSite:
         self.findings = Findings(name, self.site.hidden_prefix, self.store, services)
         self.guard = Guard(lambda: self.settings, self.store, self.findings)
         self.overlaps = Overlaps(self.schedule.wake, loses_writes=isinstance(self.site, LosesWrites))
+        self.gateway = GatewayState()
         self.work_lock = asyncio.Lock()  # one job at a time; a sync can hold it for minutes
         self.decoy_lock = asyncio.Lock()  # one decoy at a time; the user's requests may wait on it
 
@@ -53,6 +55,13 @@ class LiveSite:
         if self.poster is None:
             raise TagveilError(self.site.refusal)
         return self.poster
+
+    @property
+    def poll_minutes(self) -> float:
+        """With no gateway, a save from another device is public until the next poll."""
+        settings = self.settings
+        exposed = self.guard.active and not self.site.hosted and settings.gateway_port is None
+        return 0.25 if exposed and "poll_minutes" not in settings.model_fields_set else settings.poll_minutes
 
     async def load(self) -> None:
         await self.connection.load()

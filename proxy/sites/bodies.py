@@ -64,14 +64,22 @@ def _expand(raw: bytes, encoding: str, most: int) -> bytes:
 
 def form_fields(request: http.Request) -> dict[str, str]:
     """A form's fields, URL-encoded or multipart. Of two with one name, the last counts."""
+    return dict(_form_pairs(request))
+
+
+def form_values(request: http.Request, name: str) -> list[str]:
+    return [value for each, value in _form_pairs(request) if each == name]
+
+
+def _form_pairs(request: http.Request) -> list[tuple[str, str]]:
     kind, options = parse_options_header(request.headers.get("content-type", ""))
     if kind.lower() != "multipart/form-data":
-        return dict(request.urlencoded_form.items(multi=True))
+        return list(request.urlencoded_form.items(multi=True))
     # mitmproxy's own multipart reader drops line breaks, which would change an imported file's notes.
     parser = FormDataParser(lambda *_, **__: io.BytesIO())  # or a large upload would go to a file
     _, fields, files = parser.parse(io.BytesIO(request.raw_content or b""), kind.lower(), None, options)
     uploads = {name: file.read().decode(errors="replace") for name, file in files.items(multi=True)}
-    return dict(fields.items(multi=True)) | uploads
+    return [*fields.items(multi=True), *uploads.items()]
 
 
 def uploaded_posts(request: http.Request, field: str) -> Iterator[Post]:

@@ -13,7 +13,7 @@ from werkzeug.http import parse_options_header
 from proxy.events import Event
 from proxy.sites.base import Mention, Part, Route, Site
 from proxy.sites.bodies import form_fields
-from proxy.sites.client import Login
+from proxy.sites.client import Client, Login
 
 WRITING = "POST|PUT|PATCH|DELETE"
 
@@ -26,6 +26,7 @@ class Save:
     public: bool | None  # True if the site's own default may make it so; None if an edit leaves it as it is
     editing: str | None = None  # the id, when the request edits a bookmark that exists
     place: str | None = None  # the collection that it asks for
+    untitled: bool = False  # the site will fetch a title, and give the bookmark in its reply
 
 
 class Traffic[S: Site](Part[S]):
@@ -42,6 +43,14 @@ class Traffic[S: Site](Part[S]):
         """The login that the request carries, or that the response grants."""
         return None
 
+    def made_from(self, login: Login, token: Login) -> bool:
+        """Whether a passing login is provably made from our API token. If not, the site is asked `whose` it is."""
+        return login.fingerprint == token.fingerprint
+
+    async def whose(self, client: Client) -> str:
+        """Name the account behind a login that may be a stranger's, in one small request. Raise if it has none."""
+        return await self.site.identify(client, None)
+
     def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
         """What the exchange did, going by the site's own signs of success."""
         return ()
@@ -55,6 +64,10 @@ class Traffic[S: Site](Part[S]):
 
     def make_private(self, route: Route, request: http.Request, positions: Collection[int]) -> None:
         """Change the request, so that those of its `saves` are private and all else is as it was."""
+        raise NotImplementedError
+
+    def show_as_public(self, response: http.Response) -> None:
+        """Change the reply to an `untitled` save, which we have since published."""
         raise NotImplementedError
 
 

@@ -7,6 +7,7 @@ from itertools import batched
 from forgery.timing import DAY
 from proxy.errors import UNREADABLE, SiteError
 from proxy.live.client import SiteClient
+from proxy.live.gateway_state import ROUND
 from proxy.live.site import LiveSite
 from proxy.mirror import reconcile, taken_down
 from proxy.problems import logger
@@ -51,12 +52,27 @@ async def sync(live: LiveSite, client: SiteClient, stamp: str | None = None) -> 
     # Differences that we had no reason to expect are news. Otherwise only a recent date says so.
     news = asked_at is None and (changes.differences or decoys_changed)
     age = 0.0 if news else live.services.clock() - changes.newest_added_at
-    if age > -live.services.limits.outside_seconds:
+    came_round = live.gateway.came_round(changes.newest_added_at, all_read=asked_at is None)
+    if came_round:
+        _warn_of_way_round(live)
+    # What was saved while the gateway was shut came from devices that now pass through it.
+    unseen_device = news or came_round or live.gateway.opened_at is None
+    if unseen_device and age > -live.services.limits.outside_seconds:
         live.freshness.note_outside_change(max(age, 0))
     await _look_as_visitor(live, client, any(each.post.public for each in listing))
     live.health.clear("syncing")
     logger.debug("%s: read %d bookmarks, with %d differences.", live.name, len(listing), changes.differences)
     return changes
+
+
+def _warn_of_way_round(live: LiveSite) -> None:
+    message = (
+        "A save reached the site without passing through the gateway, so it was not checked first. Some device "
+        f"may use another address for the site. `tagveil gateway {live.name} --check` tries the public one."
+    )
+    if message not in live.health.messages():
+        live.services.alert(f"{live.name}: {message}")
+    live.health.report(ROUND, message, passing=True)
 
 
 async def _look_as_visitor(live: LiveSite, client: SiteClient, has_public: bool = True) -> None:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from mitmproxy import http, tls
 
-from proxy.hiding import keeping
+from proxy.gateway import owners
+from proxy.hiding import keeping, untitled
 from proxy.live.sender import OURS
 from proxy.live.site import LiveSite
-from proxy.sites.base import Route, ascii_host
+from proxy.sites.base import LosesWrites, Route, ascii_host
 from proxy.sites.bodies import PARSE_LIMIT
 from proxy.traffic import before_request, observer, own_view
 
@@ -24,13 +25,17 @@ class _Watched:
     route: Route
     folds: bool
     writing: bool = False
+    has_turn: bool = False
+    untitled: bool = False  # it was made private until the site has fetched its title
 
 
 class Addon:
     name = "tagveil"
 
-    def __init__(self, site_for: Callable[[http.Request], LiveSite | None]) -> None:
-        self._site_for = site_for
+    def __init__(
+        self, site_for: Callable[[http.Request], LiveSite | None], *, at_gateway: bool = False
+    ) -> None:
+        self._site_for, self._at_gateway = site_for, at_gateway
         self._watched: dict[str, _Watched] = {}  # not in the flow's metadata, which mitmweb serialises
 
     def tls_clienthello(self, data: tls.ClientHelloData) -> None:
@@ -49,6 +54,13 @@ class Addon:
             if (route := live.traffic.route(request) or _unknown(live, request)) is None:
                 return
             folds = route.shows_decoys and own_view.may_fold(live, request)
+            if live.settings.gateway_port:
+                if not (folds or _is_of_use(live, route)) or not await owners.is_owner(live, route, flow):
+                    return
+                if not self._at_gateway:
+                    live.gateway.enter_proxy(flow)
+            elif self._at_gateway:
+                return  # it has been taken out of the settings, and is about to close
             watched = self._watched[flow.id] = _Watched(live, route, folds)
             held_import = observer.is_import(request, route) and bool(live.store.decoy_pages)
             if route.reads_request and not too_large and (held_import or not _is_large(request)):
@@ -70,10 +82,12 @@ class Addon:
                 await before_request.clear_the_way(live, route, flow)
         if live.guard.active:
             with _shielding(live, "keeping a bookmark private"):
-                await keeping.before_request(live, route, flow.request)
+                watched.untitled = await keeping.before_request(live, route, flow.request)
         if route.writes:
             watched.writing = True
             await live.connection.gate.user_begins()
+            if isinstance(live.site, LosesWrites):
+                watched.has_turn = await live.connection.gate.users_turn()
         if route.keeps_pace:
             await live.connection.rate_limit.outlast_ours()
 
@@ -96,11 +110,17 @@ class Addon:
         if (watched := self._watched.pop(flow.id, None)) is None:
             return
         live = watched.live
+        live.gateway.leave_proxy(flow)
+        if watched.untitled:
+            with _shielding(live, "checking a new bookmark"):
+                login = live.traffic.login(flow.request, None)
+                own = owners.given_token(live) if live.settings.gateway_port else login
+                await untitled.settle(live, watched.route, flow, own)
         if live.settings.mode != "off":
             with _shielding(live, "reading a reply"):
                 observer.notice(live, watched.route, flow)
         if watched.writing:
-            live.connection.gate.user_ends()
+            live.connection.gate.user_ends(watched.has_turn)
         if watched.folds and flow.response:
             with _shielding(live, "folding decoys"):
                 flow.response = await own_view.folded(live, watched.route, flow.request, flow.response)
@@ -111,10 +131,25 @@ class Addon:
             del flow.websocket.messages[:-1]
 
     def error(self, flow: http.HTTPFlow) -> None:
-        watched = self._watched.pop(flow.id, None)
-        if watched and watched.writing:
-            watched.live.freshness.mark_stale()
-            asyncio.get_running_loop().call_later(_ABANDONED_SECONDS, watched.live.connection.gate.user_ends)
+        if (watched := self._watched.pop(flow.id, None)) is None:
+            return
+        live = watched.live
+        live.gateway.leave_proxy(flow)
+        if watched.writing:
+            live.freshness.mark_stale()
+            asyncio.get_running_loop().call_later(
+                _ABANDONED_SECONDS, _give_up, watched, flow.request.timestamp_start
+            )
+
+
+def _give_up(watched: _Watched, began_at: float) -> None:
+    watched.live.gateway.note_write(began_at)
+    watched.live.connection.gate.user_ends(watched.has_turn)
+
+
+def _is_of_use(live: LiveSite, route: Route) -> bool:
+    """Whether it is worth finding out whose request it is."""
+    return route.names_pages or route.logs_out or observer.learns_from(live, route)
 
 
 def _unknown(live: LiveSite, request: http.Request) -> Route | None:

@@ -7,6 +7,7 @@ from functools import partial
 from mitmproxy import http
 
 from proxy.events import Event, Seen, Unchanged
+from proxy.gateway.owners import given_token
 from proxy.live.client import imitate, retry_after
 from proxy.live.inbox import Exchange
 from proxy.live.site import LiveSite
@@ -23,6 +24,11 @@ _STORE_RETRY_SECONDS = 2
 
 def wants_listing(live: LiveSite, route: Route) -> bool:
     return route.lists_others and not (live.settings.own and live.site.single_user)
+
+
+def learns_from(live: LiveSite, route: Route) -> bool:
+    has_news = route.writes or route.reads_request or route.reads_reply or route.informs
+    return has_news or wants_listing(live, route)
 
 
 def is_import(request: http.Request, route: Route) -> bool:
@@ -46,7 +52,12 @@ def notice(live: LiveSite, route: Route, flow: http.HTTPFlow) -> None:
     """The quick part, which runs in the addon's hook."""
     request, response, site = flow.request, flow.response, live.site
     assert response is not None
-    live.schedule.note_user()
+    if (
+        route.writes or not live.settings.gateway_port
+    ):  # with a token, we take no message meant for their pages
+        live.schedule.note_user()
+    if route.writes:
+        live.gateway.note_write(request.timestamp_start)
     live.connection.rate_limit.note(site.spacing(request))
     live.connection.rate_limit.hold(site.exhausted_for(response, time.time()))
     if response.status_code == 429:
@@ -62,13 +73,7 @@ def notice(live: LiveSite, route: Route, flow: http.HTTPFlow) -> None:
         login = hold_login(live, login, flow, fresh=route.logs_in)
     if route.writes:
         live.freshness.note_stamp(None)  # the site's stamp moves, and not because of another device
-    if (
-        route.writes
-        or route.reads_request
-        or route.reads_reply
-        or route.informs
-        or wants_listing(live, route)
-    ):
+    if learns_from(live, route):
         try:
             live.connection.inbox.put_nowait(Exchange(route, request, response, login))
         except asyncio.QueueFull:
@@ -77,6 +82,8 @@ def notice(live: LiveSite, route: Route, flow: http.HTTPFlow) -> None:
 
 
 def hold_login(live: LiveSite, login: Login, flow: http.HTTPFlow, *, fresh: bool = False) -> Login | None:
+    if live.settings.gateway_port:  # it has told us whose request this is, and that is all that we want of it
+        return given_token(live)
     returning = not any(each.seen_at and not each.given for each in live.connection.held_logins())
     held = live.connection.logins.remember(login, live.services.clock())
     if held:

@@ -22,6 +22,8 @@ def may_fold(live: LiveSite, request: http.Request) -> bool:
 
 async def _is_owner(live: LiveSite, request: http.Request) -> bool:
     """On the first page after a login, we have yet to ask whose it is."""
+    if live.settings.gateway_port:
+        return True  # or the addon would not be watching this request
     login = live.traffic.login(request, None)
     held = (each for each in live.connection.held_logins() if login and each.fingerprint == login.fingerprint)
     return live.site.single_user or any([await live.connection.is_our_account(each) for each in held])

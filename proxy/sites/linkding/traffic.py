@@ -1,5 +1,6 @@
 """What the user's requests to linkding mean."""
 
+import json
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -11,7 +12,7 @@ from forgery.feeds import read_entries
 from profiles.exports.entries import split_words
 from proxy.events import BulkEdited, Deleted, Event, Marked, Saved, Seen, Stale, Unchanged
 from proxy.sites.base import Mention, Route
-from proxy.sites.bodies import form_fields, uploaded_posts
+from proxy.sites.bodies import form_fields, form_values, uploaded_posts
 from proxy.sites.client import Login
 from proxy.sites.linkding import Linkding, api, forms, pages
 from proxy.sites.traffic import (
@@ -95,7 +96,8 @@ class LinkdingTraffic(Traffic[Linkding]):
         if login := self._api_login(request):
             return login
         cookies, header = cookies_after(request, response)
-        if not (session := cookies.get("ld_sessionid")):
+        session = cookies.get("ld_sessionid") or cookies.get("sessionid")  # the second before 1.46
+        if not session:
             return None
         return Login("cookie", self.site.url, session, {"cookie": header})
 
@@ -174,11 +176,15 @@ class LinkdingTraffic(Traffic[Linkding]):
             fields["tags"] = split_words(sent.get("tag_string", ""))
             return [Save(fields, str(sent.get("shared", "")).lower() not in ("", "false"), id)]
         if "tag_names" in sent:
-            names = request.urlencoded_form.get_all("tag_names") or sent["tag_names"]
+            names = form_values(request, "tag_names") or sent["tag_names"]
             fields["tags"] = split_words(names if isinstance(names, str) else " ".join(map(str, names)))
         if "shared" not in sent:  # the user's default applies only to the form
             return [Save(fields, None if id else False, id)]
-        return [Save(fields, str(sent["shared"]).lower() not in _NO, id)]
+        untitled = id is None and not fields.get("title") and "disable_scraping" not in request.query
+        return [Save(fields, str(sent["shared"]).lower() not in _NO, id, untitled=untitled)]
 
     def make_private(self, route: Route, request: http.Request, positions: Collection[int]) -> None:
         set_flag(request, "shared", False, None if route.name == "save" else "false")
+
+    def show_as_public(self, response: http.Response) -> None:
+        response.content = json.dumps(response.json() | {"shared": True}).encode()

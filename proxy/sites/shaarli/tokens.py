@@ -40,10 +40,20 @@ def from_secret(base: str, secret: str) -> Login:
     def sign() -> dict[str, list[str]]:
         parts = ({"typ": "JWT", "alg": "HS512"}, {"iat": int(time.time()) - _BACKDATED})
         signed = ".".join(_encode(json.dumps(part).encode()) for part in parts)
-        signature = _encode(hmac.digest(secret.encode(), signed.encode(), "sha512"))
-        return {"authorization": [f"Bearer {signed}.{signature}"]}
+        return {"authorization": [f"Bearer {signed}.{_signature(signed, secret)}"]}
 
     return Login("token", base, secret, given=True, sign=sign)
+
+
+def is_signed_with(header: str, secret: str) -> bool:
+    """Clients differ in which kind of Base64 they use, and in whether they pad it."""
+    signed, _, signature = header.partition(" ")[2].rpartition(".")
+    offered = signature.rstrip("=").replace("+", "-").replace("/", "_")
+    return hmac.compare_digest(offered.encode(errors="replace"), _signature(signed, secret).encode())
+
+
+def _signature(signed: str, secret: str) -> str:
+    return _encode(hmac.digest(secret.encode(), signed.encode(errors="replace"), "sha512"))
 
 
 def _encode(data: bytes) -> str:

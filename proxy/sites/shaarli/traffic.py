@@ -1,6 +1,7 @@
 """What the user's requests to Shaarli mean."""
 
 import json
+import time
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
@@ -23,7 +24,8 @@ from proxy.events import (
 )
 from proxy.sites.base import Mention, Route
 from proxy.sites.bodies import form_fields, uploaded_posts
-from proxy.sites.client import Login
+from proxy.sites.client import Client, Login
+from proxy.sites.parsing import answer
 from proxy.sites.shaarli import Shaarli, api, pages, tags, tokens, touches
 from proxy.sites.shaarli.forms import Forms, sent_to_login
 from proxy.sites.traffic import (
@@ -100,6 +102,17 @@ class ShaarliTraffic(Traffic[Shaarli]):
         if not signed_in or "shaarli" not in cookies:
             return None
         return Login("cookie", self.site.url, cookies["shaarli"], {"cookie": header})
+
+    def made_from(self, login: Login, token: Login) -> bool:
+        fresh = login.kind == "token" and time.time() < login.expires_at
+        return fresh and tokens.is_signed_with(login.secret, token.secret)
+
+    async def whose(self, client: Client) -> str:
+        if client.login.kind == "cookie":
+            await self.site.forms.token(client)
+        else:
+            answer(await client.send("GET", "/api/v1/info"))
+        return await super().whose(client)
 
     def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
         if route.writes:
