@@ -13,7 +13,7 @@ from proxy.sites.client import Client, Login, Reply, Request
 from proxy.sites.linkding import api
 from proxy.sites.linkding.assets import Assets
 from proxy.sites.linkding.tags import Tags
-from proxy.sites.parsing import ACCEPT_JSON, checked_token, text
+from proxy.sites.parsing import ACCEPT_JSON, checked_token, get_json, text
 
 _OLDEST, _PRESENT = (1, 30), (1, 46)
 _UNSORTED_SECONDS = 3600
@@ -71,7 +71,7 @@ class Linkding(Site):
 
     async def shows_visitors(self, client: Client) -> bool:
         """With sharing on, the server's other users see what is shared, even if strangers do not."""
-        return (await api.get(client, api.PROFILE))["enable_sharing"] is not False
+        return (await get_json(client, api.PROFILE))["enable_sharing"] is not False
 
     async def history(self, client: Client) -> AsyncIterator[Sequence[Bookmark]]:
         await self.tags.refresh(client)
@@ -83,8 +83,8 @@ class Linkding(Site):
 
     async def survey(self, client: Client) -> Survey:
         active, archived = (
-            await api.get(client, api.LISTS[0], limit=30),
-            await api.get(client, api.LISTS[1], limit=1),
+            await get_json(client, api.LISTS[0], limit=30),
+            await get_json(client, api.LISTS[1], limit=1),
         )
         return Survey(active["count"] + archived["count"], [api.bookmark(item) for item in active["results"]])
 

@@ -11,7 +11,7 @@ from proxy.errors import OutsideChangeError, UnexpectedReplyError
 from proxy.events import Bookmark
 from proxy.sites import markup
 from proxy.sites.client import Client
-from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list, digest, text
+from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list, digest, get_json, text
 
 LISTS = ("/api/bookmarks/", "/api/bookmarks/archived/")  # neither includes the other
 PROFILE = "/api/user/profile/"
@@ -44,11 +44,6 @@ def bookmark(item: dict[str, Any]) -> Bookmark:
     return Bookmark(post, str(item["id"]), modified, marks=(UNREAD,) if marked else ())
 
 
-async def get(client: Client, path: str, **query: object) -> Any:
-    fields = {name: str(value) for name, value in query.items()}
-    return answer(await client.send("GET", path, query=fields, headers=ACCEPT_JSON))
-
-
 async def user_name(client: Client) -> str:
     # No JSON reply names the user. The API's own pages for people do.
     response = await client.send("GET", PROFILE, headers={"accept": "text/html"})
@@ -63,7 +58,7 @@ async def everything(client: Client) -> AsyncIterator[list[Bookmark]]:
     for path in LISTS:
         listed, offset, paging = set(), 0, Paging()
         while True:
-            page = await get(client, path, limit=PAGE, offset=offset)
+            page = await get_json(client, path, limit=PAGE, offset=offset)
             paging.check(item["id"] for item in page["results"])
             listed |= {item["id"] for item in page["results"]}
             yield [bookmark(item) for item in page["results"] if item["id"] not in given]
@@ -79,8 +74,8 @@ async def everything(client: Client) -> AsyncIterator[list[Bookmark]]:
 async def stamp(client: Client) -> str:
     """Sharing one bookmark moves no date, so the second list is the public one. It includes the archive."""
     pages = [
-        await get(client, LISTS[0], sort="modified_desc", limit=_FEW),
-        await get(
+        await get_json(client, LISTS[0], sort="modified_desc", limit=_FEW),
+        await get_json(
             client, "/api/bookmarks/shared/", sort="modified_desc", limit=_FEW, user=client.login.account
         ),
     ]
@@ -127,7 +122,7 @@ def search_words(url: str) -> str:
 async def search(client: Client, url: str) -> list[Bookmark]:
     query, items = search_words(url), []
     for path in reversed(LISTS):  # a new save would be in the one that is read last
-        page = await get(client, path, q=query, limit=_MOST_MATCHES)
+        page = await get_json(client, path, q=query, limit=_MOST_MATCHES)
         if page["count"] > len(as_list(page["results"])):
             return await _checked(client, url)
         items += page["results"]
@@ -136,13 +131,13 @@ async def search(client: Client, url: str) -> list[Bookmark]:
 
 async def _checked(client: Client, url: str) -> list[Bookmark]:
     """This reads the database and then fetches the page, so only a second, cached answer is fresh."""
-    replies = [await get(client, "/api/bookmarks/check/", url=url) for _ in range(2)]
+    replies = [await get_json(client, "/api/bookmarks/check/", url=url) for _ in range(2)]
     return [bookmark(item)] if (item := replies[-1]["bookmark"]) is not None else []
 
 
 async def auto_tags(client: Client, url: str) -> list[str]:
     """What the user's rules would add. They ignore the scheme, and the server cannot fetch this one."""
-    return as_list((await get(client, "/api/bookmarks/check/", url=f"x-{url}")).get("auto_tags", []))
+    return as_list((await get_json(client, "/api/bookmarks/check/", url=f"x-{url}")).get("auto_tags", []))
 
 
 def csrf_token(client: Client) -> str:

@@ -8,7 +8,7 @@ from proxy.events import Bookmark
 from proxy.sites.client import Client
 from proxy.sites.hiding import Hider
 from proxy.sites.linkding import Linkding, api
-from proxy.sites.parsing import ACCEPT_JSON
+from proxy.sites.parsing import ACCEPT_JSON, get_json
 
 _BATCH = 500  # Django refuses a form with over 1,000 fields
 _PATCHES, _TOGETHER = 25, 1000  # between two entries in the journal, and after one look-up
@@ -17,7 +17,10 @@ _LISTED_PER_REQUEST = 15  # listing so many costs linkding what fetching one doe
 
 
 class LinkdingHider(Hider[Linkding]):
-    traces = "A visitor may see gaps in the bookmarks' ids."
+    traces = (
+        "A visitor may see gaps in the bookmarks' ids. If favicons or previews are on, their files stay open to "
+        "anyone, under names made from the address. So they confirm a guess that someone here saved that site or page."
+    )
 
     def batch(self, client: Client) -> int:
         return _BATCH if client.login.kind == "cookie" else _PATCHES
@@ -36,7 +39,7 @@ class LinkdingHider(Hider[Linkding]):
         return [each async for page in api.everything(client) for each in page if each.post.url in urls]
 
     async def _is_quicker_singly(self, client: Client, wanted: Sequence[Bookmark]) -> bool:
-        total: int = (await api.get(client, api.LISTS[0], limit=1))["count"]
+        total: int = (await get_json(client, api.LISTS[0], limit=1))["count"]
         return all(each.id for each in wanted) and len(wanted) * _LISTED_PER_REQUEST < total
 
     async def obstacle(self, client: Client, found: Bookmark, *, public: bool) -> str | None:

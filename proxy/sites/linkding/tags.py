@@ -11,6 +11,7 @@ from proxy.errors import InterruptedByUserError, UnexpectedReplyError
 from proxy.events import Bookmark, BulkEdited, Event, Stale, TagRenamed
 from proxy.sites.client import Client
 from proxy.sites.linkding import api
+from proxy.sites.parsing import get_json
 
 _ALL = 100_000
 _SAME_SAVE = 5.0  # the most seconds between the dates of a bookmark and of a tag that its save made
@@ -25,7 +26,7 @@ class Tags:
 
     async def refresh(self, client: Client) -> dict[str, float]:
         """Return when each tag was made, by id."""
-        tags = (await api.get(client, "/api/tags/", limit=_ALL))["results"]
+        tags = (await get_json(client, "/api/tags/", limit=_ALL))["results"]
         with self._lock:
             self._names = {str(tag["id"]): tag["name"] for tag in tags}
         return {str(tag["id"]): datetime.fromisoformat(tag["date_added"]).timestamp() for tag in tags}
@@ -81,7 +82,7 @@ class Tags:
             # Deleting a tag strips it from every bookmark. So the search must be one that linkding cannot
             # misread, and it must prove itself by finding the decoy.
             if ours and re.fullmatch(r"[\w.+-]+", name):
-                pages = [await api.get(client, path, q=f"#{name}", limit=2) for path in api.LISTS]
+                pages = [await get_json(client, path, q=f"#{name}", limit=2) for path in api.LISTS]
                 if [str(item["id"]) for page in pages for item in page["results"]] == [decoy.id]:
                     orphans.append(id)
         return orphans

@@ -1,6 +1,7 @@
 """Our own requests to Shaarli's REST API."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from email.utils import parsedate_to_datetime
@@ -141,12 +142,17 @@ async def _with_pin(client: Client, link: dict[str, Any]) -> Bookmark:
     return touches.pinned(found) if is_pinned else found
 
 
+def unsplit(tags: Sequence[str]) -> list[str]:
+    """Newer versions split a lone tag, such as `à lire`. Every version drops an empty one."""
+    return [*tags, ""] if len(tags) == 1 else list(tags)
+
+
 async def save(client: Client, post: Post, over: Bookmark | None = None) -> Bookmark:
     link = {
         "url": "" if post.url.startswith("/shaare/") else post.url,  # as a note is sent
         "title": post.title,
         "description": post.notes,
-        "tags": post.tags,
+        "tags": unsplit(post.tags),
         "private": not post.public,
     }
     if over:

@@ -11,6 +11,7 @@ from urllib.parse import urlencode, urlsplit
 from profiles.exports.netscape import read_netscape
 from proxy.errors import OutsideChangeError, UnexpectedReplyError
 from proxy.events import Bookmark
+from proxy.sites.base import DeclinedError
 from proxy.sites.client import Client, Login
 from proxy.sites.hiding import Hider, TakesPassword
 from proxy.sites.parsing import answer, as_list
@@ -22,11 +23,25 @@ _BATCH = 250  # Shaarli rewrites its log for each one, and the user's own saves 
 _TRACKING = re.compile(
     r"[?&](action_(object|ref|type)_map=|fb[_=]|PHPSESSID=|__scoop|utm_|xtor=|campaign_)|#(xtor=RSS-|tk\.rss_all)"
 )
+# What it takes apart and puts together again unchanged: no other scheme, empty part or control character.
+_PLAIN_URL = re.compile(
+    r"(?!.*[\x00-\x1f\x7f])https?://([^/?#@:]+(:[^/?#@]+)?@)?([^/?#@:\[\]]+|\[[\da-fA-F:]+\])(:[1-9]\d{0,4})?"
+    r"(/[^?#]*)?(\?[^#]+)?(#.+)?(?<! )",
+    re.DOTALL,
+)
+_NOTE_LINK = re.compile(r"/shaare/|/\?")
 _USE_BROWSER = "Log in to Shaarli in a browser that uses Tagveil, and try again."
 
 
 class _Links(dict[str | None, dict[str, Any]]):
     """The API's records, by id, as `locate` last read them."""
+
+
+def _is_plain(url: str) -> bool:
+    try:
+        return _PLAIN_URL.fullmatch(url) is not None and urlsplit(url).port != 0
+    except ValueError:  # such as a port above 65535, at which PHP gives up too
+        return False
 
 
 def _joined(export: str, entries: Sequence[feed.Entry], urls: set[str]) -> tuple[list[Bookmark], set[str]]:
@@ -47,7 +62,8 @@ def _joined(export: str, entries: Sequence[feed.Entry], urls: set[str]) -> tuple
 class ShaarliHider(Hider[Shaarli], TakesPassword):
     traces = (
         "A visitor may see gaps in the bookmarks' ids, the number of your private links, and an “Edited” time "
-        "on one that you make public again. Anyone whom you gave a private link to a bookmark can still read it."
+        "on one that you make public again. Anyone whom you gave a private link to a bookmark can still read it. "
+        "A thumbnail stays on the server, where someone who suspects the page can work out its name and fetch it."
     )
 
     def batch(self, client: Client) -> int:
@@ -99,15 +115,34 @@ class ShaarliHider(Hider[Shaarli], TakesPassword):
         return [found for found in map(api.bookmark, links) if found.post.url == url]
 
     async def obstacle(self, client: Client, found: Bookmark, *, public: bool) -> str | None:
-        by_api, separator = client.login.kind == "token", self.site.forms.separator or " "
-        tags = client.memo(_Links)[found.id]["tags"] if by_api else found.post.tags
-        # The forms join the tags and split them again. The API splits a lone one, in newer versions.
-        if any(separator in tag for tag in tags) and not (by_api and len(tags) > 1):
+        if client.login.kind == "token":
+            harm = self._harm_of_put(client.memo(_Links)[found.id])
+            return harm and f"Shaarli's API would {harm}. {_USE_BROWSER}"
+        separator = self.site.forms.separator or " "
+        if any(
+            separator in tag for tag in found.post.tags
+        ):  # the website joins the tags, and splits them again
             return (
-                f"Shaarli would split one of its tags at the “{separator}”. Rename that tag, and try again."
+                f"Shaarli's website would split one of its tags at the “{separator}”. "
+                "Give Tagveil the API secret, or rename that tag."
             )
-        if by_api and _TRACKING.search(found.post.url):
-            return f"Shaarli's API would shorten its address. {_USE_BROWSER}"
+        return None
+
+    def _harm_of_put(self, link: dict[str, Any]) -> str | None:
+        """A PUT tidies what it is sent, so only what provably comes back unchanged may go."""
+        url = api.bookmark(link).post.url
+        # The API puts the site's own address before a relative link to a note, and would store it so.
+        here = urlsplit(self.site.url).hostname
+        if url != f"/shaare/{link['shorturl']}":
+            if _TRACKING.search(url):
+                return "shorten its address"
+            if not _is_plain(url) or (urlsplit(url).hostname == here and _NOTE_LINK.search(url)):
+                return "rewrite its address"
+        # To PHP, "0" is nothing.
+        if "0" in (link["title"], link["description"], *link["tags"]):
+            return "drop a text that is just “0”"
+        if any(tag.startswith("-") or tag != tag.strip() for tag in link["tags"]):
+            return "trim one of its tags"
         return None
 
     async def change(self, client: Client, found: Sequence[Bookmark], *, public: bool) -> None:
@@ -127,10 +162,16 @@ class ShaarliHider(Hider[Shaarli], TakesPassword):
         if now.status_code == 404 or answer(now) != link:
             raise OutsideChangeError(1)
         # A PUT wipes whatever it leaves out. A note would turn into a link if it were sent its own address.
-        whole = {name: link[name] for name in ("url", "title", "description", "tags")}
+        whole = {name: link[name] for name in ("url", "title", "description")} | {
+            "tags": api.unsplit(link["tags"])
+        }
         if link["url"].endswith(f"/shaare/{link['shorturl']}"):
             whole["url"] = ""
-        await api.write(client, "PUT", f"{api.LINKS}/{bookmark.id}", whole | {"private": not public})
+        reply = await api.write(client, "PUT", f"{api.LINKS}/{bookmark.id}", whole | {"private": not public})
+        if reply.status_code == 409:
+            raise DeclinedError(
+                f"You have this address twice, and Shaarli's API changes only one copy. {_USE_BROWSER}"
+            )
 
     async def shown_to_visitors(self, client: Client, bookmark: Bookmark) -> bool:
         """In the feed, which is the same in every theme."""
