@@ -28,6 +28,7 @@ class Bookmark:
     )
     place: str | None = None  # the collection that holds it
     marks: tuple[str, ...] = ()  # what only a person gives one bookmark, in words: "a pin", "a reminder"
+    filed_later: bool = False  # it was saved before it was put anywhere public, so it is news only then
 
     def __post_init__(self) -> None:
         _require_post(self.post)

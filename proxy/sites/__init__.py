@@ -49,6 +49,8 @@ KINDS = {
         poster="raindrop.decoys:RaindropPoster",
         traffic="raindrop.traffic:RaindropTraffic",
     ),
+    "karakeep": Kind("karakeep:Karakeep", hider="karakeep:KarakeepHider"),
+    "linkwarden": Kind("linkwarden:Linkwarden", hider="linkwarden:LinkwardenHider"),
     "mastodon": Kind("mastodon:Mastodon", traffic="mastodon:MastodonTraffic"),
     "bluesky": Kind("bluesky:Bluesky", hider="bluesky.hiding:BlueskyHider", takes_down=True),
     "lastfm": Kind("lastfm:LastFm", traffic="lastfm:LastFmTraffic"),

@@ -127,10 +127,21 @@ def _delete(tx: Transaction, rows: Sequence[Row]) -> None:
 def update(tx: Transaction, changes: Sequence[tuple[Row, Bookmark]]) -> None:
     """What the new version does not say, its id or its date, is kept from the old."""
     _delete(tx, [row for row, _ in changes])
-    _insert(tx, [(_filled_in(new, row.bookmark), _reading_after(tx, row, new.post)) for row, new in changes])
+    _insert(
+        tx,
+        [
+            (_filled_in(new, row.bookmark), _reading_after(tx, row, new.post) | _debut(row, new))
+            for row, new in changes
+        ],
+    )
     following.follow(
         tx, [following.Change(row.bookmark, new, _is_reworded(row, new.post)) for row, new in changes]
     )
+
+
+def _debut(row: Row, new: Bookmark) -> dict[str, Any]:
+    first_seen = new.filed_later and new.post.public and not row.bookmark.post.public
+    return {"arrived": True} if first_seen else {}
 
 
 def _is_reworded(row: Row, post: Post) -> bool:
@@ -141,7 +152,7 @@ def _filled_in(new: Bookmark, old: Bookmark) -> Bookmark:
     return Bookmark(replace(new.post, saved_at=new.post.saved_at or old.post.saved_at), new.id or old.id)
 
 
-def _reading_after(tx: Transaction, row: Row, post: Post) -> Mapping[str, Any]:
+def _reading_after(tx: Transaction, row: Row, post: Post) -> dict[str, Any]:
     old, was, now = row.bookmark.post, row.reading, _unread(tx, post)
     if post.notes and post.notes == old.notes:  # made from our copy, which lacks the words
         now |= {name: was[name] for name in ("note_signs", "notes_read")}

@@ -4,6 +4,7 @@ import pytest
 
 from proxy.sites import KINDS
 from tests.proxy.sites.test_contract import WAYS_IN
+from tests.proxy.sites.test_contract_token_only import SITES as TOKEN_ONLY
 from tests.support import users
 from tests.support.hiding import DIAGNOSIS, Hiding, private_urls
 from tests.support.shaarli_server import wait_until
@@ -27,7 +28,7 @@ def hiding(scene):
 def test_every_site_that_can_hide_is_under_contract():
     assert {name for name, kind in KINDS.items() if kind.hider and not kind.takes_down} == {
         each.kind for each in WAYS_IN
-    }
+    } | TOKEN_ONLY.keys()
 
 
 def test_only_visibility_changes_and_only_what_we_hid_comes_back(scene, hiding):
