@@ -210,3 +210,4 @@ class Engine:
         for task in running.tasks:
             task.cancel()
         await asyncio.gather(*running.tasks, return_exceptions=True)
+        await running.scheduler.lookout.note_stop()

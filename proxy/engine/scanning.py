@@ -4,6 +4,7 @@ import asyncio
 import time
 from functools import partial
 
+from proxy.engine.unchecked import SCANNING
 from proxy.hiding import asking, choosing
 from proxy.live.site import LiveSite
 from proxy.mirror import findings, guarding
@@ -12,7 +13,6 @@ from proxy.sites import KINDS
 from proxy.store import matters, signs
 from proxy.store.database import Transaction
 
-_TOPIC = "reading your bookmarks for findings"
 _MOST_WAITS = 10  # so that the scan goes on, slowly, under steady traffic
 _BUSY_SHARE, _OWN_SECONDS = 0.1, 0.003
 
@@ -22,10 +22,10 @@ async def keep_scanning(live: LiveSite) -> None:
         try:
             await catch_up(live)
         except Exception as error:
-            live.health.report(_TOPIC, error)
+            live.health.report(SCANNING, error)
             await asyncio.sleep(live.services.limits.retry_seconds)
         else:
-            live.health.clear(_TOPIC)
+            live.health.clear(SCANNING)
             await live.store.until_changed()
 
 

@@ -10,6 +10,7 @@ from forgery.account import Rest
 from proxy.decoys import posting
 from proxy.decoys.feed_file import RETRY_SECONDS
 from proxy.decoys.planner import Planner
+from proxy.engine.unchecked import SYNCING, Lookout
 from proxy.errors import (
     ChallengeError,
     InterruptedByUserError,
@@ -25,7 +26,6 @@ from proxy.store import ledger, records
 from proxy.store.database import StoreError, Transaction
 from proxy.sync import history, lookup, lost_saves
 
-_TOPIC = "syncing"
 _LATE_SECONDS = 120  # any later than this and the machine slept, or the clock jumped
 _LONGEST_RETRY = 3600
 
@@ -50,6 +50,7 @@ class Scheduler:
     def __init__(self, live: LiveSite, planner: Planner, hiding: Hiding) -> None:
         self._live, self._planner, self._hiding = live, planner, hiding
         self._settings = live.settings
+        self.lookout = Lookout(live)
         self._failures = 0
         self._retry_at = self._polled_at = float("-inf")
 
@@ -58,6 +59,7 @@ class Scheduler:
         live = self._live
         while True:
             waits = [await self._attempt()]
+            await self.lookout.look()
             # Wake to wipe a login from memory when it lapses.
             waits += [
                 login.lapses_at - live.services.clock() + 1
@@ -91,7 +93,7 @@ class Scheduler:
             self._pause(str(error))
             return error.seconds
         except Exception as error:
-            self._pause(message := live.health.report(_TOPIC, error))
+            self._pause(message := live.health.report(SYNCING, error))
             if isinstance(error, StoreError) and not self._failures:
                 live.services.alert(message)
             self._failures += 1
@@ -99,7 +101,7 @@ class Scheduler:
             self._retry_at = time.monotonic() + delay
             return delay
         self._failures = 0
-        live.health.clear(_TOPIC)
+        live.health.clear(SYNCING)
         return seconds
 
     async def follow_settings(self) -> None:

@@ -7,6 +7,7 @@ from typing import Literal
 from forgery.timing import DAY
 from profiles.phrases import when
 from proxy.live.site import LiveSite
+from proxy.problems import Alert
 from proxy.store import records
 from proxy.store.database import StoreError, Transaction
 
@@ -91,10 +92,13 @@ class Lookout:
         if gap != stored:
             records.set_fact(tx, "unchecked", gap)
         now = current(tx, self._live)
-        if now is None or gap.get("told") == now.cause or not self._is_news(now, tx.now):
+        if now is None or gap.get("told") == now.cause:
+            return
+        being_set_up = now.cause == "no_login" and records.fact(tx, "synced_at") is None
+        if being_set_up or not self._is_news(now, tx.now):
             return
         records.set_fact(tx, "unchecked", gap | {"told": now.cause})
-        tx.alerts.append(now.text)
+        tx.alerts.append(Alert(now.text, site=tx.site))
 
     def _is_news(self, gap: Unchecked, now: float) -> bool:
         if gap.cause == "failing":
