@@ -1,5 +1,6 @@
 """Brings our copy of the account in line with the site's whole history."""
 
+import asyncio
 import math
 from functools import partial
 from itertools import batched
@@ -15,6 +16,8 @@ from proxy.sites.vault import KeepsVault
 from proxy.store import counts, records
 from proxy.sync import lookup, lost_saves
 
+_VISIT_SECONDS = 4
+
 
 async def sync(live: LiveSite, client: SiteClient, stamp: str | None = None) -> reconcile.Changes:
     """The caller holds the work lock. `stamp` is the site's, if a poll has just asked for it."""
@@ -23,6 +26,7 @@ async def sync(live: LiveSite, client: SiteClient, stamp: str | None = None) -> 
     if stamp is None and is_polled(live):
         stamp = await live.site.stamp(client)
     listing = await lookup.read_listing(live, client)
+    await _look_as_visitor(live, client, any(each.post.public for each in listing))
     # The model's work is done in small steps beforehand, so that saves need not wait for it.
     tags = await live.store.read(lambda _: {tag for each in listing for tag in each.post.tag_keys})
     for batch in batched(tags, 200):
@@ -59,7 +63,6 @@ async def sync(live: LiveSite, client: SiteClient, stamp: str | None = None) -> 
     unseen_device = news or came_round or live.gateway.opened_at is None
     if unseen_device and age > -live.services.limits.outside_seconds:
         live.freshness.note_outside_change(max(age, 0))
-    await _look_as_visitor(live, client, any(each.post.public for each in listing))
     live.health.clear("syncing")
     logger.debug("%s: read %d bookmarks, with %d differences.", live.name, len(listing), changes.differences)
     return changes
@@ -77,8 +80,9 @@ def _warn_of_way_round(live: LiveSite) -> None:
 
 async def _look_as_visitor(live: LiveSite, client: SiteClient, has_public: bool = True) -> None:
     try:
-        closed = has_public and not await live.site.shows_visitors(client)
-    except (SiteError, *UNREADABLE):  # in doubt, they see it all
+        async with asyncio.timeout(_VISIT_SECONDS):  # a server often cannot reach its own public address
+            closed = has_public and not await live.site.shows_visitors(client)
+    except (SiteError, TimeoutError, *UNREADABLE):  # in doubt, they see it all
         closed = False
     if closed != bool(await live.store.read(partial(records.fact, name="closed_to_visitors"))):
         await live.store.write(partial(records.set_fact, name="closed_to_visitors", value=closed))

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 
+import httpx
 import pytest
 
 from tests.support.front_server import FrontServer, make_certificate
@@ -183,6 +184,24 @@ def old_linkding(running, version):
 
     front.interfere = as_it_was
     return front, server
+
+
+def test_linkding_1_30_has_its_logins_seen_and_its_fetched_titles_read(proxy, running):
+    front, server = old_linkding(running, "1.30.0")
+    proxy.add_site(kind="linkding", url=front.url)
+    browser = running(httpx.Client(base_url=front.url, trust_env=False, **proxy.client_options()))
+    browser.get("/login/")
+    browser.post(
+        "/login/",
+        data={
+            "username": "alice",
+            "password": "pw-alice",
+            "csrfmiddlewaretoken": browser.cookies["csrftoken"],
+        },
+    )
+    assert settled(proxy)["bookmarks"] == 1
+    assert [each["title"] for each in Hiding(proxy).hide(topics=["health"])["hidden"]] == [DIAGNOSIS]
+    assert not server.items[0]["shared"]
 
 
 def test_an_older_linkding_is_refused_by_its_version(proxy, running):
