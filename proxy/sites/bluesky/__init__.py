@@ -91,7 +91,10 @@ class Bluesky(Site, KeepsVault):
     async def fetch(self, client: Client, did: str, key: str, collection: str = POSTS) -> Any:
         """The record as a visitor gets it, with its hash. None only when the server says that there is none."""
         reply = await self.server.ask(client, "repo.getRecord", repo=did, collection=collection, rkey=key)
-        return None if error_name(reply) == "RecordNotFound" else answer(reply)
+        if error_name(reply) == "RecordNotFound":
+            return None
+        found = answer(reply)
+        return {"cid": str(found["cid"]), "value": dict(found["value"])}
 
     async def download(self, client: Client, did: str, cid: str) -> bytes | None:
         """None if the server lacks it, or gives something else."""

@@ -70,8 +70,11 @@ class Server:
 
         session = await self._session(client)
         reply = await send(session)
-        if reply.status_code == 401 or error_name(reply) in _LAPSED:
+        if error_name(reply) in _LAPSED:
             reply = await send(await self._session(client, lapsed=session))
+        elif reply.status_code == 401:
+            self._sessions.pop(client.login, None)
+            reply = await send(await self._session(client))
         return self._noted(method, reply)
 
     def _noted(self, method: str, reply: Reply) -> Reply:

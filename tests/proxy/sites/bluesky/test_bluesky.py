@@ -49,6 +49,7 @@ def test_posts_replies_and_the_profile_are_read_as_the_export_has_them(sky, tmp_
     assert found == {me.link(first), me.link(reply), f"https://bsky.app/profile/{me.did}"}
     status = sky.proxy.status()
     assert (status["bookmarks"], status["real_tags"], status["problems"]) == (104, 101, [])
+    assert "likes" in " ".join(status["coverage"])
 
     (car := tmp_path / "repo.car").write_bytes(me.visit("sync.getRepo", did=me.did).content)
     assert set(read_export(car).posts) == set(stored(sky.proxy))
