@@ -245,7 +245,8 @@ async def site_status(running: Running) -> SiteStatus:
         )
     paused = live.health.paused or (running.planner.shortage if site.makes_decoys else None)
     return SiteStatus(
-        **site.model_dump(mode="json", exclude={"population", "audience"}),
+        **site.model_dump(mode="json", exclude={"population", "audience", "poll_minutes"}),
+        poll_minutes=live.poll_minutes,
         **dict(stored),
         audience=site.policy.audience,
         audience_chosen=site.audience is not None,

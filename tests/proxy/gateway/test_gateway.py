@@ -57,13 +57,13 @@ def test_a_visitor_who_polls_the_feed_never_sees_a_phones_sensitive_save(scene):
     assert held(scene) == [(CLINIC, True), (RACE, False)]
     [entry] = wait_until(Hiding(scene.proxy).caught)
     assert entry["cause"] == "caught"
-    assert (scene.proxy.status()["bookmarks"], scene.proxy.status()["problems"]) == (2, [])
+    assert (scene.proxy.status()["all_bookmarks"], scene.proxy.status()["problems"]) == (2, [])
 
 
 def test_the_owners_session_tells_whose_a_form_is_and_is_never_written_with(scene):
     scene.user.log_in().save(CLINIC, "hiv", DIAGNOSIS)
     scene.user.save(RACE, "cycling", "Race")
-    wait_until(lambda: scene.proxy.status()["bookmarks"] == 2)
+    wait_until(lambda: scene.proxy.status()["all_bookmarks"] == 2)
     scene.front.arrivals.clear()
     assert Hiding(scene.proxy).hide(urls=[RACE])["hidden"]
     assert held(scene) == [(CLINIC, True), (RACE, True)]
@@ -76,7 +76,7 @@ def test_a_browser_that_uses_the_proxy_as_well_counts_once(scene):
     browser.save(CLINIC, "hiv", DIAGNOSIS)
     browser.save(RACE, "cycling", "Race")
     assert held(scene) == [(CLINIC, True), (RACE, False)]
-    assert (scene.proxy.status()["bookmarks"], len(Hiding(scene.proxy).caught())) == (2, 1)
+    assert (scene.proxy.status()["all_bookmarks"], len(Hiding(scene.proxy).caught())) == (2, 1)
 
 
 def test_a_strangers_requests_pass_unread_and_leave_nothing(scene, monkeypatch):
@@ -177,7 +177,7 @@ def test_the_check_and_the_status_tell_when_the_gateway_is_gone_round(scene):
 def test_with_no_gateway_a_guarded_site_of_ones_own_is_polled_every_15_seconds(proxy):
     def minutes(**settings):
         proxy.set_site(**settings)
-        return proxy.engine.sites["links"].live.poll_minutes
+        return proxy.status()["poll_minutes"]
 
     proxy.add_site(kind="shaarli", url="https://links.test")
     assert minutes(mode="watch") == 5
