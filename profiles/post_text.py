@@ -6,6 +6,10 @@ from collections.abc import Callable, Iterable
 
 LONGEST = 20_000  # characters; Mastodon allows 500, with 1,500 more for each image, and some servers more
 
+_LONGEST_TITLE = (
+    120  # characters. A longer line is taken for prose, where one telling sentence is easily drowned
+)
+
 _LINK = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)]", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s+|(?<=[\u3002\uff01\uff1f])")
 
@@ -33,10 +37,10 @@ def with_links_as(text: str, shown: Callable[[str], str]) -> str:
 
 
 def pieces(text: str, longest: int) -> list[str]:
-    """The words in pieces that the model can read whole. One line that is short enough stays one piece."""
+    """The words in pieces that the model can read whole. A title stays one piece, and prose gives sentences."""
     found: list[str] = []
     for line in filter(None, map(str.strip, without_links(text[:LONGEST]).splitlines())):
-        if len(line) <= longest:
+        if len(line) <= min(longest, _LONGEST_TITLE):
             found.append(line)
         else:
             found += [

@@ -92,8 +92,9 @@ def _counted(site: dict[str, Any]) -> str:
 
 def _hiding(name: str, site: dict[str, Any]) -> Iterator[tuple[str, str]]:
     hiding = site["hiding"]
+    noun, done = ("post", "taken down") if hiding["takes_down"] else ("bookmark", "made private")
     parts = [
-        hiding["hidden"] and f"{counted(hiding['hidden'], 'bookmark')} made private",
+        hiding["hidden"] and f"{counted(hiding['hidden'], noun)} {done}",
         hiding["pending"] and f"{counted(hiding['pending'], 'change')} still to be made",
     ]
     if any(parts):

@@ -14,6 +14,11 @@ def test_a_title_is_one_piece():
     assert post_text.pieces("https://a.example/x", 300) == []
 
 
+def test_prose_is_read_a_sentence_at_a_time():
+    text = "The garden is coming along. " * 5 + "My hearing is on Friday"
+    assert post_text.pieces(text, 300)[-2:] == ["The garden is coming along.", "My hearing is on Friday"]
+
+
 def test_no_word_of_a_long_post_is_left_out():
     text = "A day out. " * 40 + "word " * 100 + "and then the biopsy\nA waiting room https://a.example/x"
     pieces = post_text.pieces(text, 100)
