@@ -5,20 +5,21 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Annotated
 
 from fastapi import APIRouter
-from pydantic import Field, NonNegativeInt, SecretStr
+from pydantic import NonNegativeInt, SecretStr
 
 from profiles.errors import TagveilError
 from profiles.findings.topics import TOPICS, Topic, covered, topic_named
+from profiles.matters.review import DEFAULT_MARGIN
 from proxy.api.messages import Message, SiteChanges
 from proxy.api.needs import NamedSite, TheEngine
+from proxy.api.review import Share, finish_reading
 from proxy.api.status import settle
 from proxy.config import file as config_file
 from proxy.engine import scanning
 from proxy.engine.engine import Engine, Running
-from proxy.hiding import choosing, notices
+from proxy.hiding import choosing, matters, notices
 from proxy.hiding.choosing import Skip
 from proxy.hiding.criteria import Criteria
 from proxy.hiding.curves import Curves, curves
@@ -36,6 +37,7 @@ class Choice(Message):
     urls: list[str] = []
     hosts: list[str] = []
     searches: list[str] = []
+    matters: list[int] = []
     all: bool = False
     before: str | None = None
     after: str | None = None
@@ -46,14 +48,17 @@ class Choice(Message):
         """Dates choose by themselves, unless there is something else for them to narrow."""
         every_topic = any(topic.strip().lower() == "all" for topic in self.topics)
         topics = TOPICS if every_topic else list(map(topic_named, self.topics))
-        typed = {name: getattr(self, name) for name in Choice.model_fields.keys() - {"topics", "all"}}
+        typed = {
+            name: getattr(self, name) for name in Choice.model_fields.keys() - {"topics", "matters", "all"}
+        }
         criteria = Criteria(topics, every=self.all, **typed)
-        if criteria.dated and not (criteria.names_some or chooses_more):
+        if criteria.dated and not (criteria.names_some or self.matters or chooses_more):
             return replace(criteria, every=True)
         return criteria
 
 
 class HideChoice(Choice):
+    margin: Share = DEFAULT_MARGIN
     to_threshold: bool = False
     without_decoys: bool = False  # reach it even for someone who filters them out
 
@@ -68,7 +73,9 @@ class Password(Message):
 
 
 class ToHide(Message):
-    urls: Annotated[list[str], Field(min_length=1)]
+    urls: list[str]
+    matters: list[int] = []  # that they are hidden for, and that new saves are checked for from now on
+    apart: list[str] = []  # those of the URLs that are hidden for some other reason
     hide: int | None = None  # an earlier one, to carry on with
     keep_private: list[Topic] = []  # to add to the site's rule, until this hide is undone
     password: Password | None = None
@@ -76,6 +83,7 @@ class ToHide(Message):
 
 class ToUnhide(Message):
     urls: list[str]
+    matters: list[int] = []  # that new saves are no longer checked for
     hide: int | None = None  # whose rule is taken back too
     anyway: bool = False  # whatever has changed since they were hidden
 
@@ -103,6 +111,7 @@ class Candidate(Named):
     topics: list[Topic]
     why: str
     copies: int
+    for_matters: bool
 
 
 class Risk(Message):
@@ -172,6 +181,7 @@ class Hidden(_Report):
 class Restored(_Report):
     restored: list[Named]
     rule_removed: list[Topic] = []
+    matters_ended: list[int] = []
 
 
 class Stopped(Message):
@@ -202,11 +212,16 @@ def _report[R: _Report](kind: type[R], done_as: str, outcome: Outcome, **more: o
 async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
     live, hider = site.live, site.hiding.hider()
     criteria = choice.criteria(chooses_more=choice.to_threshold)
-    if not (criteria.names_some or criteria.every or choice.to_threshold):
-        raise TagveilError("Say what to hide, such as a topic, a tag, a host, a search or all.")
+    if not (criteria.names_some or criteria.every or choice.matters or choice.to_threshold):
+        raise TagveilError("Say what to hide, such as a matter, a topic, a tag, a host, a search or all.")
     await settle(live)
     if criteria.topics:
-        await scanning.catch_up(live)
+        await scanning.catch_up(live, attended=True)
+    picked = matters.Picked()
+    if choice.matters:
+        await finish_reading(live)
+        picked = await matters.pick(live, choice.matters, choice.margin)
+        criteria = replace(criteria, picked=picked.why)
     reasons, settings = await choosing.topics_by_url(live), live.services.settings
     threshold, kept = settings.risk.threshold_bits, covered(live.settings.keep_private)
     takes_down, cannot = site.hiding.takes_down, await site.hiding.hindrance()
@@ -214,7 +229,7 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
     def gather(tx: Transaction) -> HidePreview:
         copies = choosing.by_url(bookmarks.labels(tx))
         chosen, view = choosing.to_hide(tx, criteria, copies, reasons), PublicView.read(tx, settings, copies)
-        told = []
+        told = picked.notices(chosen.for_matters)
         if records.fact(tx, "synced_at") is None:
             told.append(f"Tagveil has not read all of {live.name} yet, so there may be more. Log in to it.")
         if choice.to_threshold:
@@ -240,6 +255,7 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
                     topics=list(reasons.get(url, ())),
                     why=chosen.why[url],
                     copies=len(posts),
+                    for_matters=url in chosen.for_matters,
                 )
                 for url, posts in public.items()
             ],
@@ -263,6 +279,12 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
 @router.post("/hide")
 async def hide(asked: ToHide, site: NamedSite, engine: TheEngine) -> Hidden:
     await settle(site.live)
+    if asked.matters:
+        site.hiding.hider()
+        await site.live.connection.login()
+        await matters.note_hiding(site.live, asked.matters, set(asked.urls) - set(asked.apart))
+    elif not asked.urls:
+        raise TagveilError("Name at least 1 bookmark to hide.")
     password = (asked.password.user, asked.password.password.get_secret_value()) if asked.password else None
     outcome = await site.hiding.hide(asked.urls, asked.hide, password)
     if asked.keep_private and outcome.hide:
@@ -315,12 +337,15 @@ async def preview_unhide(choice: UnhideChoice, site: NamedSite) -> UnhidePreview
         if choice.hide is not None
         else None
     )
-    if hide and not criteria.names_some:
+    names_some = criteria.names_some or bool(choice.matters)
+    if hide and not names_some:
         criteria = replace(criteria, every=True)
-    if criteria.names_some == criteria.every:
+    if names_some == criteria.every:
         raise TagveilError("Say what to make public again, such as a topic, a tag or a host, or else all.")
     await settle(site.live)
-    entries, skipped = await site.live.store.read(lambda tx: choosing.to_restore(tx, criteria, choice.hide))
+    entries, skipped = await site.live.store.read(
+        lambda tx: matters.to_restore(tx, choice.matters, criteria, choice.hide)
+    )
     told = notices.BEFORE_RESTORING
     if takes_down:
         told = notices.before_putting_back(hider.seconds_for(len(entries), public=True))
@@ -337,9 +362,9 @@ async def unhide(asked: ToUnhide, site: NamedSite, engine: TheEngine) -> Restore
     await settle(site.live)
     hide = await site.live.store.read(partial(hides.numbered, number=asked.hide)) if asked.hide else None
     outcome = await site.hiding.unhide(urls=asked.urls, anyway=asked.anyway) if asked.urls else Outcome()
-    return _report(
-        Restored, "restored", outcome, rule_removed=await _remove_rule(hide, site, engine) if hide else []
-    )
+    removed = await _remove_rule(hide, site, engine) if hide else []
+    ended = await matters.note_undoing(site.live, asked.matters, asked.urls)
+    return _report(Restored, "restored", outcome, rule_removed=removed, matters_ended=ended)
 
 
 @router.get("/journal")

@@ -2,17 +2,17 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from functools import partial
 
+from profiles.meaning.sources import NoModelError
 from proxy.engine.unchecked import SCANNING
-from proxy.hiding import asking, choosing
+from proxy.hiding import arrivals
 from proxy.live.site import LiveSite
-from proxy.mirror import findings, guarding
 from proxy.problems import Alert
-from proxy.sites import KINDS
-from proxy.store import matters, signs
-from proxy.store.database import Transaction
+from proxy.store import signs
 
+_MODEL_SECONDS = 2
 _MOST_WAITS = 10  # so that the scan goes on, slowly, under steady traffic
 _BUSY_SHARE, _OWN_SECONDS = 0.1, 0.003
 
@@ -25,46 +25,40 @@ async def keep_scanning(live: LiveSite) -> None:
             live.health.report(SCANNING, error)
             await asyncio.sleep(live.services.limits.retry_seconds)
         else:
-            live.health.clear(SCANNING)
+            await _rest(live)
+
+
+async def _rest(live: LiveSite) -> None:
+    """Until there may be more to read. The model's coming changes nothing in the store, so it is looked for."""
+    unfinished = await live.findings.is_unfinished()
+    if unfinished and live.guard.needs_model:
+        live.health.report(SCANNING, live.services.embedder.files.state().text)
+    else:
+        live.health.clear(SCANNING)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_MODEL_SECONDS if unfinished else None):
             await live.store.until_changed()
 
 
-async def catch_up(live: LiveSite, *, only_arrivals: bool = False) -> None:
+async def catch_up(live: LiveSite, *, only_arrivals: bool = False, attended: bool = False) -> None:
+    """It is `attended` when the user is waiting for it."""
     more, news, lulls = live.settings.own, 0, _Lulls(live)
+    if more and await live.findings.model_has_come():
+        await live.findings.finish()
     while more:
         # One that must be made private is on show meanwhile, so it waits for no lull.
         urgent = live.guard.active and await live.store.read(signs.arrivals_due)
-        if not (urgent or only_arrivals):
+        if not (urgent or only_arrivals or attended):
             await lulls.wait()
         more = (urgent or not only_arrivals) and await live.findings.scan_some()
         if live.services.serving and await live.store.read(signs.has_arrivals):
-            news += await live.store.write(partial(_take_arrivals, live=live))
+            with suppress(NoModelError):
+                await live.findings.read_matters()
+            news += await live.store.write(partial(arrivals.take_on, live=live))
             live.schedule.wake()
         if news and not await live.store.read(signs.arrivals_due):  # one warning for a whole import
             _announce(live, news)
             news = 0
-
-
-def _take_arrivals(tx: Transaction, live: LiveSite) -> int:
-    """Take on the new public bookmarks that did not pass through us. Return how many to warn of.
-
-    Those to be kept private go into the journal in the same step, so that a crash loses none.
-    """
-    arrivals = findings.take_arrivals(tx)
-    published = choosing.published(tx, [each.post.url for each in arrivals])
-    hides, kept, news = live.hider is not None and not KINDS[live.settings.kind].takes_down, {}, 0
-    for post, topics, _ in arrivals:
-        if post.url in published:
-            continue
-        grounds = guarding.grounds(live.settings, post, topics)
-        if grounds and hides:
-            kept[post.url] = topics
-            for id in grounds.matters:
-                matters.note_hidden(tx, id, [post.url])
-        elif topics:
-            news += 1
-    asking.to_hide(tx, kept, kept, "arrived")
-    return news
 
 
 class _Lulls:
@@ -90,6 +84,7 @@ class _Lulls:
 
 
 def _announce(live: LiveSite, count: int) -> None:
-    rest = f"on {live.name} may give you away. See `tagveil findings {live.name}`."
+    also = ", and review your matters" if live.guard.hidden_matters else ""
+    rest = f"on {live.name} may give you away. See `tagveil findings {live.name}`{also}."
     one, several = f"A new public bookmark {rest}", f"{{count}} new public bookmarks {rest}"
     live.services.alert(Alert(one, several, live.name, count=count))

@@ -33,6 +33,7 @@ class Chosen:
     why: dict[str, str] = field(default_factory=dict)  # by URL, in the order to show them
     skipped: list[Skip] = field(default_factory=list)
     spared: set[str] = field(default_factory=set)  # whatever else may choose them
+    for_matters: set[str] = field(default_factory=set)  # and by nothing else
 
 
 async def topics_by_url(live: LiveSite) -> Reasons:
@@ -90,7 +91,7 @@ def to_hide(tx: Transaction, criteria: Criteria, copies: Copies, reasons: Reason
             raise TagveilError(f"{url[:200]}: {why_not(tx, url, []).reason} Nothing was changed.")
         named.update(meant)
     chosen = Chosen()
-    for url in dict.fromkeys([*reasons, *copies]):  # findings first, in their own order
+    for url in dict.fromkeys([*criteria.picked, *reasons, *copies]):  # each in its own order
         held = copies.get(url, ())
         posts = [each.post for each in held if not chooser.spares(each.post)]
         dated = [post for post in posts if not chooser.lacks_date(post)]
@@ -98,6 +99,9 @@ def to_hide(tx: Transaction, criteria: Criteria, copies: Copies, reasons: Reason
             chosen.spared.add(url)
         whys = (chooser.why(post, reasons.get(url, {})) for post in posts)
         why = next(filter(None, whys), "you named it" if posts and url in named else None)
+        if why is None and posts and url in criteria.picked:
+            why = criteria.picked[url]
+            chosen.for_matters.add(url)
         if why is None:
             continue
         if not any(each.post.public for each in held):
@@ -111,9 +115,12 @@ def to_hide(tx: Transaction, criteria: Criteria, copies: Copies, reasons: Reason
 
 
 def to_restore(
-    tx: Transaction, criteria: Criteria, hide: int | None = None
+    tx: Transaction, criteria: Criteria, hide: int | None = None, needed: Collection[str] = ()
 ) -> tuple[list[journal.Entry], list[Skip]]:
-    """What a rule for new saves made private is published only by name. `hide` narrows it to that one's."""
+    """What a rule for new saves made private is published only by name, and so is what is `needed` by a matter.
+
+    `hide` narrows it to that one's.
+    """
     entries = [each for each in journal.entries(tx) if each.state != "catching"]
     ours = [each for each in entries if each.state in OURS and hide in (None, each.hide)]
     known = [each.post for each in entries] + [each.post for each in bookmarks.labels(tx)]
@@ -129,12 +136,16 @@ def to_restore(
     wanted, held_back = set(), {}
     for entry in ours:
         post = entry.post
-        if post.url not in named and chooser.why(post, dict.fromkeys(entry.topics, "")) is None:
+        by_address = post.url in named or post.url in criteria.picked
+        if not by_address and chooser.why(post, dict.fromkeys(entry.topics, "")) is None:
             continue
         if chooser.spares(post):
             continue
         if chooser.lacks_date(post):
             held_back[post.url] = Skip(post.url, post.title, UNDATED)
+        elif post.url in needed and post.url not in named:
+            reason = "Another hidden matter needs it private. To publish it, name its URL."
+            held_back[post.url] = Skip(post.url, post.title, reason)
         elif entry.cause != "chosen" and post.url not in named:
             reason = "Your rules for new saves made it private. To publish it, name its URL."
             held_back[post.url] = Skip(post.url, post.title, reason)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from profiles.errors import TagveilError
@@ -32,6 +32,7 @@ class Criteria:
     after: str | None = None
     except_tags: Sequence[str] = ()
     except_hosts: Sequence[str] = ()
+    picked: Mapping[str, str] = field(default_factory=dict)  # the URLs that matters choose, each with why
 
     @property
     def names_some(self) -> bool:

@@ -2,12 +2,17 @@
 
 from collections.abc import Callable
 
+from profiles.matters.account import Item
+from profiles.matters.gists import packed
+from profiles.matters.terms import terms_in, terms_of
 from profiles.posts import Post
 from proxy.config.settings import SiteSettings
 from proxy.live.findings import Findings
 from proxy.live.store import SiteStore
 from proxy.mirror.guarding import Grounds, grounds
+from proxy.mirror.matters import HiddenMatters
 from proxy.store import matters
+from proxy.store.database import Transaction
 
 
 class Guard:
@@ -29,5 +34,19 @@ class Guard:
         return bool(self._settings().keep_private or self.hidden_matters)
 
     async def judge(self, post: Post) -> Grounds:
-        topics = await self._findings.judge(post) if self.needs_model else ()
-        return grounds(self._settings(), post, topics)
+        """A save that is on its way to the site. It raises if that takes the model, and there is none."""
+        if not self.needs_model:
+            return grounds(self._settings(), post)
+        if self.hidden_matters:
+            await self._findings.read_matters()
+
+        def read(tx: Transaction) -> Grounds:
+            signs, vector = self._findings.read_now(post)
+            # Notes are long and wander, so of their words only the owner's own count.
+            own = terms_in(" ".join(each.words for each in matters.named(tx))) if post.notes else set()
+            gist = packed(vector, terms_of(post) | (own & terms_in(post.notes)))
+            item = Item(post.url, True, None, gist, signs)
+            topics = self._findings.topics(tx, post, signs)
+            return grounds(self._settings(), post, topics, HiddenMatters(tx).close_to(item))
+
+        return await self._store.read(read)

@@ -15,6 +15,7 @@ from proxy.live.findings import Findings
 from proxy.live.gateway_state import GatewayState
 from proxy.live.guard import Guard
 from proxy.live.overlaps import Overlaps
+from proxy.live.reviews import Reviews
 from proxy.live.services import Services
 from proxy.live.state import Freshness, Health, Schedule
 from proxy.live.store import SiteStore
@@ -45,6 +46,7 @@ class LiveSite:
         )
         self.findings = Findings(name, self.site.hidden_prefix, self.store, services)
         self.guard = Guard(lambda: self.settings, self.store, self.findings)
+        self.reviews = Reviews(self.store, self.findings)
         self.overlaps = Overlaps(self.schedule.wake, loses_writes=isinstance(self.site, LosesWrites))
         self.gateway = GatewayState()
         self.work_lock = asyncio.Lock()  # one job at a time; a sync can hold it for minutes

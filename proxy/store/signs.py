@@ -1,8 +1,10 @@
 """What the detector has read in each bookmark. It is kept in the bookmark's row, and so follows it."""
 
+import json
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
+from itertools import batched
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -24,6 +26,21 @@ class Unread:
     key: int
     post: Post
     from_notes: list[Sign]
+    gist: bytes | None  # from an earlier reading of the same title
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    signs: Mapping[Audience, Sequence[Sign]]
+    gist: bytes | None  # None if there was no model
+
+
+@dataclass(frozen=True, slots=True)
+class Arrived:
+    key: int
+    post: Post
+    signs: list[Sign]
+    gist: bytes | None
 
 
 def packed(signs: Iterable[Sign]) -> list[list[Any]]:
@@ -52,21 +69,42 @@ def due(tx: Transaction, most: int) -> list[Unread]:
     arrived = bookmarks.select().where(_COLUMNS.site == tx.site, _COLUMNS.arrived == sa.true(), _NOT_READ)
     others = bookmarks.select().where(*_where(tx, "due")).order_by(_COLUMNS.public.desc())
     rows = tx.sql.execute(arrived.limit(most)).all() or tx.sql.execute(others.limit(most)).all()
-    return [Unread(row.id, row_post(row), _unpacked(row.note_signs)) for row in rows]
+    return [Unread(row.id, row_post(row), _unpacked(row.note_signs), row.gist) for row in rows]
 
 
-def record(tx: Transaction, read: Iterable[tuple[Unread, Mapping[Audience, Sequence[Sign]]]]) -> None:
-    for unread, signs in read:
-        here = (_COLUMNS.id == unread.key, *_where(tx, "due"))
-        row = tx.sql.execute(bookmarks.select().where(*here)).first()
-        if row is None or (row_post(row), _unpacked(row.note_signs)) != (unread.post, unread.from_notes):
+def record(tx: Transaction, readings: Sequence[tuple[Unread, Read]]) -> None:
+    keys = [unread.key for unread, _ in readings]
+    rows = tx.sql.execute(bookmarks.select().where(_COLUMNS.id.in_(keys)))
+    still_due = {
+        row.id: (row_post(row), _unpacked(row.note_signs))
+        for row in rows
+        if (row.site, row.scan) == (tx.site, "due")
+    }
+    changes = []
+    for unread, read in readings:
+        if still_due.get(unread.key) != (unread.post, unread.from_notes):
             continue  # it was edited meanwhile
-        found = {audience: packed(each) for audience, each in signs.items() if each}
-        tx.sql.execute(
-            bookmarks.update().where(*here).values(scan="signs" if found else "clean", signs=found)
-        )
-        if found:
-            note_change(tx)
+        found = {audience: packed(each) for audience, each in read.signs.items() if each}
+        scan = "signs" if found else "clean"
+        changes.append({"key": unread.key, "scan": scan, "signs": found, "gist": read.gist})
+    if changes:
+        tx.sql.execute(bookmarks.update().where(_COLUMNS.id == sa.bindparam("key")), changes)
+    if any(each["signs"] for each in changes):
+        note_change(tx)
+    if any(each["gist"] is None for each in changes):
+        records.set_fact(tx, "unfinished", True)
+
+
+def finish(tx: Transaction) -> None:
+    """The model has come, so what was read without it is due again."""
+    unread = (_COLUMNS.site == tx.site, _COLUMNS.gist.is_(None))
+    tx.sql.execute(bookmarks.update().where(*unread).values(scan="due"))
+    records.set_fact(tx, "unfinished", False)
+    note_change(tx)
+
+
+def public_in(column: str) -> list[Sign]:
+    return _unpacked(json.loads(column).get("public", ()))
 
 
 def _signs(row: Any, audience: Audience) -> list[Sign]:
@@ -78,11 +116,15 @@ def seen_by(tx: Transaction, audience: Audience) -> list[tuple[Post, list[Sign]]
     return [(row_post(row), _signs(row, audience)) for row in rows]
 
 
-def take_arrivals(tx: Transaction) -> list[tuple[Post, list[Sign], bytes | None]]:
-    """The new public bookmarks that have been read, with their signs and gists. Each is given once."""
-    rows = tx.sql.execute(bookmarks.select().where(*_read_arrivals(tx), _COLUMNS.public)).all()
-    tx.sql.execute(bookmarks.update().where(*_read_arrivals(tx)).values(arrived=False))
-    return [(row_post(row), _signs(row, "public"), row.gist) for row in rows]
+def arrivals(tx: Transaction) -> list[Arrived]:
+    """The new bookmarks that have been read, and are not yet settled."""
+    rows = tx.sql.execute(bookmarks.select().where(*_read_arrivals(tx)))
+    return [Arrived(row.id, row_post(row), _signs(row, "public"), row.gist) for row in rows]
+
+
+def settle_arrivals(tx: Transaction, keys: Iterable[int]) -> None:
+    for some in batched(keys, 2000):
+        tx.sql.execute(bookmarks.update().where(_COLUMNS.id.in_(some)).values(arrived=False))
 
 
 def has_arrivals(tx: Transaction) -> bool:

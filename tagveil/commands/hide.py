@@ -3,13 +3,24 @@
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from profiles.errors import TagveilError
 from profiles.phrases import counted, short
-from tagveil.terminal import JsonFlag, SiteName, YesFlag, confirm, print_json, print_table, say, warn
+from tagveil.terminal import (
+    JsonFlag,
+    SiteName,
+    YesFlag,
+    confirm,
+    print_json,
+    print_table,
+    read_rate,
+    say,
+    warn,
+)
 
 app = typer.Typer()
 
@@ -23,6 +34,8 @@ def _date(flag: str, text: str) -> Any:
 
 
 Texts = list[str] | None
+Matters = Annotated[Texts, _many("--matter", "WORDS", "Those of this matter: its ticks and its margin.")]
+Reviewed = Annotated[bool, typer.Option("--reviewed", help="The same, for the review with no matter.")]
 Topics = Annotated[Texts, _many("--topic", "TOPIC", "The findings of this topic, or of `all` topics.")]
 Tags = Annotated[Texts, _many("--tag", "TAG", "Those with this tag.")]
 Urls = Annotated[Texts, _many("--url", "URL", "The one with this address.")]
@@ -42,8 +55,8 @@ _STATES = {"waiting": "to be hidden", "hiding": "to be hidden", "restored": "pub
 _STATES |= {"returning": "to be published", "restoring": "to be published", "deleted": "deleted on the site"}
 _CAUSES = {
     "chosen": "you",
-    "arrived": "keep_private, afterwards",
-    "caught": "keep_private",
+    "arrived": "a rule, afterwards",
+    "caught": "a rule",
     "unjudged": "not checked",
 }
 
@@ -76,6 +89,8 @@ def _call(name: str, action: str, body: object = None) -> Any:
 
 def _choice(context: typer.Context) -> Reply:
     """The options that `hide` and `unhide` share, as the API takes them."""
+    from tagveil import matters
+
     given = context.params
     keys = ("tags", "urls", "hosts", "searches", "before", "after", "except_tags", "except_hosts")
     choice = {key: given[key] for key in keys if given[key] not in (None, (), [])}
@@ -83,7 +98,24 @@ def _choice(context: typer.Context) -> Reply:
         choice["topics"] = [part for text in typed for part in text.split(",") if part.strip()] or typed
     if given["every"]:
         choice["all"] = True
+    ids = [each["id"] for each in matters.find(given["matters"] or ())]
+    if given["reviewed"]:
+        ids.append(matters.UNNAMED)
+    if ids:
+        choice["matters"] = list(dict.fromkeys(ids))
     return choice
+
+
+def _margin(typed: str | None, choice: Reply) -> Reply:
+    if typed is None:
+        return {}
+    if "matters" not in choice:
+        raise TagveilError("--margin goes with --matter or --reviewed, so nothing was changed.")
+    with suppress(TagveilError):
+        share = read_rate(typed)
+        if 0 <= share <= 1:
+            return {"margin": share}
+    raise TagveilError(f"--margin takes a share from 0 to 1, such as 0.2 or 20%, and not {typed!r}.")
 
 
 def _chooses(choice: Reply) -> bool:
@@ -120,7 +152,7 @@ def _carry_out(name: str, action: str, preview: Reply, *, ask: bool, **more: obj
         "message": "",
         "failed": False,
     }
-    while urls or (action == "unhide" and more.get("hide")):
+    while urls or more.get("matters") or (action == "unhide" and more.get("hide")):
         part = _wait_for(name, action, {"urls": urls} | more)
         outcome = part | {key: outcome[key] + part[key] for key in (done_as, "skipped", "altered")}
         urls = part["unsent"]
@@ -210,6 +242,16 @@ def _follow_up(name: str, preview: Reply, hide: int | None, *, ask: bool) -> Non
 def hide(
     context: typer.Context,
     name: SiteName,
+    matters: Matters = None,
+    reviewed: Reviewed = False,
+    margin: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SHARE",
+            help="With a matter, the share of your other public bookmarks to hide as well, likeliest first. "
+            "Default: 0.2.",
+        ),
+    ] = None,
     topics: Topics = None,
     tags: Tags = None,
     urls: Urls = None,
@@ -238,9 +280,10 @@ def hide(
     from tagveil.control import showing_activity
 
     choice = _choice(context)
+    choice |= _margin(margin, choice)
     if not (_chooses(choice) or to_threshold):
         raise TagveilError(
-            "Say what to hide, with --topic, --tag, --url, --host, --search, --to-threshold or --all."
+            "Say what to hide, with --matter, --topic, --tag, --url, --host, --search, --to-threshold or --all."
         )
     with showing_activity(name):
         preview = _call(name, "preview", choice | {"to_threshold": to_threshold})
@@ -258,15 +301,18 @@ def hide(
     if asking:
         copies = sum(each["copies"] for each in chosen)
         confirm(f"{words.ask.format(counted(copies, words.noun))} {name}?")
+    ids = choice.get("matters", [])
+    if ids and not (chosen or yes):
+        confirm(f"There is nothing to hide just now. Check new saves on {name} for it all the same?")
     password = _password(preview, wanted=log_in, ask=not yes)
-    outcome = _carry_out(name, "hide", preview, ask=not yes, password=password)
+    apart = [each["url"] for each in chosen if ids and not each["for_matters"]]
+    outcome = _carry_out(name, "hide", preview, ask=not yes, password=password, matters=ids, apart=apart)
     done = words.did.format(counted(len(outcome["hidden"]), words.noun))
     outcome["undo"] = f"tagveil unhide {name} --hide {outcome['hide']}" if outcome["hidden"] else None
     undo = f" To undo just this, run `{outcome['undo']}`." if outcome["undo"] else ""
     outcome["notices"] = preview["notices"]
-    _show(
-        outcome, done + undo if chosen else "No public bookmark was chosen, so nothing was changed.", as_json
-    )
+    nothing = ". New saves are checked for it." if ids else ", so nothing was changed."
+    _show(outcome, done + undo if chosen else f"No public bookmark was chosen{nothing}", as_json)
     _follow_up(name, preview, outcome.get("hide"), ask=not yes)
 
 
@@ -274,6 +320,8 @@ def hide(
 def unhide(
     context: typer.Context,
     name: SiteName,
+    matters: Matters = None,
+    reviewed: Reviewed = False,
     topics: Topics = None,
     tags: Tags = None,
     urls: Urls = None,
@@ -305,7 +353,7 @@ def unhide(
     choice |= {"hide": number} if number else {}
     if not _chooses(choice):
         raise TagveilError(
-            "Say what to make public again, with --hide, --topic, --tag, --url, --host, --search or --all."
+            "Say what to make public again, with --hide, --matter, --topic, --tag, --url, --host, --search or --all."
         )
     preview = _call(name, "unhide/preview", choice)
     chosen, words = preview["bookmarks"], _WORDS["unhide", preview["takes_down"]]
@@ -321,13 +369,17 @@ def unhide(
         return
     if asking:
         confirm(f"{words.ask.format(counted(len(chosen), words.noun))} {name}?")
-    outcome = _carry_out(name, "unhide", preview, ask=not yes, hide=whole_hide, anyway=anyway)
+    # With part of a matter left hidden by an exception or a date, new saves are still checked for it.
+    narrowed = choice.keys() & {"before", "after", "except_tags", "except_hosts", "hide"}
+    ids = [] if narrowed else choice.get("matters", [])
+    outcome = _carry_out(name, "unhide", preview, ask=not yes, hide=whole_hide, anyway=anyway, matters=ids)
     done = words.did.format(counted(len(outcome["restored"]), words.noun))
     if removed := outcome.get("rule_removed"):
         done += f" New bookmarks about {' and '.join(removed)} are no longer kept private."
-    _show(
-        outcome, done if chosen or removed else "There is nothing to undo, so nothing was changed.", as_json
-    )
+    if ended := outcome.get("matters_ended"):
+        done += f" New saves are no longer checked for {counted(len(ended), 'matter')}."
+    changed = chosen or removed or ended
+    _show(outcome, done if changed else "There is nothing to undo, so nothing was changed.", as_json)
 
 
 def _row(entry: Reply, *, still_public: bool) -> list[object]:

@@ -39,6 +39,14 @@ def report(
             "(public, the default for posts).",
         ),
     ] = None,
+    matters: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--matter",
+            metavar="WORDS",
+            help="Also rank the bookmarks by this private matter. May be repeated.",
+        ),
+    ] = None,
     folder_tags: Annotated[bool, typer.Option("--folder-tags", help="Count folder names as tags.")] = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with charts.")] = None,
     as_json: JsonFlag = False,
@@ -48,11 +56,13 @@ def report(
     from profiles.categoriser.categoriser import word_costs
     from profiles.exports import read_export
     from profiles.findings.detector import Detector
+    from profiles.matters.words import checked_words
     from profiles.meaning.sources import NoModelError
     from profiles.user import count_tags
     from tagveil.report import wording
     from tagveil.report.analysis import Analysis, Choices
     from tagveil.report.findings import LONG_WAIT, as_seen, find, find_by_words, first_findings
+    from tagveil.report.matters import rank, remembering
     from tagveil.report.text import print_report
     from tagveil.tagging import load_categoriser, load_dismissals
 
@@ -60,6 +70,7 @@ def report(
     threshold, watch_words = _settings()
     choices = Choices(read_rate(rate), strategy, excluded, population.strip().lower(), "operator", threshold)
     choices.check()
+    asked = list(map(checked_words, matters or ()))
     if html:
         check_destination(html, [file])
     with progress_bar("Reading") as progress:
@@ -68,7 +79,8 @@ def report(
     choices = replace(choices, audience=audience)
     tag_counts = count_tags(export.posts, audience, export.hidden_prefix)
     categoriser, dismissed = load_categoriser(), load_dismissals()
-    detector, files = Detector(categoriser.embed, watch_words), categoriser.embedder.files
+    embed = remembering(categoriser.embed) if asked else categoriser.embed
+    detector, files = Detector(embed, watch_words), categoriser.embedder.files
     seen = as_seen(export.posts, audience, export.hidden_prefix)
     if len(seen) >= LONG_WAIT or not files.ready():
         for line in first_findings(seen, detector, dismissed, "post" if export.posting else "bookmark"):
@@ -81,10 +93,14 @@ def report(
         with progress_bar("Checking bookmarks") as progress:
             findings = find(seen, detector, dismissed, progress)
     except NoModelError as error:
+        if asked:
+            raise
         warn(f"{error} This report comes from words and addresses alone, and is unfinished.")
         categories, unread = categoriser.by_words(tag_counts), len(seen)
         findings = find_by_words(seen, detector, dismissed)
-    analysis = Analysis(export, tag_counts, categories, findings, word_costs(), choices, unread)
+    with progress_bar("Ranking by your words") as progress:
+        rankings = rank(asked, seen, embed, progress)
+    analysis = Analysis(export, tag_counts, categories, findings, word_costs(), choices, unread, rankings)
 
     if as_json:
         print_json(analysis.as_json())

@@ -19,6 +19,7 @@ from profiles.rarity import share_of_users
 from profiles.risk import ENOUGH_TAGS, leading_categories, risk_bits, risk_terms
 from profiles.spelling import singulars, words_of
 from profiles.user import count_categories
+from tagveil.report.matters import Ranking
 
 RATES = (0.05, 0.1, 0.2, 0.3, 0.5)
 RARE_SHARE = 0.01  # of people who use the tag
@@ -55,7 +56,9 @@ class Analysis:
         dictionary: Container[str],
         choices: Choices,
         unread: int = 0,
+        matters: Sequence[Ranking] = (),
     ) -> None:
+        self.matters = matters
         self.unread = unread  # by the language model
         self.findings, self._dictionary = findings, dictionary
         self.export, self.tag_counts, self.categories, self.choices = export, tag_counts, categories, choices
@@ -164,5 +167,6 @@ class Analysis:
                 }
                 for finding in self.findings
             ],
+            "matters": [ranking.as_json() for ranking in self.matters],
             "tag_counts": dict(self.tag_counts.most_common()),
         }

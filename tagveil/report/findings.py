@@ -58,7 +58,7 @@ def first_findings(
             counted(len(read), noun) if len(read) == len(seen) else f"the newest {counted(len(read), noun)}"
         )
         yield f"First findings, unfinished, from the words and addresses of {part}:"
-        yield from (f"  {title(each, noun)}, such as {name(each.bookmarks[0].post)}" for each in found)
+        yield from (f"  {title(each, noun)}, such as {name(each.bookmarks[0].post, noun)}" for each in found)
 
 
 def title(finding: Finding, noun: str) -> str:

@@ -4,7 +4,7 @@ from forgery.strategies import STRATEGIES
 from lab.report import BarChart, LineChart, Page, Series
 from profiles.categories import CATEGORIES
 from profiles.findings.ranking import Finding
-from tagveil.report import findings, wording
+from tagveil.report import findings, matters, wording
 from tagveil.report.analysis import Analysis
 
 
@@ -13,6 +13,10 @@ def report_page(analysis: Analysis, file_name: str) -> str:
     page.heading(analysis.verdict.headline)
     (page.notice if analysis.verdict.level == "warning" else page.paragraph)(wording.verdict(analysis))
     page.paragraph(" ".join([*wording.reading(analysis), *analysis.export.remarks]))
+    for ranking in analysis.matters:
+        page.heading(ranking.title)
+        page.paragraph(matters.CAVEAT)
+        page.bullets(ranking.lines(analysis.noun))
     for finding in analysis.findings:
         _add_finding(page, finding, analysis.noun)
     if analysis.enough_tags:

@@ -1,6 +1,6 @@
 """The report in the terminal."""
 
-from tagveil.report import findings, wording
+from tagveil.report import findings, matters, wording
 from tagveil.report.analysis import Analysis
 from tagveil.report.prose import heading, paragraph
 from tagveil.terminal import print_table, say
@@ -11,6 +11,11 @@ def print_report(analysis: Analysis) -> None:
     paragraph(wording.verdict(analysis))
     say()
     paragraph(" ".join(wording.reading(analysis)))
+    for ranking in analysis.matters:
+        heading(ranking.title)
+        paragraph(matters.CAVEAT)
+        for line in ranking.lines(analysis.noun)[: matters.SHOWN]:
+            paragraph(line, bullet=True)
     for finding in analysis.findings:
         heading(findings.title(finding, analysis.noun))
         paragraph(findings.summary(finding))

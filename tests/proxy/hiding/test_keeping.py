@@ -31,7 +31,7 @@ def test_a_save_that_cannot_be_judged_is_private_and_the_user_is_told(scene, mon
         await asyncio.Event().wait()
 
     monkeypatch.setattr("proxy.hiding.keeping.JUDGE_SECONDS", 0.2)
-    monkeypatch.setattr(scene.proxy.engine.sites["links"].live.findings, "judge", judge)
+    monkeypatch.setattr(scene.proxy.engine.sites["links"].live.guard, "judge", judge)
     scene.user.save(RACE, "cycling", "Race")
     assert held(scene) == [("Race", True)]
     wait_until(lambda: any("could not be checked in time" in each for each in scene.proxy.alerts))
