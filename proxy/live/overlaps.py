@@ -1,7 +1,7 @@
 """Writes of ours that the site may still be working on, and the user's saves that they could undo."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from profiles.posts import Post
@@ -35,6 +35,9 @@ class Overlaps:
 
     def note_save(self, url: str, before: Post | None, after: Post | None) -> None:
         self.saves[url] = Overlapped(self.saves[url].before if url in self.saves else before, after)
+
+    def forget(self, saves: Mapping[str, Overlapped]) -> None:
+        self.saves = {url: save for url, save in self.saves.items() if saves.get(url) is not save}
 
     def note_other_change(self) -> None:
         self.other_changes = True

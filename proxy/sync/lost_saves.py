@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from profiles.posts import Post
 from proxy.errors import UnexpectedReplyError
@@ -42,6 +43,11 @@ def next_check(live: LiveSite) -> float | None:
 
 async def check(live: LiveSite, client: SiteClient) -> None:
     """Only a write that did land can have undone anything. The caller holds the work lock."""
+    differing = {
+        url: save
+        for url, save in list(live.overlaps.saves.items())
+        if not await _stands(live, client, url, save)
+    }
     for write in list(live.overlaps.writes):
         overdue = time.monotonic() - write.since > live.services.limits.unanswered_seconds
         try:
@@ -55,6 +61,16 @@ async def check(live: LiveSite, client: SiteClient) -> None:
             envelope.warn_of_loss(live, _UNDONE)  # trying for ever would stop every sync
         client.give_way()  # a save that is on its way has still to be noted
         live.overlaps.resolve(write)
+    # These differed before any write that is left had landed, so another device has changed them.
+    live.overlaps.forget(differing)
+
+
+async def _stands(live: LiveSite, client: SiteClient, url: str, save: Overlapped) -> bool:
+    look = _PutBack(live, url, save)
+    with suppress(UnexpectedReplyError):
+        await look.look_up(client)
+        return look.stands
+    return True
 
 
 def _shows(held: Bookmark | None, post: Post | None) -> bool:

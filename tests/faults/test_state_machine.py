@@ -60,7 +60,11 @@ class Account(RuleBasedStateMachine):
         super().__init__()
         self.tally, self.stack, self.numbers = tally, ExitStack(), itertools.count()
         self.user_class = users.ShaarliForms if kind == "shaarli" else users.LinkdingForms
-        server = ShaarliServer(folders.mktemp("shaarli")) if kind == "shaarli" else Linkding()
+        server = (
+            ShaarliServer(folders.mktemp("shaarli"), thumbnails={"mode": "common"})
+            if kind == "shaarli"
+            else Linkding()
+        )
         self.stack.callback(server.stop)
         self.front = self.stack.enter_context(FrontServer(server.port))
         self.proxy = ProxyThread(folders.mktemp("home")).start(
@@ -74,6 +78,7 @@ class Account(RuleBasedStateMachine):
         self.elsewhere, self.hiding = self.user_class(server.url), Hiding(self.proxy)
         self.shown, self.asked = {}, set()  # each URL's visibility a step ago, and what was asked for since
         self.hidden, self.sensitive = {}, set()  # what we hid, with how it stood if it is untouched since
+        self.exposed = set()  # hidden, and then made public by an edit or a backup
         self.stranger = self.user_class(server.url, "bob") if kind == "linkding" else None
         self.real, self.strangers = {}, set()  # what each of them has saved: the title and tags of each URL
         self.ours, self.marked = set(), set()  # every page that has been a decoy, and those that they pinned
@@ -101,9 +106,6 @@ class Account(RuleBasedStateMachine):
             self.log_in()
             return self.user
         caught_up(self.proxy)
-        live = self.proxy.engine.site("links").live
-        # A deletion from here, of a save that a stalled write overlapped, would pass for that write's doing.
-        self.proxy.loop.call_soon_threadsafe(live.overlaps.saves.clear)
         self.unseen_changes = True
         return self.elsewhere
 
@@ -112,6 +114,7 @@ class Account(RuleBasedStateMachine):
         self.by(through_proxy).save(url, tags, title, id=id)
         self.real[url] = (title, sorted(tags))
         self.asked.add((url, True))
+        self.exposed |= {url} & self.hidden.keys()
 
     @contextmanager
     def faulty(self, fault):
@@ -200,8 +203,8 @@ class Account(RuleBasedStateMachine):
     def rename_or_delete_a_tag(self, pick, new, through_proxy):
         with self.sweeping("renames") as held:
             uses = Counter(tag for each in held for tag in set(each.tags))
-            # Renaming a bookmark's only tag, which no other has, leaves the same traces as editing it.
-            tags = {tag for each in held for tag in each.tags if uses[tag] > 1 or len(each.tags) > 1}
+            # Renaming a tag that one bookmark alone has leaves the same traces as editing it.
+            tags = {tag for tag, count in uses.items() if count > 1 or through_proxy}
             # So does a change from elsewhere to one copy of a tag that Shaarli has doubled.
             doubled = {tag for each in held for tag in each.tags if each.tags.count(tag) > 1}
             tags = sorted(tags if through_proxy else tags - doubled)
@@ -211,15 +214,22 @@ class Account(RuleBasedStateMachine):
                 new = f"tag{next(self.numbers)}" if taken or new == "renamed" else new
                 user.rename_tag(old, new) if new else user.delete_tag(old)
 
-    @rule(public=st.none() | st.booleans())
-    def edit_in_bulk(self, public):
+    @rule(public=st.none() | st.booleans(), most=st.sampled_from([3, 99]))
+    def edit_in_bulk(self, public, most):
         with self.sweeping("bulk edits") as held:
-            changed = [each for each in held if each.public != public][:6]
-            if len(changed) > 1 and public is None:
-                self.by(False).bulk_tag(changed, f"tag{next(self.numbers)}")
-            elif len(changed) > 1:
-                self.by(False).bulk_visibility(changed, public)
-                self.asked |= {(each.url, public) for each in changed}
+            edited = [each for each in held if each.public != public][:most]
+            if len(edited) < 2:
+                return
+            if public is None:
+                self.by(False).bulk_tag(edited, f"tag{next(self.numbers)}")
+            else:
+                self.by(False).bulk_visibility(edited, public)
+                self.asked |= {(each.url, public) for each in edited}
+                self.exposed |= {each.url for each in edited} & self.hidden.keys()
+            if any(each.public != public and each not in edited for each in held):
+                self.real |= dict.fromkeys(
+                    each.url for each in edited
+                )  # so no purge may take a decoy among them
 
     @rule(pick=PICK, through_proxy=st.booleans())
     def pin_a_decoy(self, pick, through_proxy):
@@ -241,6 +251,7 @@ class Account(RuleBasedStateMachine):
         with self.sweeping("restores"):
             (backup, real), self.backup = self.backup, None
             self.by(False).restore(backup)
+            self.exposed |= self.hidden.keys()
             self.shown, self.hidden = {}, dict.fromkeys(self.hidden)
             kept = {each["url"] for each in self.proxy.decoys("changed")}
             self.real, self.marked = dict.fromkeys(real | kept), set()
@@ -277,7 +288,7 @@ class Account(RuleBasedStateMachine):
         if not (urls := [each.url for each in self.held() if each.url in self.real]):
             return
         self.log_in()
-        self.asked |= {(url, True) for url in (*self.hidden, *self.sensitive)}
+        self.asked |= {(url, True) for url in (*self.hidden, *self.sensitive, *self.exposed)}
         with self.faulty(fault):
             self.tally["unhidden"] += len(self.hiding.call("unhide", urls=urls)["restored"])
         held = self.finish_hiding()
@@ -300,7 +311,7 @@ class Account(RuleBasedStateMachine):
         """No real bookmark has become public, or private, unasked."""
         real = {each.url: each for each in held if each.url in self.real}
         changed = {(url, x.public) for url, x in real.items() if self.shown.get(url, x.public) != x.public}
-        assert changed <= self.asked | {(url, False) for url in self.sensitive}
+        assert changed <= self.asked | {(url, False) for url in self.sensitive | self.exposed}
         self.shown, self.asked = {url: each.public for url, each in real.items()}, set()
         self.hidden = {
             url: was if was == real[url] else None

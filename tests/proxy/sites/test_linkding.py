@@ -102,13 +102,15 @@ def test_history_takes_every_page_and_the_archive(scene, monkeypatch):
     assert scene.status()["real_tags"] == 25
 
 
-def test_decoys_stay_decoys_through_bulk_edits_a_merge_archiving_and_a_restored_backup(scene):
+def test_decoys_stay_decoys_through_edits_of_every_bookmark_a_merge_archiving_and_a_restored_backup(scene):
     user, decoys = scene.user, scene.forge()
-    bulk(user, "bulk_tag", f"?q=%23{decoys[0].tags[0]}", bulk_tag_string="found", bulk_select_across="on")
-    bulk(user, "bulk_unshare", bookmark_id=[decoys[1].id])
+    every = [each.id for each in scene.elsewhere.bookmarks()]
+    bulk(user, "bulk_tag", bulk_tag_string="found", bulk_select_across="on")
+    scene.status()
+    bulk(user, "bulk_unshare", bookmark_id=every)
     user.post("/bookmarks/action", TURBO, archive=decoys[2].id, bulk_action="bulk_delete")
     scene.status()
-    bulk(user, "bulk_tag", bookmark_id=[decoys[1].id], bulk_tag_string="new")
+    bulk(user, "bulk_tag", bookmark_id=every, bulk_tag_string="new")
     scene.status()
     user.rename_tag("new", "newer")
     user.post("/tags/merge", target_tag="cycling", merge_tags=decoys[2].tags[0])

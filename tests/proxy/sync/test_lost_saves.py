@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from proxy.live.overlaps import Trace
 from tests.support import users
 from tests.support.scene import creates, text_of
 from tests.support.shaarli_server import ShaarliUser, wait_until
@@ -50,3 +51,20 @@ def test_saves_that_a_stalled_decoy_undoes_are_put_back(scene, way_in):
     held = scene.shaarli.bookmarks()
     assert [{**each, "id": 0} for each in held if each["private"]] == [{**each, "id": 0} for each in saved]
     assert len(held) == proxy.status()["bookmarks"] == 9
+
+
+def test_a_save_that_the_phone_has_deleted_is_not_put_back_when_our_write_is_repeated(scene):
+    scene.save_many(1)
+    live = scene.proxy.engine.site("links").live
+    live.overlaps.unanswered(Trace("https://example.org/late", bool))
+    scene.user.save("https://example.org/regret", "golf")
+    wait_until(lambda: live.overlaps.saves)
+    scene.elsewhere.delete(1)
+    scene.proxy.sync()
+    scene.elsewhere.save("https://example.org/late", "golf")
+    scene.proxy.sync()
+    assert not live.overlaps.writes
+    assert [each["url"] for each in scene.shaarli.bookmarks()] == [
+        "https://example.org/0",
+        "https://example.org/late",
+    ]
