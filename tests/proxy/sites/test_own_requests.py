@@ -76,7 +76,7 @@ async def test_the_stamp_moves_with_each_kind_of_change_and_only_then(account, k
     type(a.user)(a.server.url, "bob").save("https://example.net/", ["chess"])
     a.client.sent.clear()
     assert await a.site.stamp(a.client) == stamps[-1]
-    assert len(a.client.sent) == 2
+    assert len(a.client.sent) == (3 if kind == "raindrop" else 2)  # its nested collections are apart
     assert not any(b"example.org/5" in reply.content for reply in a.client.sent), "only the newest are read"
 
 
