@@ -5,7 +5,8 @@ import base64
 import json as json_module
 import random
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -198,6 +199,14 @@ class SiteClient:
         if site.turned_down(request, response):
             raise LoggedOutError
         return response
+
+    @asynccontextmanager
+    async def beside(self) -> AsyncIterator["SiteClient"]:
+        other = SiteClient(self._channel, self.login)
+        try:
+            yield other
+        finally:
+            await other.close()
 
     async def think(self) -> None:
         if self._leisurely:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, Self
 
@@ -99,6 +100,9 @@ class Client(Protocol):
         changes bookmarks, `slow` for one that may take minutes, `by_script` for one that a page would make
         without being left, and `visitor` to ask as a stranger would, with no login of any kind.
         """
+
+    def beside(self) -> AbstractAsyncContextManager["Client"]:
+        """A second connection under the same login, for reading while this one writes."""
 
     async def think(self) -> None:
         """Take as long as a person would over a form, unless somebody is waiting."""

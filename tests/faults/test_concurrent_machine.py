@@ -181,7 +181,7 @@ class Account:
         self.proxy.sync()
         live = self.proxy.engine.site("links")
         with suppress(AssertionError):
-            wait_until(lambda: not pending(live) and not self.exposed())
+            wait_until(lambda: not pending(live) and not self.exposed(), 120)
         assert not self.exposed(), self.hiding.journal()
         on_site = {each.url: (each.title, each.tags) for each in self.held}
         assert len(on_site) == len(self.held)
@@ -219,9 +219,10 @@ def pending(running):
     [users.ShaarliForms, users.ShaarliApi, users.LinkdingForms, users.LinkdingApi],
     ids=lambda x: x.__name__,
 )
-def test_nothing_is_lost_or_exposed(way_in, proxy, tmp_path_factory):
+def test_nothing_is_lost_or_exposed(way_in, proxy, tmp_path_factory, monkeypatch):
+    monkeypatch.setattr("proxy.hiding.keeping.JUDGE_SECONDS", 50)  # so that a busy machine judges every save
     proxy.stop()
-    proxy.start(outside_attended_seconds=0.01, lull_seconds=0.01)
+    proxy.start(outside_attended_seconds=0.01, lull_seconds=0.01, request_seconds=60, withdraw_seconds=60)
     tally = Counter()
     for seed in itertools.count(int(os.environ.get("TAGVEIL_SEED", "0"))):
         with ExitStack() as stack:

@@ -1,5 +1,6 @@
 """Making linkding's bookmarks private, which it calls not shared."""
 
+import asyncio
 from collections.abc import Sequence
 
 from profiles.posts import tag_key
@@ -14,6 +15,10 @@ _BATCH = 500  # Django refuses a form with over 1,000 fields
 _PATCHES, _TOGETHER = 25, 1000  # between two entries in the journal, and after one look-up
 _FEW = 20  # up to this many are fetched singly
 _LISTED_PER_REQUEST = 15  # listing so many costs linkding what fetching one does
+
+
+class _Ruled(dict[str, list[str] | None]):
+    """By URL, in the order of the work: the tags that the user's rules would add, once we have asked."""
 
 
 class LinkdingHider(Hider[Linkding]):
@@ -33,6 +38,7 @@ class LinkdingHider(Hider[Linkding]):
 
     async def locate(self, client: Client, wanted: Sequence[Bookmark]) -> list[Bookmark]:
         urls = {each.post.url for each in wanted}
+        client.memo(_Ruled).update(dict.fromkeys(each.post.url for each in wanted))
         if len(wanted) <= _FEW or await self._is_quicker_singly(client, wanted):
             found = [each for one in wanted for each in await api.find(client, one.post.url, one.id)]
             return list({each.id: each for each in found if each.post.url in urls}.values())
@@ -46,7 +52,9 @@ class LinkdingHider(Hider[Linkding]):
         if client.login.kind == "cookie":
             return None
         # The API applies the user's rules again at every change.
-        ruled = await api.auto_tags(client, found.post.url)
+        ruled = client.memo(_Ruled).pop(found.post.url, None)
+        if ruled is None:
+            ruled = await api.auto_tags(client, found.post.url)
         if set(map(tag_key, ruled)) <= set(found.post.tag_keys):
             return None
         return (
@@ -58,20 +66,16 @@ class LinkdingHider(Hider[Linkding]):
         self, client: Client, found: Sequence[Bookmark], *, public: bool
     ) -> list[Bookmark] | None:
         if client.login.kind == "token":
-            replies = [
-                await client.send(
-                    "PATCH",
-                    f"{api.LISTS[0]}{each.id}/",
-                    json={"shared": public},
-                    headers=ACCEPT_JSON,
-                    write=True,
-                )
-                for each in found
-            ]
-            if failed := [reply.status_code for reply in replies if reply.status_code >= 500]:
-                raise UnexpectedReplyError(failed[0])
-            whole = all(reply.status_code == 200 for reply in replies)
-            return [api.bookmark(reply.json()) for reply in replies] if whole else None
+            asking = asyncio.create_task(self._ask_ahead(client))
+            try:
+                stored = [await self._patch(client, each, public) for each in found]
+                await asyncio.wait([asking])
+            finally:
+                asking.cancel()
+                await asyncio.gather(
+                    asking, return_exceptions=True
+                )  # `obstacle` asks again, and meets any failure
+            return list(filter(None, stored)) if all(stored) else None
         form = {
             "csrfmiddlewaretoken": api.csrf_token(client),
             "bulk_action": "bulk_share" if public else "bulk_unshare",
@@ -81,6 +85,20 @@ class LinkdingHider(Hider[Linkding]):
         referer = {"referer": f"{client.login.base}/bookmarks"}
         await client.send("POST", "/bookmarks/action", form=form, headers=referer, write=True)
         return None
+
+    async def _patch(self, client: Client, bookmark: Bookmark, public: bool) -> Bookmark | None:
+        path = f"{api.LISTS[0]}{bookmark.id}/"
+        reply = await client.send("PATCH", path, json={"shared": public}, headers=ACCEPT_JSON, write=True)
+        if reply.status_code >= 500:
+            raise UnexpectedReplyError(reply.status_code)
+        return api.bookmark(reply.json()) if reply.status_code == 200 else None
+
+    async def _ask_ahead(self, client: Client) -> None:
+        """For the next batch, while this one is written."""
+        ruled = client.memo(_Ruled)
+        async with client.beside() as other:
+            for url in [url for url, tags in ruled.items() if tags is None][:_PATCHES]:
+                ruled[url] = await api.auto_tags(other, url)
 
     async def shown_to_visitors(self, client: Client, bookmark: Bookmark) -> bool | None:
         query = {
