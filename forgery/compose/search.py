@@ -18,21 +18,21 @@ from profiles.spelling import stem
 type Rows = NDArray[np.intp]
 
 # What a decoy pays for each way in which it differs from its model. They were set on the lab's tuning accounts.
-PAGE_COSTS = np.array([2.0, 1.5, 0.7, 0.7, 1.5, 1.5])  # in the order of `shape`
-HOST_COST = 2.5  # for how often its host recurs in the account
-NOTES_COST = 2.0
-LANGUAGE_COST = 30.0
-MISSING_COST = 40.0  # for lacking all the model's tags, and in proportion for some
+PAGE_COSTS = np.array([8.0, 8.0, 3.0, 3.0, 6.0, 6.0])  # in the order of `shape`
+HOST_COST = 10.0  # for how often its host recurs in the account
+NOTES_COST = 6.0
+LANGUAGE_COST = 100.0
+MISSING_COST = 160.0  # for lacking all the model's tags, and in proportion for some
 # A tag: whether the title holds it, how close they are in meaning, its length, and whether it has several words.
-NAMED_COST, FIT_COST, LENGTH_COST, JOINED_COST = 2.0, 15.0, 25.0, 20.0
+NAMED_COST, FIT_COST, LENGTH_COST, JOINED_COST = 4.0, 30.0, 80.0, 50.0
 NEW_TAG_COST = 0.5
 # Protection: for each tag in a category that is not needed, and for the waste of the whole beyond a limit.
-WASTE_COST = 5.0
-MOST_WASTE, EXCESS_COST = 0.45, 60.0
+WASTE_COST = 20.0
+MOST_WASTE, EXCESS_COST = 0.45, 200.0
 PLAIN_WASTE = 0.4  # a tag with no category does no good, but it spends none of the rate
 NOISE = 0.5
 
-SHORTLIST = 500  # pages that have their tags chosen at one time
+SHORTLIST = 800  # pages that have their tags chosen at one time
 
 
 @dataclass(frozen=True, slots=True)

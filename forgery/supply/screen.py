@@ -54,8 +54,9 @@ class Screen:
         A feed with no subject is the user's own: it vouches for its own site, and may link to others.
         """
         items = [replace(item, url=_without_campaign(item.url)) for item in items]
+        hopeful = (item for item in items if not _source_objection(item.url, subject, site))
         self.meanings(
-            [item.title for item in items if not _source_objection(item.url, subject, site)]
+            [item.title for item in hopeful if not objection(Post(item.url, item.title))]
         )  # at once
         outcomes = [_source_objection(item.url, subject, site) or self.read(item, subject) for item in items]
         pages = [each for each in outcomes if isinstance(each, Page)]

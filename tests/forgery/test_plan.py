@@ -44,9 +44,10 @@ def test_what_was_drafted_is_what_goes_out_even_if_the_pages_change(
 def test_the_advised_rate_is_the_lowest_that_ends_within_the_threshold(
     look, controller, categorise, threshold
 ):
-    cure = look(threshold=threshold).cure
+    draft = Draft()
+    cure = look(draft=draft, threshold=threshold).cure
     lower, advised = (
-        risk(categorise, REAL, pay(controller, categorise, REAL, replace(POLICY, rate=rate))[0])
+        risk(categorise, REAL, pay(controller, categorise, REAL, replace(POLICY, rate=rate), draft=draft)[0])
         for rate in (cure.rate - 0.01, cure.rate)
     )
     assert advised <= threshold < lower
@@ -56,8 +57,10 @@ def test_auto_posts_the_fewest_that_reach_the_threshold_and_more_as_the_risk_ris
     look, controller, categorise
 ):
     policy = replace(POLICY, rate=0.5, goal_bits=THRESHOLD)
-    decoys, rest = pay(controller, categorise, REAL, policy)
-    assert (rest.reason, len(decoys)) == ("threshold", look().cure.decoys)
+    draft = Draft()
+    fewest = look(draft=draft).cure.decoys
+    decoys, rest = pay(controller, categorise, REAL, policy, draft=draft)
+    assert (rest.reason, len(decoys)) == ("threshold", fewest)
     assert risk(categorise, REAL, decoys) <= THRESHOLD < risk(categorise, REAL, decoys[:-1])
     assert controller.next_decoy(account(categorise, sporty(30), decoys), policy, Draft()).post
 
