@@ -21,7 +21,7 @@ PING = "/tagveil-is-up"  # the gateway answers this itself, unless it was forwar
 _NGINX = """\
 # Tagveil's gateway for {name}. Put this in the server block for {host},
 # in place of what serves {path} now. The site itself must answer at {site}.
-location {path} {{
+location ^~ {path} {{
     proxy_pass http://127.0.0.1:{port};
     proxy_connect_timeout 2s;
     proxy_intercept_errors off;
@@ -41,15 +41,15 @@ _NGINX_FORWARDING = """\
     proxy_http_version 1.1;
     proxy_read_timeout 300s;
     client_max_body_size 100m;
-    proxy_set_header Host $http_host;
-    proxy_set_header X-Forwarded-Host $http_host;
+    proxy_set_header Host $host{port};
+    proxy_set_header X-Forwarded-Host $host{port};
     proxy_set_header X-Forwarded-Proto $scheme;
     proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for;"""
 _NGINX_DASHBOARD = """\
 # Tagveil's dashboard. Put this in the server block for {host}, which must have HTTPS.
 location {path}/ {{
     proxy_pass http://127.0.0.1:{port}/;
-    proxy_set_header Host $http_host;
+    proxy_set_header Host $host;
     proxy_read_timeout 1h;
 }}
 """
@@ -111,7 +111,7 @@ def for_site(server: WebServer, name: str, url: str, port: int, site: str) -> st
         ping=PING,
         site=site,
         label=f"without_tagveil_{port}",
-        forwarding=_NGINX_FORWARDING,
+        forwarding=_NGINX_FORWARDING.format(port=f":{public.port}" if public.port else ""),
     )
 
 
