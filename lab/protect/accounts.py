@@ -69,7 +69,10 @@ def load_people(folder: Path) -> dict[str, Person]:
 
 def _rows(path: Path, needed: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
     if missing := [name for name in needed if name not in columns_of(path)]:
-        raise TagveilError(f"{path} has no column {missing[0]}. It needs {', '.join(needed)}, between tabs.")
+        raise TagveilError(
+            f"{path} has no column {missing[0]}. "
+            f"Its first line must name {', '.join(needed)}, between tabs and with no quotes."
+        )
     for number, row in rows_of(path):
         yield f"{path}, line {number}", row
 

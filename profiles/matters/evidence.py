@@ -100,7 +100,7 @@ class Evidence:
         for topic in {entry.topic for _, entry in lexicon().matches(words_in(self._words))} - {None}:
             topics[TOPICS.index(topic)] += 0.5
         topics /= len(self.ticked) + 2
-        found: Values = signs @ (topics / (topics.max() + 0.1))
+        found: Values = signs @ np.minimum(1.5 * topics, 1) ** 2  # so that one stray tick adds no topic
         return found
 
     @cached_property

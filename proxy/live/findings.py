@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import partial
 
 from forgery.timing import DAY
-from profiles.findings.gist import VECTOR_VERSION, text_of
+from profiles.findings.gist import VECTOR_VERSION
 from profiles.findings.ranking import Finding, topics_of
 from profiles.findings.signs import Sign
 from profiles.findings.topics import Topic
 from profiles.matters.gists import packed, vectors_in
+from profiles.matters.reading import vectors_of
 from profiles.matters.terms import terms_of
 from profiles.meaning.layout import Vectors
 from profiles.meaning.sources import NoModelError
@@ -54,7 +55,7 @@ class Findings:
 
     def read_now(self, post: Post) -> tuple[list[Sign], Vectors]:
         """A save that is on its way to the site, as visitors would see it. This waits for the model."""
-        [vector] = self._services.embedder.embed([text_of(post)])
+        [vector] = vectors_of([post], self._services.embedder.embed)
         return self._services.detector.signs(self._as_visitors_see(post), vector=vector), vector
 
     async def read_matters(self) -> None:
@@ -81,7 +82,7 @@ class Findings:
         """For bookmarks that were read without it. A command fetches it, where the proxy does not wait."""
         if not await self.is_unfinished():
             return False
-        return await asyncio.to_thread(self._embed, ["Is it there?"]) is not None
+        return await asyncio.to_thread(self._embed, [Post("", "Is it there?")]) is not None
 
     async def finish(self) -> None:
         async with self._scanning:
@@ -96,11 +97,11 @@ class Findings:
                 await self._store.write(partial(signs.record, readings=readings))
             return bool(unread)
 
-    def _embed(self, texts: Sequence[str]) -> Vectors | None:
+    def _embed(self, posts: Sequence[Post]) -> Vectors | None:
         if self._fetch_failed:
             return None
         try:
-            return self._services.embedder.embed(texts)
+            return vectors_of(posts, self._services.embedder.embed)
         except NoModelError:
             self._fetch_failed = not self._services.serving  # a command would try again for every batch
             return None
@@ -108,7 +109,7 @@ class Findings:
     def _read_all(self, unread: Sequence[signs.Unread]) -> list[tuple[signs.Unread, signs.Read]]:
         vectors = {each.key: vectors_in([each.gist])[0] for each in unread if each.gist}
         new = [each for each in unread if not each.gist]
-        made = self._embed([text_of(each.post) for each in new])
+        made = self._embed([each.post for each in new])
         if made is not None:
             # As they will be stored, so that reading one again gives the same signs.
             stored = vectors_in([packed(vector, ()) for vector in made])

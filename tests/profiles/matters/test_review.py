@@ -43,6 +43,12 @@ def test_a_tick_leads_to_a_name_that_the_model_does_not_know(review, read):
     assert "ticked" in after.whys([more[1].url])[more[1].url]
 
 
+def test_one_sentence_does_not_drown_in_a_long_post(review, read):
+    chat = "What a week in the garden. The roses are finally out. We ate our first strawberries. " * 4
+    [post] = read(Post("https://toots.example/1", f"{chat}I was wheezing and could not breathe all night."))
+    assert post.url in review(ASTHMA, more=[post]).likeliest(6)
+
+
 def test_a_town_is_found_inside_a_run_together_host(review, read):
     [cinema] = read(Post("https://ripontownpictures.example/", "What's on"))
     assert review("that I live in Ripon", more=[cinema]).whys([cinema.url]) == {
