@@ -56,7 +56,8 @@ class Client:
 
 
 @contextmanager
-def rig():
+def rig(prepare=None):
+    """`prepare` may fill the home, given the proxy and the address of its site."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         origin = stack.enter_context(background(sys.executable, "-m", "benchmarks.origin"))
@@ -76,6 +77,8 @@ def rig():
         proxy.configure(
             "sites", "links", kind="shaarli", url=f"http://127.0.0.1:{public['Tagveil']}", **gateway
         )
+        if prepare:
+            prepare(proxy, f"http://127.0.0.1:{public['Tagveil']}")
         stack.callback(proxy.stop)
         proxy.start()
         for side in SIDES:
@@ -85,7 +88,7 @@ def rig():
         yield SimpleNamespace(proxy=proxy, public=public, port=inner["Tagveil"])
 
 
-def measure(rounds=10):
+def measure(rounds=10, prepare=None):
     """The median milliseconds of each kind of request, by side. The sides take turns."""
     cases = {
         "a visitor's page": (Client.visit, 100),
@@ -93,7 +96,7 @@ def measure(rounds=10):
         "a judged save, sensitive": (lambda client: client.save("sensitive"), 6),
     }
     figures = {}
-    with rig() as site:
+    with rig(prepare) as site:
         clients = {side: Client(port) for side, port in site.public.items()}
         clients["Tagveil"].save()  # loads the model
         for label, (request, count) in cases.items():

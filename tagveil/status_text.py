@@ -76,7 +76,7 @@ def _verdict(site: dict[str, Any]) -> Iterator[tuple[str, str]]:
 def _next_steps(site: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for number, step in enumerate(site["advice"]):
         yield "" if number else "Next", step["text"]
-        yield from (("", f"  {command}") for command in step["commands"])
+        yield from (("", f"  `{command}`") for command in step["commands"])
 
 
 def _counted(site: dict[str, Any]) -> str:

@@ -80,6 +80,7 @@ class Means:
     hides: bool = True
     takes_decoys: bool = True
     forging: bool = False
+    by_browser: bool = True  # it can borrow a browser's login
 
 
 @dataclass(frozen=True)

@@ -147,7 +147,8 @@ def _about_clues(step: Step, now: Situation, name: str) -> tuple[str, ...] | Non
             text = "To act on this, connect your account. Tagveil changes nothing there until you ask."
             return text, "", "tagveil site add NAME --url URL", "tagveil site token NAME", "tagveil run"
         case "connect":
-            text = "Give Tagveil the site's API token, or log in to the site in a browser that uses Tagveil."
+            other = ", or log in to the site in a browser that uses Tagveil" if now.means.by_browser else ""
+            text = f"Give Tagveil the site's API token{other}."
             return text, "Connect", f"tagveil site token {name}"
         case "change_secrets":
             return "Change any password or key in those addresses, and stop sharing any private document.", ""

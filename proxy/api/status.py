@@ -282,7 +282,7 @@ def _stored(tx: Transaction, ahead: Outlook | None, live: LiveSite) -> Stored:
     return Stored(
         verdict=wording.verdict(seen),
         coverage=wording.coverage(seen),
-        advice=[replace(each, commands=tuple(map(as_typed, each.commands))) for each in wording.advice(seen)],
+        advice=wording.advice(seen),
         findings=FindingCounts(
             count=len(seen.flagged),
             unscanned=seen.reading.unread,

@@ -14,7 +14,7 @@ from profiles.risk import ENOUGH_TAGS, risk_bits
 from profiles.user import count_categories, count_tags
 from proxy.config.settings import Settings
 from proxy.sites import KINDS, site_class
-from proxy.store import bookmarks, counts, crowd, ledger, matters, records, signs
+from proxy.store import bookmarks, counts, crowd, gists, ledger, matters, records
 from proxy.store.database import Transaction
 
 
@@ -68,20 +68,20 @@ def situation(
 ) -> Situation:
     """The account, as the adviser is told of it."""
     site = settings.site(tx.site)
-    kind, hides = site_class(site.kind), KINDS[site.kind].hider is not None
+    kind, parts = site_class(site.kind), KINDS[site.kind]
     mix = Mix(
         now.real.categories, now.apparent, now.population, site.population, settings.risk.threshold_bits
     )
     reading = Reading(
         bookmarks=now.real.posts,
-        unread=signs.count_due(tx, site.policy.audience),
+        unread=gists.count_unread(tx, site.policy.audience),
         out_of_sight=counts.totals(tx, "real", "operator").posts - now.real.posts,
         whole=records.fact(tx, "synced_at") is not None,
         closed=bool(records.fact(tx, "closed_to_visitors")),
         unjudged=kind.unjudged,
         posts=bool(kind.unjudged),
     )
-    means = Means(connected, hides, site.takes_decoys, forging=site.mode == "forge")
+    means = Means(connected, bool(parts.hider), site.takes_decoys, site.mode == "forge", bool(parts.traffic))
     progress = matters.progress(tx)
     reviews = Reviews(
         looked=sum(each.looked for each in progress),

@@ -6,7 +6,7 @@ from itertools import batched
 import sqlalchemy as sa
 
 from profiles.matters.account import Item
-from profiles.posts import page_key
+from profiles.posts import Audience, page_key
 from proxy.store import records, signs
 from proxy.store.database import Transaction
 from proxy.store.schema import bookmarks, matters
@@ -41,12 +41,12 @@ def at(tx: Transaction, urls: Iterable[str]) -> list[Item]:
     ]
 
 
-def count_unread(tx: Transaction) -> int:
-    """The public bookmarks that the model has yet to read."""
+def count_unread(tx: Transaction, audience: Audience = "public") -> int:
+    """The bookmarks in the audience's sight that the model has yet to read."""
     if not records.fact(tx, "unfinished"):
-        return signs.count_due(tx, "public")
+        return signs.count_due(tx, audience)
     unread = _COLUMNS.gist.is_(None) | (_COLUMNS.scan == "due")
-    here = (_COLUMNS.site == tx.site, _COLUMNS.public, unread)
+    here = (_COLUMNS.site == tx.site, _COLUMNS.public if audience == "public" else sa.true(), unread)
     return tx.sql.scalar(sa.select(sa.func.count()).where(*here)) or 0
 
 

@@ -75,7 +75,7 @@ def _show(name: str, site: dict[str, Any], found: dict[str, Any], most: int | No
                 say(f"  {kind.removesuffix('s')} {each}")
     say(f"\n{' '.join(found['coverage'])}".rstrip())
     for step in found["advice"]:
-        commands = [each for each in step["commands"] if each != f"tagveil findings {name}"]
+        commands = [f"`{each}`" for each in step["commands"] if each != f"tagveil findings {name}"]
         say("\n  ".join([f"\n{step['text']}", *commands]))
     if found["findings"]:
         say(f"\nIf a finding is not sensitive: `tagveil findings {name} --dismiss URL`.")

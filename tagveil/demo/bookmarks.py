@@ -12,11 +12,18 @@ _INTERESTS = {  # tags, by how often they come up
     ("linux", "python", "programming", "software", "css"): 3,
     ("jazz", "photography", "design", "music"): 2,
 }
-_REVEALING = {
+MATTER = "my diabetes"
+# The invented user knows that these give it away. The last three never name it.
+CLUES = {
     "Newly diagnosed with type 1 diabetes": "diabetes health",
     "Choosing an insulin pump": "diabetes insulin",
     "Training for a marathon with diabetes": "running diabetes",
     "Diabetes: what your blood sugar readings mean": "diabetes",
+    "Changing a Dexcom sensor without the sting": "howto",
+    "Counting the carbs in a sourdough loaf": "baking bread",
+    "Keeping Lantus pens cool on a long ride": "cycling",
+}
+_REVEALING = CLUES | {
     "How to write a resignation letter": "career",
     "Job interview questions, and how to answer them": "career interview",
     "A cover letter that gets read": "jobsearch",

@@ -1,4 +1,4 @@
-"""An invented user is warned about their bookmarks, hides some, and switches decoys on."""
+"""An invented user is warned about their bookmarks, protects a private matter, and switches decoys on."""
 
 import asyncio
 import base64
@@ -20,7 +20,7 @@ from proxy.config import file as config_file
 from proxy.config.certificates import ensure_ca
 from proxy.config.home import Home
 from proxy.server import serve
-from tagveil.demo.bookmarks import history, one_more
+from tagveil.demo.bookmarks import CLUES, MATTER, history, one_more
 from tagveil.demo.site import DemoSite
 from tagveil.running import announce, until_stopped
 from tagveil.status_text import show_status
@@ -28,6 +28,7 @@ from tagveil.tagging import load_categoriser
 from tagveil.terminal import print_json, warn
 
 _RATE = 0.2
+_ROUNDS = 2
 
 
 def _login() -> dict[str, str]:
@@ -80,20 +81,32 @@ async def _act(user: httpx.AsyncClient, control: httpx.AsyncClient, site: DemoSi
     await ask("POST", "/sync")
     warn(f"2. Tagveil warns them. {(await ask('POST', '/findings/scan'))['verdict']['text']}")
 
-    revealing = (await ask("POST", "/hiding/preview", {"topics": ["health"]}))["bookmarks"]
-    hidden = (await ask("POST", "/hiding/hide", {"urls": [each["url"] for each in revealing]}))["hidden"]
-    await ask("PATCH", body={"keep_private": ["health"]})
+    matter = (await control.post("/matters", json={"words": MATTER})).json()["id"]
+    review = await ask("GET", f"/review/{matter}?wait=true")
+    for _ in range(_ROUNDS):
+        about = [each["url"] for each in review["next"] if each["title"] in CLUES]
+        unrelated = [each["url"] for each in review["next"] if each["title"] not in CLUES]
+        review = await ask("POST", f"/review/{matter}", {"about": about, "unrelated": unrelated})
+    warn(
+        f"3. They say what to keep private: “{MATTER}”. They look at the {review['looked']} likeliest "
+        f"bookmarks, and tick {len(review['about'])}."
+    )
+
+    chosen = (await ask("POST", "/hiding/preview", {"matters": [matter]}))["bookmarks"]
+    await ask("POST", "/hiding/hide", {"urls": [each["url"] for each in chosen], "matters": [matter]})
+    hidden = [link["title"] for link in site.links.values() if link["private"]]
     stored = (await user.post("/api/v1/links", json=one_more(), headers=_login())).json()
     warn(
-        f"3. They hide the {len(hidden)} about health, and ask for new ones to be kept private. They save "
-        f"another as public, and the site stores it as {'private' if stored['private'] else 'public'}."
+        f"4. They hide those and a margin, {len(hidden)} in all, which takes in {len(CLUES.keys() & hidden)} of "
+        f"the {len(CLUES)} clues. They save another as public, and the site stores it as "
+        f"{'private' if stored['private'] else 'public'}."
     )
 
     await ask("PATCH", body={"mode": "forge", "rate": _RATE})
     decoys = (await ask("POST", "/decoys/send"))["done"]
     private = sum(link["private"] for link in site.links.values())
     warn(
-        f"4. They switch decoys on, at a rate of {_RATE:.0%}, and send them at once. The site now holds "
+        f"5. They switch decoys on, at a rate of {_RATE:.0%}, and send them at once. The site now holds "
         f"{len(site.links)} bookmarks: {private} are private, and {decoys} are decoys.\n"
     )
 

@@ -50,8 +50,8 @@ class Harness:
         )
         return self
 
-    def api(self, method, path, body=None):
-        reply = self._api.request(method, path, json=body)
+    def api(self, method, path, body=None, **options):
+        reply = self._api.request(method, path, json=body, **options)
         if reply.is_error:
             raise ApiError(reply.json()["error"])
         return reply.json()

@@ -35,6 +35,7 @@ def test_the_demo_runs_from_a_fresh_install(source, tmp_path):
     site = json.loads(run(tmp_path / "venv" / "bin" / "tagveil", "demo", "--json", cwd=tmp_path))["sites"][
         "demo"
     ]
+    assert (site["guarded_matters"], site["hiding"]["caught"]) == (1, 1)
     assert site["decoy_tags"] > 0
     assert site["apparent_risk_bits"] < site["actual_risk_bits"]
     shutil.rmtree(tmp_path / "venv")

@@ -48,7 +48,9 @@ def test_status_and_report_agree_about_one_account(scene, tmp_path):
     assert status["verdict"]["headline"].startswith("1 bookmark may")
     for key in ("verdict", "coverage", "more_unusual_than", "real_tags"):
         assert report[key] == status[key]
-    codes = [
-        [each["code"] for each in told["advice"] if each["code"] != "connect"] for told in (report, status)
+    # Only a site can draft decoys, and so know whether its pages are enough.
+    shared = [
+        [each["code"] for each in told["advice"] if each["code"] not in ("connect", "forge", "no_cure")]
+        for told in (report, status)
     ]
-    assert codes[0] == codes[1]
+    assert shared[0] == shared[1] == ["review", "hide_findings", "hide_to_threshold"]

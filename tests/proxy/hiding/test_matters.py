@@ -135,5 +135,6 @@ def test_the_model_reads_a_bookmark_once_and_catches_up_when_it_comes_late(scene
     with pytest.raises(ApiError, match="needs the language model"):
         matter.answer()
     assert proxy.api("GET", f"/sites/links/review/{matter.id}")["unread"] == 1
+    assert "It has yet to finish reading 1 bookmark." in proxy.status()["coverage"]
     missing = False
     wait_until(lambda: NEW in private(scene))
