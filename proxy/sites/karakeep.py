@@ -139,7 +139,7 @@ class KarakeepHider(Hider[Karakeep]):
                 return f"It is in the shared list “{lists[id]['name']}”, which only its owner can change."
         return None
 
-    async def change(self, client: Client, found: Sequence[Bookmark], *, public: bool) -> None:
+    async def change(self, client: Client, found: Sequence[Bookmark], *, public: bool) -> list[Bookmark]:
         [bookmark] = found
         await self._file(client, bookmark, "PUT" if public else "DELETE")
         now = None if public else await self._get(client, bookmark.id or "")
@@ -148,6 +148,7 @@ class KarakeepHider(Hider[Karakeep]):
             raise DeclinedError(
                 await self.obstacle(client, now, public=False) or "Karakeep kept it in its list."
             )
+        return [now] if now else []
 
     async def shown_to_visitors(self, client: Client, bookmark: Bookmark) -> bool:
         saved = datetime.fromtimestamp(bookmark.post.saved_at or 0, UTC).isoformat()
