@@ -243,7 +243,7 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
             seconds = hider.seconds_for(len(public), public=False)
             told += notices.before_taking_down(live.name, hider.traces, live.services.home.vaults, seconds)
         elif public:
-            told += notices.before_hiding(hider.traces)
+            told += notices.before_hiding(hider.traces, waits=site.live.poster is not None)
         if for_operator := live.settings.policy.audience == "operator":
             told.append(notices.for_operator(live.settings, live.name))
         return HidePreview(

@@ -11,14 +11,16 @@ _NOT_BACK = (
 )
 
 
-def before_hiding(traces: str) -> list[str]:
+def before_hiding(traces: str, *, waits: bool) -> list[str]:
     notices = [
         "Hiding makes these bookmarks private on the site, and changes nothing else in them. It hides them "
         "from visitors, and not from whoever runs the site.",
         "Feed readers, search engines and archives keep what they have already seen.",
         traces,
         "Tagveil waits when it sees another device at work, but cannot hold one back. Do not save from one "
-        "while this runs.",
+        "while this runs."
+        if waits
+        else "",
     ]
     return list(filter(None, notices))
 

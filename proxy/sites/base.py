@@ -81,6 +81,7 @@ class Site:
     label: ClassVar[str]
     default_url: ClassVar[str | None] = None
     hosted: ClassVar[bool] = False  # somebody else runs it, as a rule
+    has_posts: ClassVar[bool] = False  # the user's own words, and not bookmarks
     unjudged: ClassVar[str] = ""  # a sentence on what is public there and is not read
     refusal: ClassVar[str | None] = None  # why it takes no decoys
     # It has no accounts that we can tell apart, so its listings are other people's only when it is not your own.

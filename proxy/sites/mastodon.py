@@ -57,6 +57,7 @@ async def _get(client: Client, path: str, **query: str) -> Any:
 class Mastodon(Site):
     label = "Mastodon"
     hosted = True
+    has_posts = True
     unjudged = UNJUDGED
     refusal = "A decoy on Mastodon would be spam to your followers and to everyone who reads its hashtags."
     takes_token = True

@@ -21,6 +21,7 @@ PROFILE_KEY = "self"
 
 class Bluesky(Site, KeepsVault):
     label = "Bluesky"
+    has_posts = True
     unjudged = UNJUDGED
     refusal = "A decoy on Bluesky would be spam to your followers and to everyone who reads its hashtags."
     takes_token = True
