@@ -90,11 +90,15 @@ def test_nothing_is_ever_taken_down_unasked(sky, post):
     hiding = Hiding(sky.proxy)
     preview = hiding.preview(topics=["health"])
     assert (preview["offer_keep_private"], "only copy" in " ".join(preview["notices"])) == ([], True)
+    matter = sky.proxy.api("POST", "/matters", {"words": "my chemotherapy"})["id"]
+    sky.proxy.api("POST", f"/sites/links/review/{matter}?wait=true", {"about": [sky.me.link(post)]})
+    assert hiding.call("hide", urls=[sky.me.link(post)], matters=[matter])["hidden"]
     sky.proxy.alerts.clear()
     sky.me.post("Fourth round of chemotherapy")
     sky.proxy.sync()
     wait_until(lambda: any("may give you away" in each for each in sky.proxy.alerts))
-    assert (len(sky.me.posts()), hiding.journal()) == (2, [])
+    assert (len(sky.me.posts()), sky.journal()) == (1, ["hidden"])
+    sky.proxy.api("DELETE", f"/matters/{matter}")
 
 
 def test_a_wrong_password_reads_nothing(sky):
