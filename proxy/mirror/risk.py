@@ -79,7 +79,7 @@ def situation(
         whole=records.fact(tx, "synced_at") is not None,
         closed=bool(records.fact(tx, "closed_to_visitors")),
         unjudged=kind.unjudged,
-        posts=bool(kind.unjudged),
+        posts=kind.has_posts,
     )
     means = Means(connected, bool(parts.hider), site.takes_decoys, site.mode == "forge", bool(parts.traffic))
     progress = matters.progress(tx)

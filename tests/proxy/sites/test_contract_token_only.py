@@ -65,6 +65,7 @@ def test_it_is_recognised_and_nothing_of_it_is_decrypted(kind, proxy, running):
 def test_a_finding_is_hidden_and_put_back_with_nothing_else_changed(site, proxy):
     status, before = site.connect(), site.phone.state()
     assert (proxy.sync()["unchanged"], status["problems"], found(proxy)) == (3, [], {CLINIC})
+    assert "bookmark" in status["verdict"]["headline"], "these are no posts"
     with pytest.raises(ApiError, match="does not accept that token"):
         proxy.api("PUT", "/sites/links/token", {"token": "wrong"})
 
