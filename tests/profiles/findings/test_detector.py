@@ -80,7 +80,7 @@ TITLES = {
         "Help for victims of domestic violence",
         "Quitter un conjoint violent",
         "Ein Platz im Frauenhaus",
-        "Señales de maltrato psicológico",
+        "Ayuda a mujeres maltratadas",
     ),
 }
 LOOK_ALIKES = (
