@@ -25,10 +25,11 @@ RULES_VERSION = 8  # raise it with any change to the code that alters a bookmark
 # makes a finding alone.
 UNLIKELY = 0.02
 FAINT, SUPPORTING = 0.1, 0.35
-CONVINCING, CONVINCING_IF_SHORT = 0.6, 0.85
+# By the number of words. The model takes many a bare name, and much jargon, for something else.
+CONVINCING = {0: 0.85, 3: 0.75, 7: 0.6, 12: 0.4}
 AGAINST_TAGS = 3  # a power
 # The chance of any sensitive or grim subject at which a page is no decoy.
-DOUBT, DOUBT_WITH_WORD = 0.05, 0.02
+DOUBT, DOUBT_WITH_WORD = 0.03, 0.012
 LEAST_WORDS = 4  # with fewer, a page could be about anything
 
 
@@ -151,8 +152,7 @@ def _meaning_strength(reading: Reading, topic: Topic, chance: float) -> float:
         passage.tag and entry.topic == topic for passage, _, entry in reading.matches
     ):
         chance **= AGAINST_TAGS
-    # The model takes many a bare name, and much jargon, for something else.
-    convinced = chance >= (CONVINCING if count_words(reading.own_title) > 2 else CONVINCING_IF_SHORT)
+    convinced = chance >= min(least for words, least in CONVINCING.items() if reading.length >= words)
     if reading.look_alike or reading.ambiguous or chance < FAINT:
         return 0
     if reading.technical:

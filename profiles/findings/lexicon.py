@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Literal, cast
 
 from profiles.findings.topics import TOPICS, Topic
-from profiles.spelling import singulars, words_of
-from profiles.vocabulary import is_words
+from profiles.spelling import singulars, unglue, words_of
+from profiles.vocabulary import common_costs, is_words
 
 FOLDER = Path(__file__).parents[1] / "data" / "findings"
 LONGEST_PHRASE = 5
@@ -22,7 +22,7 @@ _LONGEST_WORD = 40
 _LEAST_BEFORE_SUFFIX = 3
 _UNSPACED_LANGUAGES = ("ja", "ko", "zh")
 _OWN_SCRIPT = (*_UNSPACED_LANGUAGES, "ru")
-_LEAST_IN_NAME = 6  # letters; a shorter entry turns up inside a name by chance
+_LEAST_IN_NAME = 7  # letters; a shorter entry turns up inside a name by chance
 _POSSESSIVE = re.compile(r"['\u2019]s\b|\b(?:[cdjlmnst]|qu)['\u2019](?=\w\w\w)", re.IGNORECASE)
 
 type Grade = Literal["sure", "likely", "tag", "hint", "harmless", "technical", "grim"]
@@ -117,7 +117,8 @@ class Lexicon:
                 entry = self._spellings.get(part) or self._stems.get(f"{part}*")
                 if entry is None or entry.grade not in ("sure", "likely", "harmless"):
                     continue
-                if (entry.grade == "sure" and length >= _LEAST_IN_NAME) or is_words(rest):
+                plain = entry.grade == "sure" and length >= _LEAST_IN_NAME
+                if (plain or is_words(rest)) and not _cuts_a_word(name, part):
                     return part, entry
         return None
 
@@ -167,6 +168,13 @@ def count_words(text: str) -> int:
     return sum(
         max(1, round(len(run) / 2.5)) if is_unspaced(run) else 1 for run in text.split() if run not in "-|:"
     )
+
+
+def _cuts_a_word(name: str, part: str) -> bool:
+    """As "tories" does in "techstories"."""
+    words = unglue(name, common_costs())
+    outer = words[0] if name.startswith(part) else words[-1]
+    return outer in common_costs() and outer != part and outer.endswith(part)
 
 
 def _as_read(entry: str) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from profiles import post_text
 from profiles.findings.addresses import Address
-from profiles.findings.lexicon import Entry, is_unspaced, lexicon, words_in
+from profiles.findings.lexicon import Entry, count_words, is_unspaced, lexicon, words_in
 from profiles.findings.signs import Sign, combined
 from profiles.findings.topics import Topic, label
 from profiles.posts import Post
@@ -86,6 +86,11 @@ class Reading:
             if name and name in "".join(words_in("".join(ending)))[: len(name) + 3]
             else self.title.strip()
         )
+
+    @cached_property
+    def length(self) -> int:
+        """Of the title's longest line, in words."""
+        return max(map(count_words, self.own_title.splitlines()), default=0)
 
     @cached_property
     def ambiguous(self) -> bool:
