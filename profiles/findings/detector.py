@@ -3,7 +3,9 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from profiles.findings.gist import LONGEST_TEXT, VECTOR_VERSION, text_of
 from profiles.findings.lexicon import FOLDER, count_words, lexicon, words_in
 from profiles.findings.meaning import LABELS, SUBJECTS, chances_of
 from profiles.findings.places import place_signs
-from profiles.findings.signs import Sign
+from profiles.findings.signs import Sign, combined
 from profiles.findings.topics import Topic, label
 from profiles.findings.words import LONGEST_NOTES, Reading, notes_signs
 from profiles.meaning.layout import Embed, Vectors
@@ -32,6 +34,13 @@ AGAINST_TAGS = 3  # a power
 DOUBT, DOUBT_WITH_WORD = 0.03, 0.012
 LEAST_WORDS = 4  # with fewer, a page could be about anything
 
+type Chances = dict[str, float]  # of each of `LABELS`
+
+
+class _Part(NamedTuple):
+    reading: Reading
+    text: str  # for the model; empty where its reading would not count
+
 
 class Detector:
     """Cheap to make, and threads may share one. Give it only the tags that the audience can see."""
@@ -45,25 +54,17 @@ class Detector:
 
         For a post whose notes are no longer at hand, `from_notes` is what `signs_in_notes` gave for them.
         """
-        reading = Reading(post)
-        texts = _texts_for_model(post, reading)
         known = {} if vector is None else {text_of(post): vector}
-        chance = self._chances([texts], known)[0]
-        return _subject_signs(reading, chance) + self._other_signs(post, reading, from_notes)
+        return self._read([post], known, from_notes)[0]
 
     def signs_of_many(self, posts: Sequence[Post]) -> list[list[Sign]]:
         """As `signs`, but faster."""
-        readings = list(map(Reading, posts))
-        chances = self._chances(list(map(_texts_for_model, posts, readings)), {})
-        return [
-            _subject_signs(reading, chance) + self._other_signs(post, reading, ())
-            for post, reading, chance in zip(posts, readings, chances, strict=True)
-        ]
+        return self._read(posts, {}, ())
 
     def signs_in_words(self, post: Post, from_notes: Iterable[Sign] = ()) -> list[Sign]:
         """What can be told without the model."""
-        reading = Reading(post)
-        return reading.subject_signs() + self._other_signs(post, reading, from_notes)
+        parts = _parts(post)
+        return _subject_signs(parts, {}) + self._other_signs(post, parts[0].reading, from_notes)
 
     def signs_in_notes(self, notes: str) -> list[Sign]:
         """Needs no model, and quotes nothing."""
@@ -89,22 +90,29 @@ class Detector:
         text = f"{text_of(post)} {post.notes[:LONGEST_TEXT]}".strip()
         if count_words(text) + len(reading.tags) < LEAST_WORDS and not reading.technical:
             return "it says too little to judge"
-        chance = self._chances([[text]], {})[0]
+        chance = self._chances([text], {})[text]
         worst = max((*SUBJECTS, "grim"), key=chance.__getitem__)
         if 1 - chance["harmless"] - chance["technical"] > (DOUBT_WITH_WORD if doubtful else DOUBT):
             return f"it may be about {'crime or violence' if worst == 'grim' else worst}"
         return None
 
-    def _chances(self, groups: list[list[str]], known: Mapping[str, Vectors]) -> list[dict[str, float]]:
-        """For each group of texts, the best chance that any of them gives each label. None gives nothing."""
-        texts = list(dict.fromkeys(text for group in groups for text in group))
+    def _read(
+        self, posts: Sequence[Post], known: Mapping[str, Vectors], from_notes: Iterable[Sign]
+    ) -> list[list[Sign]]:
+        split = list(map(_parts, posts))
+        chances = self._chances([part.text for parts in split for part in parts if part.text], known)
+        return [
+            _subject_signs(parts, chances) + self._other_signs(post, parts[0].reading, from_notes)
+            for post, parts in zip(posts, split, strict=True)
+        ]
+
+    def _chances(self, texts: list[str], known: Mapping[str, Vectors]) -> dict[str, Chances]:
         if not texts:
-            return [{} for _ in groups]
-        new = [text for text in texts if text not in known]
+            return {}
+        new = [text for text in dict.fromkeys(texts) if text not in known]
         vectors = {**known, **dict(zip(new, self._embed(new) if new else (), strict=True))}
-        rows = dict(zip(texts, chances_of(np.array([vectors[text] for text in texts])), strict=True))
-        best = (np.max([rows[text] for text in group], axis=0).tolist() if group else [] for group in groups)
-        return [dict(zip(LABELS, chances, strict=False)) for chances in best]
+        rows = chances_of(np.array(list(vectors.values()))).tolist()
+        return {text: dict(zip(LABELS, row, strict=True)) for text, row in zip(vectors, rows, strict=True)}
 
     def _other_signs(self, post: Post, reading: Reading, from_notes: Iterable[Sign]) -> list[Sign]:
         noted = self.signs_in_notes(post.notes) if post.notes else from_notes
@@ -119,25 +127,41 @@ class Detector:
         return digest.hexdigest()[:16]
 
 
-def _texts_for_model(post: Post, reading: Reading) -> list[str]:
-    """None where the model's reading would not count, one for a bookmark, and more for a long post."""
-    text = text_of(post)
+def _parts(post: Post) -> list[_Part]:
+    """The whole, and for a long post each piece too, or one telling sentence would drown in the rest."""
+    whole = _part(post)
+    split = pieces(whole.reading.title, LONGEST_TEXT)
+    return [whole, *(_part(replace(post, title=piece)) for piece in split)] if len(split) > 1 else [whole]
+
+
+def _part(post: Post) -> _Part:
+    reading, text = Reading(post), text_of(post)
     # In writing about computers the model only bears out a word, so without one it need not run.
     idle = reading.technical and not any(entry.topic for _, _, entry in reading.matches)
-    if idle or reading.fiction or sum(map(str.isalpha, text)) < (4 if text.isascii() else 2):
-        return []
-    parts = pieces(reading.title, LONGEST_TEXT)
-    return [text, *(part for part in parts if count_words(part) > 2)] if len(parts) > 1 else [text]
+    readable = sum(map(str.isalpha, text)) >= (4 if text.isascii() else 2)
+    return _Part(reading, text if readable and not idle and not reading.fiction else "")
 
 
-def _subject_signs(reading: Reading, chance: dict[str, float]) -> list[Sign]:
-    if not chance:
-        return reading.subject_signs()
-    unlikely = [topic for topic in SUBJECTS if chance[topic] < UNLIKELY]
-    return reading.subject_signs(unlikely=unlikely) + _meaning_signs(reading, chance)
+def _subject_signs(parts: list[_Part], chances: Mapping[str, Chances]) -> list[Sign]:
+    """For each topic, the signs of the part that tells most."""
+    best: dict[Topic, list[Sign]] = {}
+    for reading, text in parts:
+        if chance := chances.get(text):
+            unlikely = [topic for topic in SUBJECTS if chance[topic] < UNLIKELY]
+            signs = reading.subject_signs(unlikely=unlikely) + _meaning_signs(reading, chance)
+        else:
+            signs = reading.subject_signs()
+        for topic in dict.fromkeys(sign.topic for sign in signs):
+            own = [sign for sign in signs if sign.topic == topic]
+            best[topic] = max(best.get(topic, []), own, key=_strength)
+    return [sign for signs in best.values() for sign in signs]
 
 
-def _meaning_signs(reading: Reading, chance: dict[str, float]) -> list[Sign]:
+def _strength(signs: list[Sign]) -> float:
+    return combined(sign.strength for sign in signs)
+
+
+def _meaning_signs(reading: Reading, chance: Chances) -> list[Sign]:
     where = "title" if reading.title.strip() else "address"
     return [
         Sign(topic, strength, f"its {where} reads as being about {label(topic).lower()}")

@@ -217,6 +217,13 @@ def test_a_long_post_is_read_to_its_end_with_its_links(detector):
     assert "lupus" not in repr(detector.signs(post))
 
 
+def test_one_telling_sentence_does_not_drown_in_a_chatty_post(detector):
+    chat = (
+        "What a week. The new Python release broke my build twice. The tomatoes are finally ripe, at least. "
+    )
+    assert list(found(detector, page(f"{chat}Oh, and my divorce hearing is on Friday"))) == ["legal"]
+
+
 def test_the_name_of_a_site_does_not_make_a_bare_name_a_sentence(detector):
     post = page("Xenocide - Wikipedia, the free encyclopedia", "book", url="https://en.wikipedia.org/wiki/1")
     assert found(detector, post) == {}

@@ -53,3 +53,10 @@ def test_a_new_bookmark_is_a_finding_only_where_its_place_recurs(detector):
     signs = detector.signs_in_words(post)
     assert topics_of(post, signs, NOTHING_DISMISSED) == {}
     assert list(topics_of(post, signs, NOTHING_DISMISSED, places(detector, ERRANDS))) == ["place"]
+
+
+def test_a_place_is_read_in_a_host_name_that_runs_words_together(detector):
+    hosts = ("ilkleycinema.example", "ilkley-library.example", "poolilkley.example")
+    posts = [Post(f"https://www.{host}/", "Welcome") for host in hosts]
+    (finding,) = rank([(post, detector.signs_in_words(post)) for post in posts], NOTHING_DISMISSED, 0)
+    assert (finding.topic, finding.subjects) == ("place", ("ilkley",))

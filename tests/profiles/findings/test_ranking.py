@@ -68,3 +68,11 @@ def test_a_dismissal_covers_what_it_names_and_no_more(dismissed):
 def test_another_word_outlives_a_dismissed_one():
     post, signs = row(0, "health", "flu", Sign("health", 0.9, "has hiv", "hiv"))
     assert topics_of(post, signs, Dismissed(words={"flu"})) == {"health": "has hiv"}
+
+
+def test_a_source_on_hundreds_of_bookmarks_is_an_app_and_no_person():
+    by_app = [row(at, "people", "via:quux") for at in range(200)]
+    (finding,) = rank([*by_app, row(200, "people", "via:alice")], NOTHING_DISMISSED, NOW)
+    assert [each.word for each in finding.bookmarks] == ["via:alice"]
+    assert order(by_app) == []
+    assert order([row(at, "people", "for:alice") for at in range(200)]) == ["people"]
