@@ -54,6 +54,7 @@ class Found(Message):
     url: str
     handle: str | None = Field(default=None, exclude_if=lambda handle: handle is None)
     warning: str | None = None
+    note: str | None = Field(default=None, exclude_if=lambda note: note is None)
 
 
 class _UnreachedError(TagveilError):
@@ -89,7 +90,7 @@ async def probe(pasted: Pasted, engine: TheEngine) -> Found:
         raise TagveilError(_NEEDS_HANDLE)
     if front := _front_login(addresses[0]):
         where = await asyncio.to_thread(Secret.front(engine.services.home, found.url).keep, front)
-        found.warning = f"{found.warning or ''} The web server's password is {where}".strip()
+        found.note = f"The web server's password is {where}"
         for running in engine.sites.values():
             if running.live.site.url == found.url:
                 await engine.tokens.offer(running.live)

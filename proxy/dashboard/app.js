@@ -96,6 +96,7 @@ async function redeemCode() {
 addEventListener("hashchange", async () => {
   await redeemCode();
   draw();
+  scrollTo(0, 0);
   await refresh();
 });
 ignoreRepeats();

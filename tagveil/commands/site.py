@@ -125,6 +125,8 @@ def change(
             values["handle"] = found["handle"]
         if found["warning"]:
             warn(f"Warning: {found['warning']}")
+        if "note" in found:
+            warn(found["note"])
     with _naming_flags(name):
         mode = after.get("mode", "").strip().lower()
         if values.keys() & _AFFECT_DECOYS and mode in ("suggest", "forge"):

@@ -146,13 +146,13 @@ def test_decoys_are_accepted_rejected_deleted_and_purged(page, proxy, user, shaa
     expect(page.locator(".card", has_text="Where the pages come from")).to_contain_text("HTTP 404")
 
 
-def test_a_kept_decoy_can_be_hidden_or_deleted_and_a_failed_purge_stays_on_show(page, scene):
+def test_a_changed_decoy_can_be_hidden_kept_or_deleted_and_a_failed_purge_stays_on_show(page, scene):
     kept, *_ = scene.forge(audience="public")
     scene.user.save(kept["url"], "mine", "My own words", id=kept["id"])
-    wait_until(lambda: scene.state_of(kept) == "adopted")
+    wait_until(lambda: scene.state_of(kept) == "changed")
     page.goto(link_to(scene.proxy, "&view=decoys"))
-    dialog, row = page.get_by_role("dialog"), page.locator("li:has(.pill.adopted)")
-    expect(row).to_contain_text(scene.proxy.decoys("adopted")[0]["detail"])
+    dialog, row = page.get_by_role("dialog"), page.locator("li:has(.pill.changed)")
+    expect(row).to_contain_text(scene.proxy.decoys("changed")[0]["detail"])
     button(row, "Make private").click()
     button(dialog, "Make 1 bookmark private").click()
     button(dialog, "Done").click()
@@ -169,17 +169,16 @@ def test_a_kept_decoy_can_be_hidden_or_deleted_and_a_failed_purge_stays_on_show(
     button(page, "Finish the purge").click()
     button(dialog, "Purge all").click()
     expect(page.locator("[role=status] li a")).to_have_attribute("href", kept["url"])
-    button(row, "Delete").click()
+    expect(page.locator("[role=status] .notice.bad")).to_contain_text("changed")
+    expect(page.get_by_role("heading", name="1 changed decoy still on the site")).to_be_visible()
+    button(row, "Keep as mine").click()
+    button(page.locator("li:has(.pill.adopted)"), "Delete").click()
     button(dialog, "Delete it").click()
     wait_until(lambda: scene.decoys_on_site() == [])
 
 
 def test_markup_in_a_tag_or_title_stays_text(page, proxy, user):
     user.save("https://example.org/markup", f"{MARKUP} hiv", MARKUP)
-    services = proxy.engine.services
-    entry = ledger.Entry(Post("javascript:alert(1)", title=MARKUP, tags=(MARKUP,)), "seen", "unconfirmed")
-    with services.database.connect(write=True) as sql:
-        ledger.save(Transaction(sql, "links", services.tagging, 0), replace(entry, detail=MARKUP))
     page.goto(link_to(proxy))
     page.get_by_label("Find a tag").fill("<script>")
     page.get_by_text("See the bookmark").click()
@@ -189,6 +188,13 @@ def test_markup_in_a_tag_or_title_stays_text(page, proxy, user):
         expect(page.get_by_role("dialog")).to_contain_text(MARKUP)
         assert page.locator("body script, body img[src^=x]").count() == 0
         page.keyboard.press("Escape")
+
+    user.http.get("/admin/logout")  # or Tagveil would look this decoy up, and reword its detail
+    wait_until(lambda: not proxy.status()["connected"])
+    services = proxy.engine.services
+    entry = ledger.Entry(Post("javascript:alert(1)", title=MARKUP, tags=(MARKUP,)), "seen", "unconfirmed")
+    with services.database.connect(write=True) as sql:
+        ledger.save(Transaction(sql, "links", services.tagging, 0), replace(entry, detail=MARKUP))
     page.get_by_role("link", name="Decoys", exact=True).click()
     expect(page.get_by_text(MARKUP, exact=True)).to_have_count(3)
     expect(page.get_by_role("heading", name="No decoys known to be on the site")).to_be_visible()

@@ -66,12 +66,14 @@ def test_hiding_is_undone_and_a_caught_save_is_published(page, proxy, user, shaa
     expect(page.locator("#toast")).to_contain_text("1 bookmark is now public")
     assert private(shaarli) == []
 
-    page.get_by_role("link", name="Hidden").click()
-    page.get_by_label("A tag, or").fill("bankruptcy")
+    page.get_by_role("link", name="Public", exact=True).click()
+    page.get_by_label("Which bookmarks").select_option("tags")
+    page.get_by_label("Tags, with commas between").fill("bankruptcy")
     page.keyboard.press("Enter")
     press(dialog, "Make 1 bookmark private")
     press(dialog, "Done")
     assert private(shaarli) == ["Page 3"]
+    page.get_by_role("link", name="Hidden").click()
     press(page, "Make public… Page 3")
     press(dialog, "Make 1 bookmark public")
     wait_until(lambda: private(shaarli) == [])

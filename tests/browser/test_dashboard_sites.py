@@ -1,10 +1,12 @@
 """Adding, changing and removing a site in the dashboard."""
 
+import base64
 import subprocess
 
 from playwright.sync_api import expect
 
 from tests.support.browsers import link_to
+from tests.support.front_server import FrontServer
 from tests.support.shaarli_server import ShaarliUser, wait_until
 
 
@@ -52,6 +54,25 @@ def test_a_pasted_address_is_checked(page, proxy, fence, start_shaarli):
     page.get_by_role("button", name="Go ahead").click()
     expect(page.get_by_role("heading", name="Added “linkding”")).to_be_visible()
     assert sites(proxy)["linkding"] == ("linkding", "https://down.test")
+
+
+def test_a_site_behind_basic_authentication_is_added_with_its_password(page, proxy, shaarli):
+    password = "a#b/c@d"
+    wanted = "Basic " + base64.b64encode(f"me:{password}".encode()).decode()
+    asks = 401, [("WWW-Authenticate", 'Basic realm="home"')], b""
+    with FrontServer(shaarli.port) as front:
+        front.interfere = lambda arrival, forward: (
+            forward() if arrival.headers["authorization"] == wanted else asks
+        )
+        page.goto(link_to(proxy))
+        paste(page, front.url)
+        expect(page.locator("form .notice.bad")).to_contain_text("Basic authentication")
+        page.get_by_label("Web server's login").fill("me")
+        page.get_by_label("Its password").fill(password)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", name="Added “shaarli”")).to_be_visible()
+        expect(page.locator("#toast")).to_contain_text("The web server's password is")
+        assert sites(proxy) == {"shaarli": ("shaarli", front.url)}
 
 
 def test_a_site_is_changed_and_removed(page, proxy, start_shaarli):

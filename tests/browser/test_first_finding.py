@@ -39,7 +39,6 @@ def test_paste_the_address_and_the_secret_see_the_findings_and_hide_one(page, pr
     page.get_by_role("button", name="Hide… Health").click()
     dialog = page.get_by_role("dialog")
     dialog.get_by_role("checkbox", name="HIV treatment").uncheck()
-    dialog.get_by_role("checkbox", name="Count only what visitors see").check()
     assert shaarli.bookmarks() == before
     dialog.get_by_role("button", name="Make 1 bookmark private").click()
     expect(dialog.get_by_role("heading", name="1 bookmark is now private")).to_be_visible()

@@ -6,8 +6,10 @@ import { Facts, hostOf, Paged, titleOf } from "../parts/bookmarks.js";
 import { Tick } from "../parts/fields.js";
 
 // `spared` is the set of addresses that have been unticked.
-export function Checklist({ bookmarks, spared, setSpared }) {
+export function Checklist({ bookmarks, spared, setSpared, unfetched = 0, fetchMore }) {
   const left = bookmarks.filter(({ url }) => !spared.has(url)).length;
+
+  const oneReason = bookmarks.length > 1 && bookmarks.every(({ why }) => why === bookmarks[0].why);
 
   function choose(some, ticked) {
     const next = new Set(spared);
@@ -16,13 +18,13 @@ export function Checklist({ bookmarks, spared, setSpared }) {
   }
 
   const row = (bookmark) => {
-    const { url, why, copies, tags } = bookmark;
+    const { url, why, copies, tags, note } = bookmark;
     return html`
       <li key=${url}>
         <${Tick} checked=${!spared.has(url)} onChange=${(ticked) => choose([bookmark], ticked)}>
           <b dir="auto">${titleOf(bookmark)}</b>
           <${Facts}
-            facts=${[hostOf(bookmark), why && `Why: ${why}`, copies > 1 && `Saved ${copies} times`]}
+            facts=${[note, hostOf(bookmark), why && !oneReason && `Why: ${why}`, copies > 1 && `Saved ${copies} times`]}
             tags=${tags}
           />
         <//>
@@ -35,13 +37,22 @@ export function Checklist({ bookmarks, spared, setSpared }) {
       indeterminate=${left > 0 && left < bookmarks.length}
       onChange=${(ticked) => choose(bookmarks, ticked)}
     >
-      All ${figure(bookmarks.length)}
+      All ${figure(bookmarks.length)} ${oneReason && bookmarks[0].why && html`<small>Why: ${bookmarks[0].why}</small>`}
     <//>
   `;
   return html`
     <div class="checklist">
-      ${bookmarks.length > 1 && every}
-      <div class="scroller"><${Paged} items=${bookmarks} draw=${row} size=${50} kind="ticks" /></div>
+      ${bookmarks.length > 1 && !fetchMore && every}
+      <div class="scroller">
+        <${Paged}
+          items=${bookmarks}
+          draw=${row}
+          size=${50}
+          kind="ticks"
+          unfetched=${unfetched}
+          fetchMore=${fetchMore}
+        />
+      </div>
     </div>
   `;
 }

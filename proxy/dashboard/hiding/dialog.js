@@ -1,95 +1,54 @@
 // Making bookmarks private, or public again: see the list, agree, watch, undo.
 
 import { callSite } from "../lib/api.js";
-import { html, useLayoutEffect, useRef, useState } from "../lib/html.js";
-import { refresh, state } from "../lib/state.js";
+import { html, useState } from "../lib/html.js";
+import { refresh, topicLabels } from "../lib/state.js";
 import { bits, count, list, makesDecoys } from "../lib/words.js";
 import { Form } from "../parts/actions.js";
 import { Points, Quiet } from "../parts/basics.js";
 import { LeftAlone } from "../parts/bookmarks.js";
 import { openDialog, Question } from "../parts/dialog.js";
 import { Tick } from "../parts/fields.js";
-import { toast } from "../parts/toast.js";
 import { Checklist } from "./checklist.js";
-import { askHiding, JOBS, Outcome, outcomeText, Working } from "./work.js";
+import { NeedsLogin, passwordIn, PasswordOffer } from "./logins.js";
+import { Outcome } from "./outcome.js";
+import { askHiding, JOBS, urlsOf, useChange, Working } from "./work.js";
+
+const previewOf = (site, job, choice) => askHiding(site, job === "hide" ? "/preview" : "/unhide/preview", choice);
 
 function riskText(risk) {
   const [before, after] = risk ? [bits(risk.before_bits), bits(risk.after_bits)] : [];
   return before !== after && `Hiding all of these takes the risk that visitors see from ${before} to ${after}.`;
 }
 
-function Offers({ site, preview: { offer_keep_private: topics = [], offer_public_audience: visitors } }) {
-  const labels = list(topics.map((topic) => state.choices.topics[topic]));
-  return [
-    topics.length > 0 &&
-      html`<${Tick} name="keep">From now on, keep new bookmarks private when they point to: ${labels}<//>`,
-    visitors &&
-      !makesDecoys(site.mode) &&
-      html`<${Tick} name="visitors">Count only what visitors see, so that hidden bookmarks leave the findings<//>`,
-  ];
+function Offers({ site, preview }) {
+  const topics = list(topicLabels(preview.offer_keep_private));
+  const keep = html`<${Tick} name="keep">From now on, keep new bookmarks private when they point to: ${topics}<//>`;
+  const visitors = html`
+    <${Tick} name="visitors">Count only what visitors see, so that hidden bookmarks leave the findings<//>
+  `;
+  return html`
+    ${topics && keep} ${preview.offer_public_audience && !makesDecoys(site.mode) && visitors}
+    <${PasswordOffer} text=${preview.offer_password} />
+  `;
 }
 
-// The site keys that the ticked offers change.
-const offered = (site, preview, { keep, visitors }) => ({
-  ...(keep && { keep_private: [...site.keep_private, ...preview.offer_keep_private] }),
-  ...(visitors && { audience: "public" }),
-});
-
-const setKeys = (site, keys) => Object.keys(keys).length && callSite(site, "PATCH", "", keys);
-
-function Change({ site, job, preview, close }) {
+function Choosing({ site, job, preview, hidden, agree, close }) {
   const [spared, setSpared] = useState(new Set());
-  const [working, setWorking] = useState(null);
-  const [result, setResult] = useState(null);
-  const open = useRef(true);
-  useLayoutEffect(() => () => (open.current = false), []);
-  const urls = preview.bookmarks.map(({ url }) => url).filter((url) => !spared.has(url));
-
-  // The work goes on in Tagveil if the dialog is closed.
-  async function carryOut(now, some, keys) {
-    setWorking({ job: now, total: some.length });
-    try {
-      const outcome = await askHiding(site, `/${now}`, { urls: some });
-      await setKeys(site, keys);
-      await refresh();
-      setResult({ job: now, outcome, keys });
-      if (!open.current) toast(`${outcomeText(now, outcome)}. ${outcome.message}`, outcome.failed ? "bad" : "good");
-    } catch (error) {
-      if (open.current) throw error;
-      toast(error.message, "bad");
-    } finally {
-      setWorking(null);
-    }
-  }
-
-  function undo() {
-    const before = Object.fromEntries(Object.keys(result.keys).map((key) => [key, site[key]]));
-    return carryOut(
-      "unhide",
-      result.outcome.hidden.map(({ url }) => url),
-      before,
-    );
-  }
-
+  const urls = urlsOf(preview.bookmarks).filter((url) => !spared.has(url));
   const buttons = html`
     <div class="buttons">
       <button type="button" onClick=${() => close()}>Cancel</button>
       <button class="primary" disabled=${!urls.length}>Make ${count(urls.length, "bookmark")} ${JOBS[job].as}</button>
     </div>
   `;
-  // The form is only put out of sight during the work, so that a failure comes back to it as it was left.
-  const form = html`
-    <${Form}
-      class="region choosing"
-      hidden=${Boolean(working)}
-      buttons=${buttons}
-      onSubmit=${(values) => carryOut(job, urls, offered(site, preview, values))}
-    >
-      ${!working && html`<${Question}>Make these ${JOBS[job].as}?<//>`}
+  return html`
+    <${Form} class="region choosing" hidden=${hidden} buttons=${buttons} onSubmit=${(values) => agree(urls, values)}>
+      ${!hidden && html`<${Question}>Make these ${JOBS[job].as}?<//>`}
       <div class="list-and-notes">
         <${Checklist} bookmarks=${preview.bookmarks} spared=${spared} setSpared=${setSpared} />
         <div class="notes">
-          <${Offers} site=${site} preview=${preview} />
+          ${job === "hide" && html`<${Offers} site=${site} preview=${preview} />`}
           <${Points} texts=${preview.notices} />
           <${Quiet} text=${riskText(preview.risk)} />
           <${LeftAlone} skipped=${preview.skipped} />
@@ -97,25 +56,72 @@ function Change({ site, job, preview, close }) {
       </div>
     <//>
   `;
+}
+
+// An undo may have no bookmark left to publish, and still a rule for new saves to take back.
+function Nothing({ job, choice, preview, hidden, agree, close }) {
+  const hasRule = job === "unhide" && (choice.hide || choice.matters);
+  const buttons = html`
+    <div class="buttons">
+      <button type="button" onClick=${() => close()}>Close</button>
+      ${hasRule && html`<button class="primary">Take back its rule for new saves</button>`}
+    </div>
+  `;
+  return html`
+    <${Form} hidden=${hidden} buttons=${buttons} onSubmit=${() => agree([])}>
+      ${!hidden && html`<${Question}>Nothing to make ${JOBS[job].as}<//>`}
+      <${Points} texts=${preview.notices} />
+      <${LeftAlone} skipped=${preview.skipped} />
+    <//>
+  `;
+}
+
+function Change({ site, job, choice, first, close }) {
+  const [preview, setPreview] = useState(first);
+  const [switched, setSwitched] = useState(false);
+  const change = useChange(site);
+
+  async function setAudience(audience) {
+    await callSite(site, "PATCH", "", { audience });
+    await refresh();
+  }
+
+  async function agree(urls, values) {
+    if (job === "unhide") return change.run(job, { urls, hide: choice.hide, matters: choice.matters });
+    const keep_private = values.keep && preview.offer_keep_private;
+    if (values.visitors) await setAudience("public");
+    setSwitched(Boolean(values.visitors));
+    return change.run(job, { urls, keep_private, password: passwordIn(values) });
+  }
+
+  if (preview.cannot && preview.bookmarks.length) {
+    const again = async () => setPreview(await previewOf(site, job, choice));
+    return html`
+      <${Question}>Connect first<//>
+      <${NeedsLogin} site=${site} reason=${preview.cannot} done=${again} />
+      <div class="buttons"><button onClick=${() => close()}>Cancel</button></div>
+    `;
+  }
+  const { working, result } = change;
+
+  const undone = () => switched && setAudience(site.audience_chosen ? site.audience : null);
+  const done = html`<button class="primary" onClick=${() => close()}>Done</button>`;
+  // The list is only put out of sight during the work, so that a failure comes back to it as it was left.
+  const asking = { site, job, choice, preview, hidden: Boolean(working), agree, close };
   return [
-    !result && form,
-    working && html`<${Working} site=${site} ...${working} close=${close} />`,
-    result && !working && html`<${Outcome} ...${result} undo=${undo} close=${close} />`,
+    !result && html`<${preview.bookmarks.length ? Choosing : Nothing} ...${asking} />`,
+    working && html`<${Working} site=${site} ...${working} leave=${close} />`,
+    result && !working && html`<${Outcome} change=${change} undone=${undone}>${done}<//>`,
   ];
 }
 
-const Nothing = ({ job, preview, close }) => html`
-  <${Question}>Nothing to make ${JOBS[job].as}<//>
-  <${Points} texts=${preview.notices} />
-  <${LeftAlone} skipped=${preview.skipped} />
-  <div class="buttons"><button onClick=${() => close()}>Close</button></div>
-`;
-
-function show(site, job, preview) {
-  const content = preview.bookmarks.length ? Change : Nothing;
-  return openDialog((close) => html`<${content} site=${site} job=${job} preview=${preview} close=${close} />`);
+async function show(site, job, choice) {
+  const first = await previewOf(site, job, choice);
+  await openDialog(
+    (close) => html`<${Change} site=${site} job=${job} choice=${choice} first=${first} close=${close} />`,
+  );
 }
 
 // `choice` is what the preview takes: topics, tags, urls and so on.
-export const hide = async (site, choice) => show(site, "hide", await askHiding(site, "/preview", choice));
-export const unhide = async (site, choice) => show(site, "unhide", await askHiding(site, "/unhide/preview", choice));
+export const hide = (site, choice) => show(site, "hide", choice);
+export const unhide = (site, choice) => show(site, "unhide", choice);

@@ -27,5 +27,11 @@ export function useLoad(request, inputs, { wait = 0 } = {}) {
   // A failure is tried again with each new status.
   useLayoutEffect(() => void (answer.error && reload()), [state.status]);
 
-  return { data: answer.data, error: answer.error, current: answer.wanted === wanted, reload };
+  // For when another request's answer is the newer data.
+  function replace(data) {
+    turns.shown = ++turns.asked;
+    setAnswer({ data, wanted });
+  }
+
+  return { data: answer.data, error: answer.error, current: answer.wanted === wanted, reload, replace };
 }

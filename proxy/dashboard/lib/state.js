@@ -12,6 +12,8 @@ export const state = {
   failure: null,
 };
 
+export const topicLabels = (topics) => topics.map((topic) => state.choices.topics[topic] ?? "Any topic");
+
 let redraw;
 let asked = 0;
 let shown = 0;
@@ -45,7 +47,7 @@ const isBusy = (site) =>
 
 async function poll() {
   if (!document.hidden) await refresh();
-  const busy = Object.values(state.status?.sites ?? {}).some(isBusy);
+  const busy = state.status?.model.state === "downloading" || Object.values(state.status?.sites ?? {}).some(isBusy);
   setTimeout(poll, POLL_MILLISECONDS[busy ? "busy" : "idle"]);
 }
 

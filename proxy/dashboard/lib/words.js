@@ -22,6 +22,8 @@ export const splitAtCommas = (text) =>
     .filter(Boolean);
 export const list = (words) => new Intl.ListFormat("en-GB").format(words);
 
+export const day = (at) => new Date(at * 1000).toLocaleDateString("en-GB", { dateStyle: "medium" });
+
 const UNITS = [
   ["day", 86400],
   ["hour", 3600],

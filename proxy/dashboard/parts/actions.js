@@ -13,8 +13,9 @@ export function ignoreRepeats() {
     event.stopPropagation();
   };
   const clicked = (event) => {
-    if (event.detail === 1) beganOnButton = Boolean(event.target.closest("button, .button"));
-    else if (event.detail > 1 && beganOnButton) swallow(event);
+    const onButton = Boolean(event.target.closest("button, .button"));
+    if (event.detail === 1) beganOnButton = onButton;
+    else if (event.detail > 1 && (beganOnButton || onButton)) swallow(event);
   };
   addEventListener("click", clicked, true);
   addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && swallow(event), true);
@@ -51,16 +52,19 @@ export function Button({ onClick, children, ...attributes }) {
 // and so does all that was typed. `submit` is the label of a lone button.
 export function Form({ onSubmit, submit, tone = "primary", buttons, children, ...attributes }) {
   const [failure, setFailure] = useState(null);
+  const element = useRef();
+  // If the user has left the form meanwhile, they must still hear of it.
+  const fail = (message) => (element.current?.isConnected ? setFailure(message) : toast(message, "bad"));
   const [run, busy] = useAction((form) => {
     setFailure(null);
     return onSubmit(Object.fromEntries(new FormData(form)), form);
-  }, setFailure);
+  }, fail);
   const submitted = (event) => {
     event.preventDefault();
     run(event.currentTarget);
   };
   return html`
-    <form class="region" aria-busy=${busy} onSubmit=${submitted} ...${attributes}>
+    <form ref=${element} class="region" aria-busy=${busy} onSubmit=${submitted} ...${attributes}>
       ${children} ${failure && html`<div role="alert"><${Notice} text=${failure} /></div>`}
       ${buttons ?? html`<button class=${tone}>${submit}</button>`}
     </form>

@@ -1,7 +1,16 @@
+import { leadToLink, screenFor } from "../lib/commands.js";
 import { html } from "../lib/html.js";
 
 // Tagveil's messages mark commands with backticks.
-export const prose = (text) => text.split("`").map((part, place) => (place % 2 ? html`<code>${part}</code>` : part));
+export function prose(text) {
+  const parts = text.split("`");
+  const screens = parts.map((part, place) => place % 2 === 1 && screenFor(part));
+  return parts.map((part, place) => {
+    if (screens[place]) return html`<a href=${screens[place].href}>${screens[place].label}</a>`;
+    if (place % 2) return html`<code>${part}</code>`;
+    return screens[place + 1] ? leadToLink(part) : part;
+  });
+}
 
 export const Card = ({ title, aside, children }) => html`
   <section class="card">
@@ -33,9 +42,9 @@ export function Points({ texts }) {
 export const Copyable = ({ text }) => html`<code class="block" tabindex="0">${text}</code>`;
 
 // A bookmark's address may be `javascript:`, so only web addresses become links.
-export function Outward({ url, text = url }) {
-  if (!/^https?:\/\//i.test(url)) return html`<bdi>${text}</bdi>`;
-  return html`<a href=${url} target="_blank" rel="noreferrer" dir="auto">${text}</a>`;
+export function Outward({ url, text = url, otherwise = text, ...attributes }) {
+  if (!/^https?:\/\//i.test(url)) return html`<bdi>${otherwise}</bdi>`;
+  return html`<a href=${url} target="_blank" rel="noreferrer" dir="auto" ...${attributes}>${text}</a>`;
 }
 
 export const Progress = ({ label, done, total }) => html`

@@ -36,27 +36,40 @@ export const RowButton = ({ label, bookmark, ...attributes }) => html`
   <${Button} aria-label="${label} ${titleOf(bookmark)}" ...${attributes}>${label}<//>
 `;
 
-export const More = ({ left, onClick }) =>
+const More = ({ left, onClick }) =>
   left > 0 && html`<${Button} onClick=${onClick}>Show more (${figure(left)} left)<//>`;
 
-// Draws the first of a long list, and the rest on request.
-export function Paged({ items, draw, size = 25, kind = "log" }) {
+// Draws the first of a long list, and the rest on request. `fetchMore` brings some of the `unfetched` into `items`.
+export function Paged({ items, draw, size = 25, kind = "log", unfetched = 0, fetchMore }) {
   const [limit, setLimit] = useState(size);
+  const shown = items.slice(0, limit);
+
+  function more() {
+    const next = shown.length + 4 * size;
+    setLimit(next);
+    if (unfetched && next > items.length) fetchMore();
+  }
+
   return html`
     <ul class=${kind}>
-      ${items.slice(0, limit).map(draw)}
+      ${shown.map(draw)}
     </ul>
-    <${More} left=${items.length - limit} onClick=${() => setLimit(limit + 4 * size)} />
+    <${More} left=${items.length + unfetched - shown.length} onClick=${more} />
   `;
+}
+
+export function Reasons({ bookmarks }) {
+  const line = ({ reason, ...bookmark }) =>
+    html`<li><${Outward} url=${bookmark.url} text=${titleOf(bookmark)} />${reason && [": ", prose(reason)]}</li>`;
+  return html`<${Paged} items=${bookmarks} draw=${line} kind="points" size=${10} />`;
 }
 
 export function LeftAlone({ skipped }) {
   if (!skipped.length) return null;
-  const line = (each) => html`<li><${Outward} url=${each.url} text=${titleOf(each)} />: ${prose(each.reason)}</li>`;
   return html`
     <details open=${skipped.length <= 5}>
       <summary>${count(skipped.length, "bookmark")} left alone</summary>
-      <${Paged} items=${skipped} draw=${line} kind="points" />
+      <${Reasons} bookmarks=${skipped} />
     </details>
   `;
 }

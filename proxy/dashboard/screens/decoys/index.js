@@ -6,7 +6,7 @@ import { useLoad } from "../../lib/load.js";
 import { refresh } from "../../lib/state.js";
 import { makesDecoys } from "../../lib/words.js";
 import { Card, Notice } from "../../parts/basics.js";
-import { Log, Suggestions } from "./lists.js";
+import { Changed, Log, Suggestions } from "./lists.js";
 import { Result } from "./removal.js";
 import { Summary } from "./summary.js";
 import { Supply } from "./supply.js";
@@ -36,7 +36,7 @@ export function Decoys({ site, status }) {
       <div class="region" role="status">${result && html`<${Result} ...${result} />`}</div>
     <//>
     <${Notice} text=${error} />
-    ${all && html`<${Suggestions} site=${site} all=${all} /> <${Log} site=${site} all=${all} run=${run} />`}
+    ${all && html`<${Changed} site=${site} all=${all} run=${run} /> <${Suggestions} site=${site} all=${all} /> <${Log} site=${site} all=${all} run=${run} />`}
     ${makesDecoys(site.mode) && status.feeds.length > 0 && html`<${Supply} feeds=${status.feeds} />`}
   `;
 }

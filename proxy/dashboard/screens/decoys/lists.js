@@ -2,7 +2,7 @@ import { hide } from "../../hiding/dialog.js";
 import { callSite } from "../../lib/api.js";
 import { html, useState } from "../../lib/html.js";
 import { refresh } from "../../lib/state.js";
-import { when } from "../../lib/words.js";
+import { count, when } from "../../lib/words.js";
 import { Button } from "../../parts/actions.js";
 import { Card, Quiet } from "../../parts/basics.js";
 import { Facts, Paged, Row, RowButton, titleOf } from "../../parts/bookmarks.js";
@@ -11,6 +11,7 @@ import { Select } from "../../parts/fields.js";
 import { toast } from "../../parts/toast.js";
 import { MAYBE_ON_SITE, STATES } from "./states.js";
 
+const MAYBE_YOURS = ["changed", "adopted"];
 const SOURCES = { seen: "Someone else's bookmark", feed: "From a feed", starter: "From the starter list" };
 
 async function answer(site, job, decoys) {
@@ -21,9 +22,9 @@ async function answer(site, job, decoys) {
 }
 
 async function remove(decoy, run) {
-  const kept = decoy.state === "adopted";
+  const kept = MAYBE_YOURS.includes(decoy.state);
   const points = [
-    `“${titleOf(decoy)}” began as a decoy, and was kept as yours. ${decoy.detail}`,
+    `“${titleOf(decoy)}” began as a decoy. ${decoy.detail}`,
     "Whatever you have added to it is deleted with it.",
   ];
   if (kept && !(await confirm({ title: "Delete this bookmark?", points, yes: "Delete it", tone: "danger" }))) return;
@@ -32,13 +33,14 @@ async function remove(decoy, run) {
 }
 
 function Decoy({ site, decoy, run }) {
-  const [suggested, kept] = [decoy.state === "suggested", decoy.state === "adopted"];
+  const [suggested, kept] = [decoy.state === "suggested", MAYBE_YOURS.includes(decoy.state)];
   const button = (job, label, onClick, kind) => html`
     <${RowButton} id="${job}-${decoy.id}" label=${label} bookmark=${decoy} onClick=${onClick} class=${kind} />
   `;
   const buttons = [
     !suggested && html`<span class="pill ${decoy.state}">${STATES[decoy.state]}</span>`,
     (suggested || decoy.state === "accepted") && button("reject", "Reject", () => answer(site, "reject", [decoy])),
+    decoy.state === "changed" && button("keep", "Keep as mine", () => answer(site, "keep", [decoy])),
     suggested && button("accept", "Accept", () => answer(site, "accept", [decoy]), "primary"),
     kept &&
       decoy.public &&
@@ -72,9 +74,39 @@ export function Suggestions({ site, all }) {
   `;
 }
 
+export function Changed({ site, all, run }) {
+  const changed = all.filter((decoy) => decoy.state === "changed");
+  if (!changed.length) return null;
+
+  async function removeAll() {
+    const points = changed.map((decoy) => `“${titleOf(decoy)}”: ${decoy.detail}`);
+    const title = `Delete ${count(changed.length, "changed decoy")}, with whatever was added?`;
+    if (!(await confirm({ title, points, yes: "Delete them", tone: "danger" }))) return;
+    await run("delete", "Deleted", { decoys: changed.map(({ id }) => id), kept: true });
+  }
+
+  const every =
+    changed.length > 1 &&
+    html`
+      <div class="buttons">
+        <${Button} onClick=${() => answer(site, "keep", changed)}>Keep all as mine<//>
+        <${Button} class="danger" onClick=${removeAll}>Delete all…<//>
+      </div>
+    `;
+  const draw = (decoy) => html`<${Decoy} key=${decoy.id} site=${site} decoy=${decoy} run=${run} />`;
+  return html`
+    <${Card} title="${count(changed.length, "changed decoy")} still on the site" aside=${every}>
+      <p class="quiet">
+        Tagveil cannot tell whether you meant to make these your own, so a purge leaves them until you say.
+      </p>
+      <${Paged} items=${changed} draw=${draw} />
+    <//>
+  `;
+}
+
 export function Log({ site, all, run }) {
   const [wanted, setWanted] = useState("");
-  const answered = all.filter((decoy) => decoy.state !== "suggested").toReversed();
+  const answered = all.filter((decoy) => !["suggested", "changed"].includes(decoy.state)).toReversed();
   const states = Object.entries(STATES).filter(([state]) => answered.some((decoy) => decoy.state === state));
   const matching = answered.filter((decoy) => decoy.state === wanted);
   const filter = html`

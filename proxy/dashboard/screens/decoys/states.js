@@ -8,7 +8,9 @@ export const STATES = {
   rejected: "Rejected",
   cancelled: "Never posted",
   withdrawn: "Taken down for you",
-  adopted: "Kept",
+  changed: "Changed",
+  adopted: "Kept as yours",
+  dropped: "Not stored by the site",
 };
 
 export const MAYBE_ON_SITE = ["posted", "sending", "unconfirmed"];

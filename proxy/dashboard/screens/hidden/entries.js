@@ -1,5 +1,5 @@
 import { html } from "../../lib/html.js";
-import { state } from "../../lib/state.js";
+import { topicLabels } from "../../lib/state.js";
 import { when } from "../../lib/words.js";
 import { Facts, Row } from "../../parts/bookmarks.js";
 
@@ -12,10 +12,12 @@ const CAUSES = {
 
 // A row of the journal.
 export function Entry({ entry, buttons }) {
-  const topics = entry.topics.map((topic) => state.choices.topics[topic]).join(", ");
+  const cause = entry.state === "skipped" ? null : CAUSES[entry.cause]; // each says that it was hidden
+
+  const topics = topicLabels(entry.topics).join(", ");
   return html`
-    <${Row} bookmark=${entry} facts=${[topics, CAUSES[entry.cause], when(entry.at)]} buttons=${buttons}>
-      <${Facts} facts=${[entry.detail]} />
+    <${Row} bookmark=${entry} facts=${[topics, cause, when(entry.at)]} buttons=${buttons}>
+      <${Facts} facts=${[entry.detail]} /> ${entry.altered && html`<small class="bad">${entry.altered}</small>`}
     <//>
   `;
 }

@@ -1,14 +1,15 @@
 // Work under way, and new bookmarks that were kept private. The overview shows this too.
 
-import { askHiding, Meter, outcomeText } from "../../hiding/work.js";
+import { unhide } from "../../hiding/dialog.js";
+import { askHiding, Meter, toastOutcome } from "../../hiding/work.js";
 import { html } from "../../lib/html.js";
 import { useLoad } from "../../lib/load.js";
 import { refresh } from "../../lib/state.js";
 import { count } from "../../lib/words.js";
 import { Button } from "../../parts/actions.js";
-import { Card, Notice } from "../../parts/basics.js";
+import { Card, Notice, Outward } from "../../parts/basics.js";
 import { Paged, RowButton } from "../../parts/bookmarks.js";
-import { toast } from "../../parts/toast.js";
+
 import { Entry } from "./entries.js";
 
 async function tell(site, rest, body) {
@@ -34,9 +35,32 @@ function UnderWay({ site }) {
 
 async function publish(site, entry) {
   const outcome = await askHiding(site, "/publish", { id: entry.id });
-  const why = outcome.message || outcome.skipped[0]?.reason || "";
-  toast(`${outcomeText("unhide", outcome)}. ${why}`, outcome.restored.length ? "good" : "bad");
   await refresh();
+  if (outcome.skipped.some((each) => each.changed)) await unhide(site, { urls: [entry.url] });
+  else toastOutcome("unhide", outcome);
+}
+
+// Saves that should have been made private, and could not be.
+function StillPublic({ site }) {
+  const { data: entries, error } = useLoad(() => askHiding(site, "/still-public"), [site.revision]);
+  if (!entries?.length) return html`<${Notice} text=${error} />`;
+  const draw = (entry) => {
+    const buttons = html`
+      <${RowButton}
+        label="Leave it public"
+        bookmark=${entry}
+        onClick=${() => tell(site, "/keep", { ids: [entry.id] })}
+      />
+      <${Outward} class="button primary" url=${entry.link ?? site.url} text="Open it on the site" />
+    `;
+    return html`<${Entry} key=${entry.id} entry=${entry} buttons=${buttons} />`;
+  };
+  return html`
+    <${Card} title=${html`<span class="bad">Still public: ${count(entries.length, "new bookmark")}</span>`}>
+      <p>Tagveil could not make ${entries.length === 1 ? "this" : "these"} private. You can do that on the site.</p>
+      <${Paged} items=${entries} draw=${draw} size=${5} />
+    <//>
+  `;
 }
 
 function Caught({ site }) {
@@ -59,6 +83,6 @@ function Caught({ site }) {
 }
 
 export const News = ({ site }) => html`
-  <${UnderWay} site=${site} />
+  ${site.hiding.still_public > 0 && html`<${StillPublic} site=${site} />`} <${UnderWay} site=${site} />
   ${site.hiding.caught > 0 && html`<${Caught} site=${site} />`}
 `;

@@ -15,12 +15,12 @@ function connection(site) {
 
 function rowsOf(site) {
   const visitors = site.audience === "public";
-  const ago = (at) => (at ? when(at) : "not yet");
+
   const connects = site.uses_login || site.has_token || site.mode === "off";
   return [
     connects && ["Connection", html`<b class=${site.connected ? "good" : null}>${connection(site)}</b>`],
-    ["Last save noticed", ago(site.last_bookmark_at)],
-    ["History read", ago(site.synced_at)],
+    ["Last save noticed", site.last_bookmark_at ? when(site.last_bookmark_at) : "no new one yet"],
+    ["History read", site.synced_at ? when(site.synced_at) : "not yet"],
     ["Your bookmarks", figure(site.all_bookmarks)],
     visitors && ["Public bookmarks", figure(site.bookmarks)],
     [visitors ? "Public tags" : "Tags", figure(site.all_tags)],

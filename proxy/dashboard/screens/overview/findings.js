@@ -1,4 +1,4 @@
-// The verdict, and the bookmarks behind it.
+// The bookmarks that point to a sensitive topic.
 
 import { hide } from "../../hiding/dialog.js";
 import { siteLink } from "../../lib/address.js";
@@ -8,9 +8,10 @@ import { useLoad } from "../../lib/load.js";
 import { refresh } from "../../lib/state.js";
 import { count, figure, makesDecoys } from "../../lib/words.js";
 import { Button } from "../../parts/actions.js";
-import { Card, Notice, Quiet } from "../../parts/basics.js";
+import { Card, Notice } from "../../parts/basics.js";
 import { Paged, Row, RowButton } from "../../parts/bookmarks.js";
 import { dismiss, Dismissed } from "./dismissals.js";
+import { Advice } from "./verdict.js";
 
 const TOPICS_SHOWN = 4;
 const AUDIENCES = {
@@ -75,22 +76,15 @@ function Topics({ site, findings }) {
   return html`
     ${shown.map((finding) => html`<${Finding} key=${finding.topic} site=${site} finding=${finding} />`)}
     ${left > 0 && html`<${Button} onClick=${() => setAll(true)}>Show ${left} more topics<//>`}
-    <${Quiet} text=${findings.length > 0 && site.hiding.refusal} />
   `;
 }
 
 export function Findings({ site }) {
-  const {
-    verdict,
-    findings: { unscanned },
-  } = site;
   const ask = () => callSite(site, "GET", "/findings");
   const { data: found, error } = useLoad(ask, [site.revision, site.findings, site.audience]);
   return html`
-    <${Card}>
-      <h2 class=${verdict.level === "warning" ? "verdict bad" : "verdict"}>${verdict.headline}</h2>
-      <p>${verdict.text}</p>
-      <${Quiet} text=${unscanned && `${count(unscanned, "bookmark")} still to be checked.`} />
+    <${Card} title="Findings">
+      <${Advice} site=${site} about="findings" />
       <${Audience} site=${site} />
       <${Notice} text=${error} />
       ${found && html`<${Topics} site=${site} findings=${found.findings} /> <${Dismissed} site=${site} dismissed=${found.dismissed} />`}

@@ -4,7 +4,7 @@ import { html } from "../../lib/html.js";
 import { state } from "../../lib/state.js";
 import { bits, list, percent } from "../../lib/words.js";
 import { Card } from "../../parts/basics.js";
-import { Advice } from "./advice.js";
+import { Advice } from "./verdict.js";
 
 function Gauge({ site, threshold }) {
   const most = Math.max(2 * threshold, 1.15 * site.actual_risk_bits, 1.15 * site.apparent_risk_bits, 0.1);

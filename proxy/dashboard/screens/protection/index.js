@@ -23,7 +23,7 @@ const AUDIENCES = {
   ],
 };
 
-function ModeAndAudience({ draft, edit, refusal }) {
+function ModeAndAudience({ site, draft, edit, refusal }) {
   const choice = (key, [value, [label, hint]], more) => html`
     <${Choice}
       name=${key}
@@ -42,6 +42,7 @@ function ModeAndAudience({ draft, edit, refusal }) {
       <${Choices} title="What Tagveil does on this site">${Object.entries(MODES).map(mode)}<//>
       <${Notice} text=${refusal} tone="mild" />
       <${Choices} title="Who do you want to hide from?">${Object.entries(AUDIENCES).map(audience)}<//>
+      ${!draft.audience && html`<small>Until you choose: ${AUDIENCES[site.audience][0].toLowerCase()}. Decoys need your choice.</small>`}
     <//>
   `;
 }

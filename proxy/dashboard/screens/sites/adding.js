@@ -85,6 +85,18 @@ export function Added({ site }) {
       <${TokenForm} site=${site} done=${() => go(overview)} focused />
     <//>
   `;
+  const byBrowser = html`
+    <${Card} title=${site.takes_token ? "Or use a browser" : "Use a browser"}>
+      <p class="quiet">Tagveil reads the site as you use it. This opens a window that is set up for that:</p>
+      <${Copyable} text=${command("browser")} />
+      <${Quiet} text=${site.url.startsWith("https:") && REOPENS} />
+      <p>
+        Log in there at <${Outward} url=${site.url} /> and carry on as usual. For your everyday browser, see
+        <a href=${link({ view: "setup" })}>Browser set-up</a>.
+      </p>
+      <a class=${site.takes_token ? "button" : "button primary"} href=${overview}>Go to ${site.name}</a>
+    <//>
+  `;
   return html`
     <div class="stack narrow">
       <h1>Added “${site.name}”</h1>
@@ -92,17 +104,7 @@ export function Added({ site }) {
         It is a ${site.label} site, at <${Outward} url=${site.url} />. Now Tagveil needs a way to read your bookmarks.
       </p>
       <${Quiet} text=${site.refusal} />
-      ${site.takes_token && byToken}
-      <${Card} title=${site.takes_token ? "Or use a browser" : "Use a browser"}>
-        <p class="quiet">Tagveil reads the site as you use it. This opens a window that is set up for that:</p>
-        <${Copyable} text=${command("browser")} />
-        <${Quiet} text=${site.url.startsWith("https:") && REOPENS} />
-        <p>
-          Log in there at <${Outward} url=${site.url} /> and carry on as usual. For your everyday browser, see
-          <a href=${link({ view: "setup" })}>Browser set-up</a>.
-        </p>
-        <a class=${site.takes_token ? "button" : "button primary"} href=${overview}>Go to ${site.name}</a>
-      <//>
+      ${site.takes_token && byToken} ${site.origins.length > 0 && byBrowser}
     </div>
   `;
 }

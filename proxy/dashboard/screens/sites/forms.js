@@ -10,6 +10,13 @@ import { confirm } from "../../parts/dialog.js";
 import { Field, Input, Select, Tick } from "../../parts/fields.js";
 import { toast } from "../../parts/toast.js";
 
+// The check takes a web server's login in the address, where a password's "#" or "/" must be escaped.
+function withFrontLogin({ url, front_user: user, front_password: password }) {
+  if (!password) return url;
+  const [, scheme = "https://", rest] = /^(\w+:\/\/)?(.*)$/.exec(url.trim());
+  return `${scheme}${encodeURIComponent(user)}:${encodeURIComponent(password)}@${rest}`;
+}
+
 // `save` is given the site keys once the address has been checked, and then the form's other values.
 // `present` is the site, when one is being changed. The children are further options.
 export function AddressForm({ present, submit, save, children }) {
@@ -20,15 +27,16 @@ export function AddressForm({ present, submit, save, children }) {
   async function check(values, form) {
     const ca_file = values.ca_file.trim() || null;
     const handle = values.handle?.trim() || null;
-    const asked = { url: values.url, kind: kind || null, handle, ca_file, check: !unchecked };
+    const asked = { url: withFrontLogin(values), kind: kind || null, handle, ca_file, check: !unchecked };
     const found = await call("POST", "/probe", asked).catch((error) => {
       if (error.message.includes("needs your handle")) setKind("bluesky");
-      form.querySelector("details").open ||= /\bkind\b|\bCA\b|your handle/.test(error.message); // the way out is in there
+      form.querySelector("details").open ||= /\bkind\b|\bCA\b|your handle|Basic authentication/.test(error.message); // the way out is in there
       throw error;
     });
     const points = [found.warning, `If ${found.url} is not the site's front page, nothing will be watched.`];
     if (found.warning && !(await confirm({ title: "Go ahead unchecked?", points, yes: "Go ahead" }))) return;
     await save({ kind: found.kind, url: found.url, handle: found.handle ?? null, ca_file }, values);
+    if (found.note) toast(found.note);
   }
 
   const hint = `Any page of it will do. Tagveil knows ${list(kinds.map(([, label]) => label))}. For Bluesky, give your @handle.`;
@@ -72,9 +80,14 @@ export function AddressForm({ present, submit, save, children }) {
             placeholder="/path/to/home-ca.pem"
             defaultValue=${present?.ca_file}
           />
-          <${Tick} checked=${unchecked} onChange=${setUnchecked}
-            >Skip the check, and take my word for the address and kind<//
-          >
+          <div class="pair">
+            <${Input} name="front_user" label="Web server's login" />
+            <${Input} name="front_password" type="password" label="Its password" />
+          </div>
+          <small>Only if your browser asks for these before it shows the site (Basic authentication).</small>
+          <${Tick} checked=${unchecked} onChange=${setUnchecked}>
+            Skip the check, and take my word for the address and kind
+          <//>
         </div>
       </details>
     <//>
@@ -88,9 +101,9 @@ export function TokenForm({ site, focused, done }) {
   const exposed = site.url.startsWith("http:") && !ON_THIS_COMPUTER.test(new URL(site.url).hostname);
 
   async function give({ token }, form) {
-    const { kept, message } = await callSite(site, "PUT", "/token", { token: token.trim() });
+    const { message } = await callSite(site, "PUT", "/token", { token: token.trim() });
     form.reset();
-    toast(site.mode === "off" ? message : `Connected. ${message}`, kept ? "good" : "mild");
+    toast(site.mode === "off" ? message : `Connected. ${message}`);
     await refresh();
     await done?.();
   }
