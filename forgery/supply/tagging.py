@@ -23,6 +23,7 @@ FEED_ODDS = 3  # for the subjects of the feed's own category
 # A tag's chance is that of all the subjects that have it. So a match that may be football or hockey is `sports`.
 SURE = 0.75
 SURE_IF_NEAREST = 0.6  # where the subject's description is also the nearest to the title
+SURE_IF_RIVALLED = 0.85  # where a kindred subject, which lacks the tag, is nearer
 CERTAIN = 0.98  # of a category, which then needs no nearness to a description
 DOUBT = 0.1  # the chance of a refused subject
 # Cosines. The head has to name some subject, so the title must also be close to its description.
@@ -73,7 +74,12 @@ def tag(title: str, words: Sequence[str], category: str | None, meanings: Meanin
             if of_category[lexicon()[word]] >= SURE and min(fit, kinship) >= WORD_NEAR
         ]
         least = SURE_IF_NEAREST if likeliest is nearest else SURE
-        tags += [name for name in likeliest.tags if of_tag[name] >= least]
+        rivalled = set(likeliest.tags) - set(nearest.tags) if nearest.category == likeliest.category else ()
+        tags += [
+            name
+            for name in likeliest.tags
+            if of_tag[name] >= (SURE_IF_RIVALLED if name in rivalled else least)
+        ]
     if tags:
         tags += [name for cue, names in _LESSONS.items() if cue.search(title) for name in names]
     return Tagging(

@@ -59,7 +59,7 @@ def test_a_title_gets_the_everyday_tag_of_its_subject(screen, title, subject, ri
 
 
 def test_a_match_that_could_be_of_several_sports_is_tagged_with_none_of_them(screen):
-    page = screen.read(Post(URL, "The home team wins the championship game in overtime"), "sports")
+    page = screen.read(Post(URL, "The team wins the final after a late goal in overtime"), "sports")
     assert "sports" in page.post.tags
     assert not {"hockey", "football", "basketball"} & set(page.post.tags)
 
