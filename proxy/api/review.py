@@ -19,10 +19,13 @@ from proxy.hiding import choosing
 from proxy.hiding.criteria import spellings
 from proxy.live.site import LiveSite
 from proxy.mirror.matters import held, question
+from proxy.problems import logger
 from proxy.store import gists, matters
 from proxy.store.database import Transaction
 
 router = APIRouter(prefix="/sites/{name}")
+
+_TELL_SECONDS = 10
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -87,18 +90,35 @@ def _check_own(live: LiveSite) -> None:
         raise TagveilError(f"{live.name} has own = false, and Tagveil reviews only your own accounts.")
 
 
+async def _tell(live: LiveSite, text: str, seconds: float) -> None:
+    """A command follows a running proxy's activity. With none running, this process is the command."""
+    if not live.services.serving:
+        logger.warning(text)
+    live.health.show_activity(text)
+    try:
+        await asyncio.sleep(seconds)
+    finally:
+        live.health.show_activity(None)
+
+
+async def _tell_progress(live: LiveSite) -> None:
+    await asyncio.sleep(_TELL_SECONDS)
+    while unread := await live.store.read(gists.count_unread):
+        await _tell(live, wording.still_reading(unread), _TELL_SECONDS)
+
+
 async def finish_reading(live: LiveSite) -> None:
     """Wait until the model has read every public bookmark, and for its download before that."""
     _check_own(live)
     await settle(live)
     files = live.services.embedder.files
     while live.services.serving and files.state().state == "downloading":
-        live.health.show_activity(files.state().text)
-        await asyncio.sleep(0.5)
+        await _tell(live, files.state().text, 1)
+    telling = asyncio.create_task(_tell_progress(live))
     try:
         await scanning.catch_up(live, attended=True)
     finally:
-        live.health.show_activity(None)
+        telling.cancel()
     if await live.findings.is_unfinished():
         raise TagveilError(f"A review needs the language model. {files.state().text}")
 
