@@ -349,10 +349,13 @@ async def preview_unhide(choice: UnhideChoice, site: NamedSite) -> UnhidePreview
     told = notices.BEFORE_RESTORING
     if takes_down:
         told = notices.before_putting_back(hider.seconds_for(len(entries), public=True))
+    told = list(told) if entries else []
+    if hide and hide.keep_private:
+        told.append(f"New saves about {' and '.join(hide.keep_private)} will no longer be kept private.")
     return UnhidePreview(
         bookmarks=_described(site, entries),
         skipped=skipped,
-        notices=told if entries else [],
+        notices=told,
         takes_down=takes_down,
     )
 

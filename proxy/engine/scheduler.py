@@ -28,6 +28,7 @@ from proxy.sync import history, lookup, lost_saves
 
 _LATE_SECONDS = 120  # any later than this and the machine slept, or the clock jumped
 _LONGEST_RETRY = 3600
+_HURRY = 30
 
 
 def cancel_waiting(tx: Transaction, states: tuple[ledger.State, ...] = ledger.WAITING) -> None:
@@ -51,7 +52,7 @@ class Scheduler:
         self._live, self._planner, self._hiding = live, planner, hiding
         self._settings = live.settings
         self.lookout = Lookout(live)
-        self._failures = 0
+        self._failures, self._hiding_waits = 0, False
         self._retry_at = self._polled_at = float("-inf")
 
     async def run(self) -> None:
@@ -97,7 +98,9 @@ class Scheduler:
             if isinstance(error, StoreError) and not self._failures:
                 live.services.alert(message)
             self._failures += 1
-            delay = growing_pause(self._failures, live.services.limits.retry_seconds, _LONGEST_RETRY)
+            # What waits to be hidden is on show meanwhile, and a site often starts a moment after we do.
+            first = live.services.limits.retry_seconds / (_HURRY if self._hiding_waits else 1)
+            delay = growing_pause(self._failures, first, _LONGEST_RETRY)
             self._retry_at = time.monotonic() + delay
             return delay
         self._failures = 0
@@ -122,6 +125,7 @@ class Scheduler:
         await self.follow_settings()
         if live.settings.mode == "off" or not live.settings.own:
             return None
+        self._hiding_waits = bool(await self._hiding.pending())
         connected = live.connection.usable_logins()
         next_poll = await self._catch_up() if connected else None
         if await self._hiding.tend():

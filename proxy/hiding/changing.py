@@ -54,7 +54,7 @@ class Change(envelope.Write):
     ) -> None:
         """`show` is told how many more have been dealt with. One that `defers` has another login to fall back on."""
         super().__init__(live)
-        self._hider, self._ids, self._show, self._defers, self._public = hider, ids, show, defers, False
+        self._hider, self._ids, self._show, self._defers, self.public = hider, ids, show, defers, False
         self.deferred: set[int] = set()  # those that this login cannot change safely
         self._batches: list[tuple[tuple[Entry, Bookmark | None], ...]] = []
         self._due: dict[
@@ -68,10 +68,10 @@ class Change(envelope.Write):
         store, hider = self.live.store, self._hider
         entries = await store.read(partial(_next_up, ids=self._ids, most=hider.together(client)))
         if entries:
-            self._public = entries[0].state in journal.TO_RESTORE
+            self.public = entries[0].state in journal.TO_RESTORE
             found = await hider.locate(client, [entry.bookmark for entry in entries])
             decoys = await store.read(partial(_decoy_ids, found=found))
-            pairs = comparing.pair(entries, [each for each in found if each.id not in decoys], self._public)
+            pairs = comparing.pair(entries, [each for each in found if each.id not in decoys], self.public)
             self._batches = list(batched(pairs, hider.batch(client)))
 
     async def look_up(self, client: SiteClient) -> bool:
@@ -92,8 +92,8 @@ class Change(envelope.Write):
                 )  # never deleted unasked
             if after is None:
                 assert held is not None
-                held = replace(held, place=entry.place) if self._public else held
-                obstacle = await hider.obstacle(client, held, public=self._public)
+                held = replace(held, place=entry.place) if self.public else held
+                obstacle = await hider.obstacle(client, held, public=self.public)
                 if obstacle is None:
                     self._due[entry.id] = entry, held
                     continue
@@ -108,11 +108,11 @@ class Change(envelope.Write):
         return bool(self._due)
 
     def _as_it_was(self, entry: Entry, why: str) -> Entry:
-        return replace(entry, state="hidden" if self._public else "skipped", detail=why)
+        return replace(entry, state="hidden" if self.public else "skipped", detail=why)
 
     async def record_intent(self) -> bool:
         now = self.live.services.clock()  # which sends a bookmark that keeps failing to the back of the queue
-        intents = [(x, replace(_intent(x, held, self._public), at=now)) for x, held in self._due.values()]
+        intents = [(x, replace(_intent(x, held, self.public), at=now)) for x, held in self._due.values()]
         self._open = await self.live.store.write(partial(journal.move, changes=intents))
         if len(self._open) < len(intents):  # the user has stopped it, or asked for something else
             self.has_more = False
@@ -128,13 +128,13 @@ class Change(envelope.Write):
 
     async def send(self, client: SiteClient) -> None:
         try:
-            self._stored = await self._hider.change(client, self._targets(), public=self._public)
+            self._stored = await self._hider.change(client, self._targets(), public=self.public)
         except DeclinedError as error:
             await self._record([(each, self._as_it_was(each, str(error))) for each in self._open])
             self._open = []
 
     async def read_back(self, client: SiteClient) -> None:
-        live, public, targets = self.live, self._public, self._targets()
+        live, public, targets = self.live, self.public, self._targets()
         if not targets:
             return
         status = client.last_reply.status_code if client.last_reply else 0
@@ -177,7 +177,7 @@ class Change(envelope.Write):
     def trace(self) -> Trace | None:
         if not self._open:
             return None
-        first, public = self._targets()[0], self._public
+        first, public = self._targets()[0], self.public
         return Trace(
             first.post.url, lambda found: any((x.id, x.post.public) == (first.id, public) for x in found)
         )

@@ -137,12 +137,19 @@ class Hiding:
     async def stop(self) -> int:
         return await self._live.store.write(partial(asking.drop_unsent, why=_STOPPED))
 
+    async def pending(self) -> int:
+        return await self._live.store.read(partial(journal.count, states=journal.PENDING))
+
     async def tend(self) -> bool:
         """For the scheduler: take up what is left. Return whether it did anything."""
-        if self._jobs or not await self._live.store.read(partial(journal.count, states=journal.PENDING)):
-            return False
-        await self._advance(None)
-        return True
+        left = 0 if self._jobs else await self.pending()
+        if left:
+            self._live.health.show_activity(f"Carrying on with hiding or unhiding: {left:,} to go")
+            try:
+                await self._advance(None)
+            finally:
+                self._live.health.show_activity(None)
+        return bool(left)
 
     def _show(self, more: int, *, waiting: bool = False) -> None:
         if (was := self.progress) is None:
@@ -197,7 +204,7 @@ class Hiding:
         self._harmed += sum(bool(entry.altered) and entry.state != "restored" for entry in write.written)
         if write.overlapped:
             # The site may have lost our write instead, so those are looked up once more.
-            again = [(x, replace(x, state="hiding")) for x in write.written if x.state == "hidden"]
+            again = [(x, replace(x, state="hiding")) for x in write.written if not write.public]
             await live.store.write(partial(journal.move, changes=again))
         if write.overlapped or self._harmed >= _MOST_HARMED:
             why, self._harmed = _OVERLAPPED if write.overlapped else _HARMED, 0

@@ -43,6 +43,8 @@ def adopt_listing(tx: Transaction, listing: Sequence[Bookmark], spare_since: flo
     rows: defaultdict[str, list[bookmarks.Row]] = defaultdict(list)
     for row in bookmarks.everything(tx):
         rows[row.bookmark.post.url].append(row)
+    # A write of ours that landed late, as after a crash, is no sign of another device.
+    ours = {(x.post.url, x.state == "restoring") for x in journal.entries(tx, ["hiding", "restoring"])}
     added, updated = [], []
     for bookmark in (each for page in pages.values() for each in page):
         same_url = rows[bookmark.post.url]
@@ -57,7 +59,10 @@ def adopt_listing(tx: Transaction, listing: Sequence[Bookmark], spare_since: flo
         if row.changed_at >= spare_since:
             continue
         if labels(old.post) != labels(bookmark.post):
-            changes.changed += 1
+            expected = (old.post.url, bookmark.post.public) in ours and labels(old.post).tags == labels(
+                bookmark.post
+            ).tags
+            changes.changed += not expected
             updated.append((row, bookmark))
             continue
         changes.unchanged += 1

@@ -233,6 +233,7 @@ def test_nothing_is_lost_or_exposed(way_in, proxy, tmp_path_factory, monkeypatch
             for _ in range(ROUNDS_AN_ACCOUNT):
                 if tally["steps"] < STEPS:
                     account.round(pool)
+                    print(f"seed {seed}, {time.process_time():.0f} s of CPU:", dict(tally), flush=True)
             assert not proxy.purge()["failed"]
             account.check()
             assert {each.url for each in account.held} == account.real.keys()
@@ -240,7 +241,6 @@ def test_nothing_is_lost_or_exposed(way_in, proxy, tmp_path_factory, monkeypatch
             proxy.api("POST", "/sites/links/forget")
             proxy.configure("sites", links=None)
             wait_until(lambda: not proxy.engine.sites)
-        print(way_in.__name__, "seed", seed, dict(tally), flush=True)
         if tally["steps"] >= STEPS:
             break
     assert tally["hidden"] > 0

@@ -1,6 +1,7 @@
 """What is hidden stays hidden, and what we say of it is true. On the real Shaarli, by a token alone."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from threading import Event
 
 import pytest
@@ -249,3 +250,17 @@ def test_a_cache_that_goes_on_showing_it_is_found_out(scene, hiding):
     assert hiding.call("hide", urls=URLS[1:2])["visitor"]["checked"] == 0, (
         "a look that shows nothing proves nothing"
     )
+
+
+def test_work_that_is_left_is_tried_again_at_once_after_a_failure(scene, hiding, monkeypatch):
+    services, failures = scene.proxy.engine.services, []
+    monkeypatch.setattr(services, "limits", replace(services.limits, retry_seconds=30))
+    monkeypatch.setattr(
+        "proxy.engine.scheduler.growing_pause", lambda _, first, __: failures.append(first) or 0
+    )
+    scene.front.interfere = lambda arrival, forward: (
+        forward() if failures or arrival.method != "PUT" else None
+    )
+    assert "will carry on with the other 2" in hiding.call("hide", urls=URLS[:2])["message"]
+    wait_until(lambda: private(scene) == URLS[:2])
+    assert failures == [1]

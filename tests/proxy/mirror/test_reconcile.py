@@ -1,6 +1,6 @@
 from proxy.events import Bookmark, Survey
 from proxy.mirror import reconcile
-from proxy.store import bookmarks, ledger, records
+from proxy.store import bookmarks, journal, ledger, records
 from tests.support.posts import entry_for, page, real
 
 
@@ -57,3 +57,10 @@ def test_a_survey_is_explained_only_by_the_same_count_and_tags(tx):
     bookmarks.add(tx, [page("a")])
     surveys = [Survey(1, [page("a")]), Survey(2), Survey(1, [page("a", "golf")])]
     assert [reconcile.explains(tx, survey) for survey in surveys] == [True, False, False]
+
+
+def test_a_hide_of_ours_that_landed_after_a_crash_is_no_outside_change(tx):
+    bookmarks.add(tx, [page("ours"), page("theirs")])
+    journal.add(tx, [journal.Entry(page("ours").post, "hiding", "chosen", tx.now)])
+    listing = [page("ours", public=False), page("theirs", public=False)]
+    assert reconcile.adopt_listing(tx, listing).differences == 1

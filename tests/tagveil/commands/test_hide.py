@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from profiles.errors import TagveilError
+from tagveil import control
+from tagveil.commands import hide
 from tests.support.helpers import tagveil
 from tests.support.hiding import DIAGNOSIS, Hiding
 from tests.support.proxy_harness import ApiError
@@ -106,3 +109,12 @@ def test_hide_all_leaves_only_what_is_named_and_the_visitors_list_agrees(scene):
     assert private(scene) == ["https://forum.example.net/new"]
     answer("unhide", "links", "--host", "example.net", "--yes")
     assert private(scene) == []
+
+
+def test_a_hide_that_tagveil_dies_in_says_that_it_will_carry_on(monkeypatch):
+    def die(*_):
+        raise control.StoppedError("Tagveil stopped before it answered.")
+
+    monkeypatch.setattr(control, "call", die)
+    with pytest.raises(TagveilError, match="will then carry on with this by itself"):
+        hide._wait_for("links", "hide", {})
