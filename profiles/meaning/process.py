@@ -4,12 +4,13 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from profiles.errors import TagveilError
 from profiles.meaning.embedder import Embedder
+from profiles.meaning.files import ModelFiles
 from profiles.meaning.layout import Vectors
 from profiles.meaning.runtime import Runtime
 from profiles.meaning.sources import NoModelError
@@ -20,8 +21,11 @@ IDLE_SECONDS = 15.0
 class ModelProcess(Embedder):
     """It never waits for a download: until its files are ready, `embed` raises `NoModelError`."""
 
-    _child: subprocess.Popen[bytes] | None = None
-    _timer: threading.Timer | None = None
+    def __init__(self, files: ModelFiles | None = None) -> None:
+        super().__init__(files)
+        self.kept_by: list[Callable[[], bool]] = []  # while any says yes, an idle child stays
+        self._child: subprocess.Popen[bytes] | None = None
+        self._timer: threading.Timer | None = None
 
     def _run(self, texts: Sequence[str]) -> Vectors:
         if not self.files.ready():
@@ -48,10 +52,22 @@ class ModelProcess(Embedder):
                 raise TagveilError(
                     "The language model stopped. Check the free memory; if it happens again, restart Tagveil."
                 ) from None
-            self._timer = threading.Timer(IDLE_SECONDS, self._rest)
-            self._timer.daemon = True
-            self._timer.start()
+            self._rest_later()
             return vectors
+
+    def _rest_later(self) -> None:
+        self._timer = threading.Timer(IDLE_SECONDS, self._rest_unless_kept)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def _rest_unless_kept(self) -> None:
+        with self._lock:
+            if threading.current_thread() is not self._timer:
+                return  # it was used while this waited for the lock
+            if any(wants() for wants in list(self.kept_by)):
+                self._rest_later()
+            else:
+                self._rest()
 
     def _rest(self) -> None:
         with self._lock:

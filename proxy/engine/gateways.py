@@ -5,6 +5,7 @@ import sys
 from contextlib import suppress
 
 from profiles.errors import TagveilError
+from profiles.meaning.process import ModelProcess
 from proxy.engine import scanning
 from proxy.hiding import keeping
 from proxy.hiding.work import Hiding
@@ -25,10 +26,14 @@ class Gateway:
         self._wiring: tuple[int | None, str | None] = (None, None)
         self._listener: Listener | None = None
         self._task: asyncio.Task[None] | None = None
+        model = live.services.embedder
+        self._keeping_model = model.kept_by if isinstance(model, ModelProcess) else []
 
     async def follow_settings(self) -> None:
         live = self._live
         wiring = (live.settings.gateway_port, live.settings.gateway_to)
+        if self._needs_model():
+            keeping.warm(live)
         if wiring == self._wiring:
             return
         await self.close()
@@ -38,12 +43,18 @@ class Gateway:
             await self._open()
             self._task = asyncio.create_task(live.health.supervise("opening the gateway", self._tend))
 
+    def _needs_model(self) -> bool:
+        """A phone opens no form before it saves, so each save would wait for the model to load."""
+        settings = self._live.settings
+        return settings.gateway_port is not None and settings.mode != "off" and self._live.guard.needs_model
+
     async def close(self) -> None:
         if self._task:
             self._task.cancel()
             await asyncio.wait([self._task])
         if self._listener:
             await self._listener.close()
+            self._keeping_model.remove(self._needs_model)
         self._task = self._listener = None
         self._live.gateway.note_open(False)
         self._live.health.clear(_TOPIC)
@@ -63,6 +74,7 @@ class Gateway:
             return
         _allow_many_connections()
         self._listener = listener
+        self._keeping_model.append(self._needs_model)
         live.gateway.note_open(True)
         live.health.clear(_TOPIC)
 
@@ -72,7 +84,6 @@ class Gateway:
             await asyncio.sleep(_RETRY_SECONDS)
             await self._open()
         if live.guard.active and live.connection.has_token and live.settings.mode != "off":
-            keeping.warm(live)
             # Our work gives way to the user's writes, so a steady stream of them would put this off for ever.
             with live.connection.gate.holding_user(_HOLD_SECONDS):
                 try:

@@ -19,5 +19,10 @@ def test_the_child_gives_the_same_answers_ends_when_idle_and_is_replaced(monkeyp
     np.testing.assert_array_equal(apart.embed(texts), here.embed(texts))
     child = apart._child
     monkeypatch.setattr("profiles.meaning.process.IDLE_SECONDS", 0.01)
+    asked = []
+    apart.kept_by.append(lambda: asked.append(True) or True)
     apart.embed(texts)
+    wait_until(lambda: len(asked) > 2)
+    assert child.returncode is None
+    apart.kept_by.clear()
     wait_until(lambda: child.returncode == 0)
