@@ -3,7 +3,7 @@
 import { callSite } from "../lib/api.js";
 import { html, useState } from "../lib/html.js";
 import { refresh, topicLabels } from "../lib/state.js";
-import { bits, count, list, makesDecoys } from "../lib/words.js";
+import { bits, list, makesDecoys } from "../lib/words.js";
 import { Form } from "../parts/actions.js";
 import { Points, Quiet } from "../parts/basics.js";
 import { LeftAlone } from "../parts/bookmarks.js";
@@ -12,7 +12,8 @@ import { Tick } from "../parts/fields.js";
 import { Checklist } from "./checklist.js";
 import { NeedsLogin, passwordIn, PasswordOffer } from "./logins.js";
 import { Outcome } from "./outcome.js";
-import { askHiding, JOBS, urlsOf, useChange, Working } from "./work.js";
+import { wordsFor } from "./wording.js";
+import { askHiding, urlsOf, useChange, Working } from "./work.js";
 
 const previewOf = (site, job, choice) => askHiding(site, job === "hide" ? "/preview" : "/unhide/preview", choice);
 
@@ -39,12 +40,12 @@ function Choosing({ site, job, preview, hidden, agree, close }) {
   const buttons = html`
     <div class="buttons">
       <button type="button" onClick=${() => close()}>Cancel</button>
-      <button class="primary" disabled=${!urls.length}>Make ${count(urls.length, "bookmark")} ${JOBS[job].as}</button>
+      <button class="primary" disabled=${!urls.length}>${wordsFor(site)[job].button(urls.length)}</button>
     </div>
   `;
   return html`
     <${Form} class="region choosing" hidden=${hidden} buttons=${buttons} onSubmit=${(values) => agree(urls, values)}>
-      ${!hidden && html`<${Question}>Make these ${JOBS[job].as}?<//>`}
+      ${!hidden && html`<${Question}>${wordsFor(site)[job].question}<//>`}
       <div class="list-and-notes">
         <${Checklist} bookmarks=${preview.bookmarks} spared=${spared} setSpared=${setSpared} />
         <div class="notes">
@@ -59,7 +60,7 @@ function Choosing({ site, job, preview, hidden, agree, close }) {
 }
 
 // An undo may have no bookmark left to publish, and still a rule for new saves to take back.
-function Nothing({ job, choice, preview, hidden, agree, close }) {
+function Nothing({ site, job, choice, preview, hidden, agree, close }) {
   const hasRule = job === "unhide" && (choice.hide || choice.matters);
   const buttons = html`
     <div class="buttons">
@@ -69,7 +70,7 @@ function Nothing({ job, choice, preview, hidden, agree, close }) {
   `;
   return html`
     <${Form} hidden=${hidden} buttons=${buttons} onSubmit=${() => agree([])}>
-      ${!hidden && html`<${Question}>Nothing to make ${JOBS[job].as}<//>`}
+      ${!hidden && html`<${Question}>${wordsFor(site)[job].nothing}<//>`}
       <${Points} texts=${preview.notices} />
       <${LeftAlone} skipped=${preview.skipped} />
     <//>

@@ -7,9 +7,9 @@ import { Button } from "../parts/actions.js";
 import { Notice, Quiet } from "../parts/basics.js";
 import { LeftAlone, Reasons } from "../parts/bookmarks.js";
 import { Question } from "../parts/dialog.js";
+import { wordsFor } from "./wording.js";
 import { outcomeText, urlsOf, wentWrong } from "./work.js";
 
-const STILL_YOURS = "You still see them when you are logged in, and so does whoever runs the site.";
 const UNGUARDED = "New saves are no longer checked for the matter that these were hidden for.";
 const ALTERED = "The site changed more than the visibility of these. Check them there:";
 
@@ -31,7 +31,7 @@ function PublishAnyway({ skipped, publish }) {
 }
 
 // The children are the buttons that lead on. `undone` is called once a hide has been undone.
-export function Outcome({ change: { result, run }, undone, children }) {
+export function Outcome({ change: { site, result, run }, undone, children }) {
   const { job, body, outcome } = result;
   const { hide, hidden = [], unsent = [], rule_removed: removed = [] } = outcome;
   const canUndo = job === "hide" && Boolean(hide || body.matters?.length);
@@ -44,14 +44,14 @@ export function Outcome({ change: { result, run }, undone, children }) {
   const carryOn = () => run(job, { ...body, urls: unsent, hide }, outcome);
   const publish = (urls) => run("unhide", { urls, anyway: true }, outcome);
   return html`
-    <${Question}>${outcomeText(job, outcome)}<//>
+    <${Question}>${outcomeText(site, job, outcome)}<//>
     <${Notice} text=${outcome.message} tone=${wentWrong(outcome) ? "bad" : "mild"} />
     <${VisitorCheck} visitor=${outcome.visitor} />
     <${Notice} text=${outcome.altered.length && ALTERED} />
     <${Reasons} bookmarks=${outcome.altered} />
     <${PublishAnyway} skipped=${outcome.skipped} publish=${publish} />
     <${LeftAlone} skipped=${outcome.skipped.filter((each) => !each.changed)} />
-    <${Quiet} text=${hidden.length && STILL_YOURS} />
+    <${Quiet} text=${hidden.length && wordsFor(site).afterwards} />
     <${Quiet}
       text=${removed.length && `New bookmarks are no longer kept private for: ${list(topicLabels(removed))}.`}
     />

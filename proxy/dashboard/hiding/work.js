@@ -3,42 +3,36 @@
 import { callSite } from "../lib/api.js";
 import { html, useEffect, useLayoutEffect, useRef, useState } from "../lib/html.js";
 import { refresh } from "../lib/state.js";
-import { count, figure, isOrAre } from "../lib/words.js";
+import { figure, when } from "../lib/words.js";
 import { Button } from "../parts/actions.js";
-import { Progress } from "../parts/basics.js";
+import { Progress, Quiet } from "../parts/basics.js";
 import { Question } from "../parts/dialog.js";
 import { toast } from "../parts/toast.js";
+import { wordsFor } from "./wording.js";
 
-export const JOBS = {
-  hide: { as: "private", listed: "hidden" },
-  unhide: { as: "public", listed: "restored" },
-};
+const LISTED = { hide: "hidden", unhide: "restored" };
 const PROGRESS_MILLISECONDS = 500;
 
 export const askHiding = (site, rest, body) => callSite(site, body ? "POST" : "GET", `/hiding${rest}`, body);
 export const urlsOf = (bookmarks) => bookmarks.map(({ url }) => url);
 
-export function outcomeText(job, outcome) {
-  const done = outcome[JOBS[job].listed].length;
-  if (!done) return `No bookmark was made ${JOBS[job].as}`;
-  return `${count(done, "bookmark")} ${isOrAre(done)} now ${JOBS[job].as}`;
-}
+export const outcomeText = (site, job, outcome) => wordsFor(site)[job].done(outcome[LISTED[job]].length);
 
 export const wentWrong = ({ failed, altered, unsent = [], visitor }) =>
   Boolean(failed || altered.length || unsent.length || visitor?.still_visible.length);
 
-export function toastOutcome(job, outcome) {
+export function toastOutcome(site, job, outcome) {
   const reasons = [...outcome.altered, ...outcome.skipped].slice(0, 1).map(({ reason }) => reason);
-  const parts = [`${outcomeText(job, outcome)}.`, outcome.message, ...reasons, outcome.visitor?.text];
+  const parts = [`${outcomeText(site, job, outcome)}.`, outcome.message, ...reasons, outcome.visitor?.text];
   toast(parts.filter(Boolean).join(" "), wentWrong(outcome) || reasons.length ? "bad" : "good");
 }
 
 // A job that was carried on is reported as one.
 function joined(job, earlier, later) {
   const both = (key) => ({ [key]: [...earlier[key], ...later[key]] });
-  const retried = new Set(urlsOf([...later[JOBS[job].listed], ...later.skipped]));
+  const retried = new Set(urlsOf([...later[LISTED[job]], ...later.skipped]));
   const skipped = [...earlier.skipped.filter(({ url }) => !retried.has(url)), ...later.skipped];
-  return { ...later, ...both(JOBS[job].listed), ...both("altered"), skipped };
+  return { ...later, ...both(LISTED[job]), ...both("altered"), skipped };
 }
 
 // `run` sends a job, and `result` is then { job, body, outcome }. If the user leaves, Tagveil carries on and a toast
@@ -56,19 +50,23 @@ export function useChange(site) {
       const outcome = earlier ? joined(job, earlier, latest) : latest;
       await refresh();
       setResult({ job, body, outcome });
-      if (!watched.current) toastOutcome(job, outcome);
+      if (!watched.current) toastOutcome(site, job, outcome);
       return outcome;
     } finally {
       setWorking(null);
     }
   }
 
-  return { working, result, run, watched };
+  return { site, working, result, run, watched };
 }
 
-export function Meter({ action, done, total }) {
-  const label = `Making bookmarks ${JOBS[action].as}: ${figure(done)} of ${figure(total)}`;
-  return html`<${Progress} label=${label} done=${done} total=${total} />`;
+export const endText = (seconds) =>
+  seconds >= 60 ? `It should be done ${when(Date.now() / 1000 + seconds + 1)}.` : "";
+
+export function Meter({ site, action, done, total, waiting, seconds_left: seconds }) {
+  const label = `${wordsFor(site)[action].doing}: ${figure(done)} of ${figure(total)}`;
+  const pace = `${waiting ? "Waiting for the site's rate limit. " : ""}${endText(seconds)}`;
+  return html`<${Progress} label=${label} done=${done} total=${total} /> <${Quiet} text=${pace} />`;
 }
 
 export function Working({ site, job, total, leave }) {
@@ -83,7 +81,7 @@ export function Working({ site, job, total, leave }) {
   }, []);
   return html`
     <${Question}>Working…<//>
-    <${Meter} ...${progress} />
+    <${Meter} site=${site} ...${progress} />
     <div class="buttons">
       <${Button} onClick=${() => askHiding(site, "/stop", {})}>Stop<//>
       <${Button} onClick=${() => leave()}>Carry on in the background<//>

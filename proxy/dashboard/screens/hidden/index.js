@@ -2,20 +2,18 @@
 
 import { BulkChoice } from "../../hiding/bulk.js";
 import { unhide } from "../../hiding/dialog.js";
+import { wordsFor } from "../../hiding/wording.js";
 import { askHiding } from "../../hiding/work.js";
 import { siteLink } from "../../lib/address.js";
 import { html } from "../../lib/html.js";
 import { useLoad } from "../../lib/load.js";
 import { topicLabels } from "../../lib/state.js";
-import { count, list, when } from "../../lib/words.js";
+import { command, count, list, when } from "../../lib/words.js";
 import { Button } from "../../parts/actions.js";
-import { Card, Notice, Quiet } from "../../parts/basics.js";
+import { Card, Copyable, Notice, Quiet } from "../../parts/basics.js";
 import { Paged } from "../../parts/bookmarks.js";
 import { Journal } from "./journal.js";
 import { News } from "./news.js";
-
-const MEANING =
-  "Hiding makes a bookmark private, by the site's own setting. Visitors no longer see it. You do, and so does whoever runs the site.";
 
 function ruleText({ keep_private: topics, guarded_matters: matters, only_public: tags, unchecked }) {
   const cases = [
@@ -29,13 +27,20 @@ function ruleText({ keep_private: topics, guarded_matters: matters, only_public:
   return `New bookmarks ${verb} kept private when they ${cases.join(", or ")}.`;
 }
 
+const Backup = ({ site }) => html`
+  <p>To back up the vault, run this and keep the file somewhere safe:</p>
+  <${Copyable} text=${command(`decoys export ${site.name} vault-backup.json`)} />
+`;
+
 function Summary({ site }) {
-  const { hidden, refusal } = site.hiding;
+  const { hidden, refusal, takes_down: takesDown } = site.hiding;
+  const { noun, meaning } = wordsFor(site);
   return html`
     <${Card}>
-      <h2 class="verdict">${hidden ? count(hidden, "bookmark") : "No bookmarks"} hidden</h2>
-      <${Quiet} text=${refusal ?? MEANING} />
-      ${!refusal && html`<p>${ruleText(site)} <a href=${siteLink(site, "protection")}>Change</a></p>`}
+      <h2 class="verdict">${hidden ? count(hidden, noun) : `No ${noun}s`} hidden</h2>
+      <${Quiet} text=${refusal ?? meaning} />
+      ${!refusal && !takesDown && html`<p>${ruleText(site)} <a href=${siteLink(site, "protection")}>Change</a></p>`}
+      ${takesDown && hidden > 0 && html`<${Backup} site=${site} />`}
       <${Notice} text=${site.unchecked?.text} />
     <//>
   `;
@@ -47,11 +52,13 @@ function Hides({ site }) {
   const row = ({ hide, at, hidden, keep_private: topics }) => html`
     <li key=${hide}>
       <div>
-        <b>${count(hidden, "bookmark")}</b>
+        <b>${count(hidden, wordsFor(site).noun)}</b>
         <small>${when(at)}${topics.length > 0 && `, with a rule for ${list(topicLabels(topics))}`}</small>
       </div>
       <div class="buttons">
-        <${Button} aria-label="Undo the hide of ${count(hidden, "bookmark")}" onClick=${() => unhide(site, { hide })}
+        <${Button}
+          aria-label="Undo the hide of ${count(hidden, wordsFor(site).noun)}"
+          onClick=${() => unhide(site, { hide })}
           >Undo…<//
         >
       </div>

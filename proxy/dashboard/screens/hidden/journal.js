@@ -1,4 +1,5 @@
 import { unhide } from "../../hiding/dialog.js";
+import { wordsFor } from "../../hiding/wording.js";
 import { html } from "../../lib/html.js";
 import { Card, Notice, Quiet } from "../../parts/basics.js";
 import { RowButton } from "../../parts/bookmarks.js";
@@ -8,7 +9,6 @@ import { Entry } from "./entries.js";
 const STATES = {
   waiting: "Waiting to be hidden",
   hiding: "Being hidden",
-  hidden: "Private",
   returning: "Waiting to be made public",
   restoring: "Being made public",
   restored: "Public again",
@@ -19,9 +19,9 @@ const STATES = {
 
 function Line({ site, entry }) {
   const publish = html`
-    <${RowButton} label="Make public…" bookmark=${entry} onClick=${() => unhide(site, { urls: [entry.url] })} />
+    <${RowButton} label=${wordsFor(site).undo} bookmark=${entry} onClick=${() => unhide(site, { urls: [entry.url] })} />
   `;
-  const buttons = html`<span class="pill ${entry.state}">${STATES[entry.state]}</span>
+  const buttons = html`<span class="pill ${entry.state}">${STATES[entry.state] ?? wordsFor(site).state}</span>
     ${entry.state === "hidden" && publish}`;
   return html`<${Entry} entry=${entry} buttons=${buttons} />`;
 }
@@ -29,7 +29,7 @@ function Line({ site, entry }) {
 export function Journal({ site }) {
   const { page, error, find, turnTo } = usePages(site, "/hiding/journal/page");
   if (!page) return html`<${Notice} text=${error} />`;
-  const empty = page.search ? "Nothing matches." : "Every bookmark that Tagveil makes private will be listed here.";
+  const empty = page.search ? "Nothing matches." : "All that Tagveil hides will be listed here.";
   return html`
     <${Card} title="Journal" aside=${html`<${Search} label="Search the journal" find=${find} />`}>
       <${Quiet} text=${!page.total && empty} />

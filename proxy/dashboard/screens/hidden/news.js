@@ -1,7 +1,7 @@
 // Work under way, and new bookmarks that were kept private. The overview shows this too.
 
 import { unhide } from "../../hiding/dialog.js";
-import { askHiding, Meter, toastOutcome } from "../../hiding/work.js";
+import { askHiding, endText, Meter, toastOutcome } from "../../hiding/work.js";
 import { html } from "../../lib/html.js";
 import { useLoad } from "../../lib/load.js";
 import { refresh } from "../../lib/state.js";
@@ -23,11 +23,12 @@ function UnderWay({ site }) {
   const waiting = html`
     <p>
       ${count(pending, "change")} of visibility still to be made. Tagveil carries on as soon as it can use the site.
+      ${endText(site.hiding.seconds_left)}
     </p>
   `;
   return html`
     <${Card}>
-      ${progress ? html`<${Meter} ...${progress} />` : waiting}
+      ${progress ? html`<${Meter} site=${site} ...${progress} />` : waiting}
       <${Button} onClick=${() => tell(site, "/stop", {})}>Stop<//>
     <//>
   `;
@@ -37,7 +38,7 @@ async function publish(site, entry) {
   const outcome = await askHiding(site, "/publish", { id: entry.id });
   await refresh();
   if (outcome.skipped.some((each) => each.changed)) await unhide(site, { urls: [entry.url] });
-  else toastOutcome("unhide", outcome);
+  else toastOutcome(site, "unhide", outcome);
 }
 
 // Saves that should have been made private, and could not be.

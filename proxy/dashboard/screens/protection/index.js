@@ -88,7 +88,8 @@ export function Protection({ site, status }) {
   return html`
     <${Form} class="stack" onSubmit=${apply} buttons=${bar}>
       <${ModeAndAudience} ...${shared} refusal=${refusal} />
-      ${!site.hiding.refusal && html`<${NewSaves} ...${shared} /> <${Comparison} ...${shared} />`}
+      ${!site.hiding.refusal && !site.hiding.takes_down && html`<${NewSaves} ...${shared} />`}
+      ${!site.hiding.refusal && html`<${Comparison} ...${shared} />`}
       ${!refusal && html`<${DecoySettings} ...${shared} />`}
     <//>
     <${Threshold} threshold=${status.threshold_bits} />

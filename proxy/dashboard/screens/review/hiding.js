@@ -2,6 +2,7 @@
 
 import { unhide } from "../../hiding/dialog.js";
 import { Outcome } from "../../hiding/outcome.js";
+import { wordsFor } from "../../hiding/wording.js";
 import { useChange, Working } from "../../hiding/work.js";
 import { go, siteLink } from "../../lib/address.js";
 import { callSite } from "../../lib/api.js";
@@ -20,7 +21,7 @@ const NO_PROMISE =
 function guardText(site, matter, hidden) {
   if (!hidden) return "It is not hidden on this site, and new saves are not checked for it.";
   if (site.unchecked) return null; // the notice says why
-  return matter.words && "From now on, a new save that is close to it is made private, and you are told.";
+  return matter.words && wordsFor(site).guard;
 }
 
 // This comes from Tagveil, so it holds after a reload.

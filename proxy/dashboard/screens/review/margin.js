@@ -2,6 +2,7 @@
 
 import { Checklist } from "../../hiding/checklist.js";
 import { NeedsLogin, passwordIn, PasswordOffer } from "../../hiding/logins.js";
+import { wordsFor } from "../../hiding/wording.js";
 import { askHiding, urlsOf } from "../../hiding/work.js";
 import { callSite } from "../../lib/api.js";
 import { html, useRef, useState } from "../../lib/html.js";
@@ -88,6 +89,7 @@ export function Margin({ site, model, matter, matters, hidden, hide }) {
     await hide({ urls: urlsOf(chosen), matters: ids, password: passwordIn(values) }, [...spared]);
   }
 
+  const unwarned = site.hiding.takes_down && !told.data; // of what taking down costs
   const bar = html`
     <div class="bar-below">
       <span
@@ -96,8 +98,8 @@ export function Margin({ site, model, matter, matters, hidden, hide }) {
       >
       <div class="buttons">
         <a class="button" href=${reviewLink(site, matter)}>Tick more</a>
-        <button class="primary" disabled=${Boolean(told.data?.cannot) || (!total && !matter.words)}>
-          ${total || !matter.words ? `Make ${count(total, "bookmark")} private` : "Check new saves only"}
+        <button class="primary" disabled=${unwarned || Boolean(told.data?.cannot) || (!total && !matter.words)}>
+          ${total || !matter.words ? wordsFor(site).hide.button(total) : "Check new saves only"}
         </button>
       </div>
     </div>
