@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 from proxy.sites.vault import Vault
 from tests.support.bluesky import Person
 from tests.support.browsers import link_to
+from tests.support.hiding import Hiding
+from tests.support.shaarli_server import wait_until
 
 
 def press(within, name):
@@ -44,6 +46,7 @@ def test_an_account_is_added_and_a_post_taken_down_and_put_back(page, proxy, blu
     press(page, "Remove…")
     press(dialog, "Remove")
     expect(dialog).to_contain_text("Erase the only copy of 1 post?")
+    press(dialog, "Erase for good")  # which does nothing until the box is ticked
     press(dialog, "Cancel")
 
     page.get_by_role("link", name="Hidden").click()
@@ -51,3 +54,12 @@ def test_an_account_is_added_and_a_post_taken_down_and_put_back(page, proxy, blu
     press(dialog, "Put back 1 post")
     expect(dialog).to_contain_text("1 post put back")
     assert (me.posts(), me.media()) == before
+
+    press(dialog, "Done")
+    Hiding(proxy, "bluesky").hide(all=True)
+    page.get_by_role("link", name="Settings").click()
+    press(page, "Remove…")
+    press(dialog, "Remove")
+    dialog.get_by_label("I understand").check()
+    press(dialog, "Erase for good")
+    wait_until(lambda: not vault.folder.exists())

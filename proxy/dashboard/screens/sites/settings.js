@@ -5,11 +5,11 @@ import { call, callSite } from "../../lib/api.js";
 import { html } from "../../lib/html.js";
 import { useLoad } from "../../lib/load.js";
 import { refresh } from "../../lib/state.js";
-import { command, count, splitAtCommas } from "../../lib/words.js";
+import { count, splitAtCommas } from "../../lib/words.js";
 import { Button, Form } from "../../parts/actions.js";
-import { Card, Notice } from "../../parts/basics.js";
-import { confirm } from "../../parts/dialog.js";
-import { Input } from "../../parts/fields.js";
+import { Card, Notice, Points } from "../../parts/basics.js";
+import { confirm, openDialog, Question } from "../../parts/dialog.js";
+import { Input, Tick } from "../../parts/fields.js";
 import { toast } from "../../parts/toast.js";
 import { maybeOnSite } from "../decoys/states.js";
 import { AddressForm, TokenForm } from "./forms.js";
@@ -99,16 +99,28 @@ function WatchWords() {
   return html`<${Card} title="Watch-words"><${Notice} text=${error} /> ${form}<//>`;
 }
 
-const mayEraseVault = (site, { posts, folder }) =>
-  confirm({
-    title: `Erase the only copy of ${count(posts, "post")}?`,
-    points: [
-      `Tagveil took ${posts === 1 ? "it" : "them"} down from ${site.label}. Only its vault, in ${folder}, can put a post back.`,
-      `To keep them, cancel, and put them back under Hidden or run ${command(`decoys export ${site.name} FILE`)}.`,
-    ],
-    yes: "Erase them for good",
-    tone: "danger",
+// The box must be ticked, since a double click on the dialog before could land on this one's button.
+function mayEraseVault(site, { posts, folder }) {
+  const points = [
+    `What Tagveil took down from ${site.label} is only in its vault, ${folder}.`,
+    "To keep it, cancel and go to Hidden. There you can put it back, or back the vault up.",
+  ];
+  return openDialog((close) => {
+    const buttons = html`
+      <div class="buttons">
+        <button type="button" onClick=${() => close(false)}>Cancel</button>
+        <button class="danger">Erase for good</button>
+      </div>
+    `;
+    return html`
+      <${Form} onSubmit=${() => close(true)} buttons=${buttons}>
+        <${Question}>Erase the only copy of ${count(posts, "post")}?<//>
+        <${Points} texts=${points} />
+        <${Tick} name="agreed" required>I understand that nothing in it can be put back afterwards<//>
+      <//>
+    `;
   });
+}
 
 function Removal({ site }) {
   async function remove() {
