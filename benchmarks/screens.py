@@ -1,4 +1,7 @@
-"""How long each dashboard screen takes to draw. Run as `python -m benchmarks.screens [BOOKMARKS]`."""
+"""How long each dashboard screen takes to draw. Run as `python -m benchmarks.screens [BOOKMARKS]`.
+
+As in `benchmarks.review`, each bookmark is given a random vector, to spare the model minutes of reading.
+"""
 
 import statistics
 import sys
@@ -6,6 +9,7 @@ import time
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.review import give_vectors
 from benchmarks.rig import rig, start_import
 from tests.support.browsers import CHROMIUM_FLAGS, link_to, program
 
@@ -56,7 +60,10 @@ def screen_seconds(proxy, rounds=5):
 def main(bookmarks=50_000):
     with rig() as site:
         proxy = site.start()
+        proxy.stop()
         assert start_import(site, proxy, int(bookmarks)).wait() == 0
+        give_vectors(proxy.home.database)
+        proxy.start()
         while proxy.status()["findings"]["unscanned"]:
             time.sleep(2)
         for name, seconds in screen_seconds(proxy).items():

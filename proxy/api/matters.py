@@ -33,16 +33,20 @@ class Matter(Words):
     sites: dict[str, OnSite]
 
 
-def _listed(tx: Transaction, engine: Engine) -> list[Matter]:
+def _listed(tx: Transaction, engine: Engine, *, unnamed: bool = False) -> list[Matter]:
     own = [name for name, site in engine.services.settings.sites.items() if site.own]
     by_site = {name: {each.id: each for each in matters.progress(replace(tx, site=name))} for name in own}
     return [
         Matter(
             id=matter.id,
             words=matter.words,
-            sites={name: OnSite.model_validate(found[matter.id]) for name, found in by_site.items()},
+            sites={
+                name: OnSite.model_validate(found[matter.id])
+                for name, found in by_site.items()
+                if matter.id in found
+            },
         )
-        for matter in matters.named(tx)
+        for matter in ([*matters.named(tx), matters.UNNAMED] if unnamed else matters.named(tx))
     ]
 
 
@@ -61,8 +65,9 @@ async def _run[T](engine: Engine, job: Callable[[Transaction], T], *, write: boo
 
 
 @router.get("")
-async def list_matters(engine: TheEngine) -> list[Matter]:
-    return await _run(engine, lambda tx: _listed(tx, engine), write=False)
+async def list_matters(engine: TheEngine, unnamed: bool = False) -> list[Matter]:
+    """`unnamed` adds the review that has no matter, with the sites on which it has been begun."""
+    return await _run(engine, lambda tx: _listed(tx, engine, unnamed=unnamed), write=False)
 
 
 @router.post("")

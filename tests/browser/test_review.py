@@ -5,6 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from profiles.meaning.files import ModelState
+from proxy.store import gists
 from tests.support import invented
 from tests.support.browsers import link_to
 from tests.support.shaarli_server import API_SECRET, LOGIN, PASSWORD, ShaarliUser, wait_until
@@ -72,6 +74,7 @@ def test_a_matter_is_typed_reviewed_hidden_kept_hidden_and_put_back(page, chromi
     expect(listed).to_have_count(len(CLUES) + len(invented.EVERYDAY) // 10)
     *wanted, spared = listed.all_inner_texts()
     page.get_by_role("checkbox", name=spared).uncheck()
+    expect(page.get_by_text(f"will then see {len(before) - len(wanted)} of {len(before)}")).to_be_visible()
     page.reload()
     assert shaarli.bookmarks() == before
     page.get_by_role("button", name=f"Make {len(wanted)} bookmarks private").dblclick()
@@ -113,6 +116,7 @@ def test_a_hurried_review_on_a_phone_loses_no_tick(page, proxy, shaarli, before)
     page.goto(link_to(proxy, "&view=review"))
     page.get_by_role("link", name="your most personal bookmarks").click()
     first = on_show(page)
+    expect(page.get_by_role("button", name="None of these")).not_to_be_in_viewport()  # nor is the tenth
     page.get_by_text(first[2]).click()
     page.reload()
     expect(ticked(page)).to_have_text([first[2]])
@@ -127,6 +131,10 @@ def test_a_hurried_review_on_a_phone_loses_no_tick(page, proxy, shaarli, before)
     assert on_show(page) == first
 
     press(page, "Finish")
+    expect(page.get_by_role("slider")).to_be_visible()
+    page.get_by_role("link", name="Overview").click()
+    page.get_by_role("link", name="Finish the review").click()
+    page.get_by_role("link", name="Hide…").click()
     expect(page.locator(".checklist b").first).to_have_text(first[2])
     assert proxy.api("GET", "/sites/links/review/0")["unrelated"] == []  # nobody said so
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -136,6 +144,17 @@ def test_a_hurried_review_on_a_phone_loses_no_tick(page, proxy, shaarli, before)
     press(page, "Undo")
     expect(page.get_by_role("heading", name="1 bookmark is now public")).to_be_visible()
     assert shaarli.bookmarks() == before
+
+
+def test_a_review_waits_for_the_model_in_sight_and_then_begins(page, proxy, before, monkeypatch):
+    page.goto(link_to(proxy, "&view=review"))
+    with monkeypatch.context() as patch:
+        halfway = ModelState("downloading", 60, 120, "The language model is downloading.")
+        patch.setattr(proxy.engine.services.embedder.files, "state", lambda: halfway)
+        patch.setattr(gists, "count_unread", lambda *_: len(before))
+        page.get_by_role("link", name="your most personal bookmarks").click()
+        expect(page.get_by_role("progressbar", name="is downloading")).to_have_js_property("position", 0.5)
+    assert len(on_show(page)) == 10
 
 
 def test_all_but_some_tags_are_hidden_beside_the_list_of_what_visitors_see(page, proxy, shaarli, before):

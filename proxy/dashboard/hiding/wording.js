@@ -28,7 +28,7 @@ const BOOKMARKS = {
   meaning:
     "Hiding makes a bookmark private, by the site's own setting. Visitors no longer see it. You do, and so does whoever runs the site.",
   afterwards: "You still see them when you are logged in, and so does whoever runs the site.",
-  guard: "From now on, a new save that is close to it is made private, and you are told.",
+  guard: "From now on, a new save that is close to it is made private, and you are told. That check misses some.",
 };
 
 const POSTS = {

@@ -42,6 +42,7 @@ const More = ({ left, onClick }) =>
 // Draws the first of a long list, and the rest on request. `fetchMore` brings some of the `unfetched` into `items`.
 export function Paged({ items, draw, size = 25, kind = "log", unfetched = 0, fetchMore }) {
   const [limit, setLimit] = useState(size);
+  if (!items.length) return null;
   const shown = items.slice(0, limit);
 
   function more() {

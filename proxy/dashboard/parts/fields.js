@@ -8,10 +8,12 @@ export const Field = ({ label, hint, children }) => html`
 // A labelled input for text that no browser should correct or remember. `focused` takes the keyboard as it appears.
 export function Input({ label, hint, focused, ...attributes }) {
   const input = useRef();
+  // Browsers ignore "off" for a password, and would fill in one site's API token where it goes to another.
+  const autocomplete = attributes.type === "password" ? "new-password" : "off";
   useLayoutEffect(() => void (focused && input.current.focus()), []);
   return html`
     <${Field} label=${label} hint=${hint}>
-      <input ref=${input} autocapitalize="off" autocomplete="off" spellcheck=${false} ...${attributes} />
+      <input ref=${input} autocapitalize="off" autocomplete=${autocomplete} spellcheck=${false} ...${attributes} />
     <//>
   `;
 }

@@ -5,15 +5,20 @@ import { html } from "../../lib/html.js";
 import { useLoad } from "../../lib/load.js";
 import { Notice } from "../../parts/basics.js";
 import { Hiding } from "./hiding.js";
-import { Matters, NO_MATTER } from "./matters.js";
+import { Matters } from "./matters.js";
 
 import { Rounds } from "./rounds.js";
 
 export function Review({ site, status, address }) {
   const id = address.matter === undefined ? null : Number(address.matter);
-  const { data: matters, error, current, reload } = useLoad(() => call("GET", "/matters"), [site.revision, id]);
+  const {
+    data: matters,
+    error,
+    current,
+    reload,
+  } = useLoad(() => call("GET", "/matters?unnamed=true"), [site.revision, id]);
   if (!matters) return html`<${Notice} text=${error} />`;
-  const matter = id === NO_MATTER.id ? NO_MATTER : matters.find((each) => each.id === id);
+  const matter = matters.find((each) => each.id === id);
   if (!matter && id !== null && !current) return null; // it has only just been added
   if (!matter) return html`<${Matters} site=${site} matters=${matters} reload=${reload} />`;
   const screen = ["margin", "done"].includes(address.step) ? Hiding : Rounds;

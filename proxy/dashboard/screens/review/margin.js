@@ -13,19 +13,20 @@ import { Notice, Points } from "../../parts/basics.js";
 import { LeftAlone, Paged, Row } from "../../parts/bookmarks.js";
 import { Chips } from "../../parts/fields.js";
 import { markOf, useDraft } from "./drafts.js";
-import { reviewLink } from "./matters.js";
+
+import { labelOf } from "./matters.js";
 import { Reading } from "./reading.js";
 
 const MOST_PER_CENT = 40;
 const FETCHED = 200; // of a margin that may hold thousands
 
 function Slider({ share, size, rest, notice, setShare }) {
-  const cost = size
-    ? `Also hides the ${count(size, "likeliest other bookmark")}, unread. Most will be harmless, and visitors lose those too.`
-    : "Only what you ticked is hidden. Some clues are nearly always missed.";
   return html`
     <div class="slider">
-      <label for="margin"><b>Margin: ${percent(share)}</b> of your ${count(rest, "other public bookmark")}</label>
+      <label for="margin"
+        ><b>Margin: ${count(size, "more bookmark")}</b
+        ><small>${percent(share)} of the ${figure(rest)} public ones that you did not tick</small></label
+      >
       <input
         id="margin"
         type="range"
@@ -35,8 +36,7 @@ function Slider({ share, size, rest, notice, setShare }) {
         onInput=${(event) => setShare(event.target.value / 100)}
       />
     </div>
-    <p>${cost}</p>
-    <${Notice} text=${notice} tone="mild" />
+    <${Notice} text=${size && notice} tone="mild" />
   `;
 }
 
@@ -58,6 +58,7 @@ export function Margin({ site, model, matter, matters, hidden, hide }) {
   if (!hidden) visible.current = site.bookmarks;
   const ask = () => callSite(site, "POST", "/margin", { matters: ids, share: MOST_PER_CENT / 100, limit });
   const { data: lists, error } = useLoad(ask, [ids, limit, visible.current]);
+  const { data: seen } = useLoad(() => callSite(site, "GET", "/visible?limit=1"), [visible.current]);
   const share = draft.share ?? lists?.default_share;
   const choice = { matters: ids, margin: share };
   const preview = () => (lists && !site.hiding.refusal ? askHiding(site, "/preview", choice) : Promise.resolve(null));
@@ -69,7 +70,7 @@ export function Margin({ site, model, matter, matters, hidden, hide }) {
   const size = Math.min(Math.floor(share * lists.rest + 1e-9), lists.most);
   const margin = lists.margin.slice(0, size); // some may be hidden already
   const unfetched = size - margin.length;
-  const isSpared = (bookmark) => draft.spared.includes(markOf(bookmark));
+  const isSpared = (bookmark) => draft.spared.length > 0 && draft.spared.includes(markOf(bookmark));
   const bookmarks = [
     ...lists.about.map((each) => ({ ...each, why: null, note: "You ticked it" })),
     ...margin.filter((each) => each.public).map((each) => ({ ...each, note: "Margin" })),
@@ -90,14 +91,12 @@ export function Margin({ site, model, matter, matters, hidden, hide }) {
   }
 
   const unwarned = site.hiding.takes_down && !told.data; // of what taking down costs
+  const left =
+    seen?.total >= total && html`Visitors will then see <b>${figure(seen.total - total)} of ${figure(seen.total)}</b>.`;
   const bar = html`
     <div class="bar-below">
-      <span
-        >Visitors will then see <b>${figure(site.bookmarks - total)} of ${figure(site.bookmarks)}</b>. You can undo
-        it.</span
-      >
+      <span>${left}</span>
       <div class="buttons">
-        <a class="button" href=${reviewLink(site, matter)}>Tick more</a>
         <button class="primary" disabled=${unwarned || Boolean(told.data?.cannot) || (!total && !matter.words)}>
           ${total || !matter.words ? wordsFor(site).hide.button(total) : "Check new saves only"}
         </button>
@@ -109,7 +108,7 @@ export function Margin({ site, model, matter, matters, hidden, hide }) {
     ${told.data?.cannot && html`<${NeedsLogin} site=${site} reason=${told.data.cannot} done=${told.reload} />`}
     <${Form} hidden=${hidden} onSubmit=${agree} buttons=${bar}>
       <div class="list-and-notes margin">
-        <div class="notes">
+        <div class="region size">
           <${Slider}
             share=${share}
             size=${size}
@@ -117,11 +116,6 @@ export function Margin({ site, model, matter, matters, hidden, hide }) {
             notice=${lists.notice}
             setShare=${(next) => setDraft({ share: next })}
           />
-          ${others.length > 0 && html`<${Chips} title="Hide with it" options=${others.map(({ id, words }) => [id, words])} chosen=${along} onChange=${setAlong} />`}
-          <${PasswordOffer} text=${told.data?.offer_password} />
-          <${Notice} text=${told.error} />
-          <${Points} texts=${(told.data?.notices ?? []).filter((text) => text !== lists.notice)} />
-          <${LeftAlone} skipped=${told.data?.skipped ?? []} />
         </div>
         <${Checklist}
           bookmarks=${bookmarks}
@@ -130,6 +124,13 @@ export function Margin({ site, model, matter, matters, hidden, hide }) {
           unfetched=${unfetched}
           fetchMore=${() => setLimit(2 * limit)}
         />
+        <div class="notes">
+          ${others.length > 0 && html`<${Chips} title="Hide with it" options=${others.map((each) => [each.id, labelOf(each)])} chosen=${along} onChange=${setAlong} />`}
+          <${PasswordOffer} text=${told.data?.offer_password} />
+          <${Notice} text=${told.error} />
+          <${Points} texts=${(told.data?.notices ?? []).filter((text) => text !== lists.notice)} />
+          <${LeftAlone} skipped=${told.data?.skipped ?? []} />
+        </div>
       </div>
     <//>
   `;

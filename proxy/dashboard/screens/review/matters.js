@@ -12,7 +12,9 @@ import { Input } from "../../parts/fields.js";
 import { dropDrafts } from "./drafts.js";
 
 // The review of the most personal bookmarks, which needs no words.
-export const NO_MATTER = { id: 0, words: null, sites: {} };
+const NO_MATTER = { id: 0 };
+
+export const labelOf = (matter) => matter.words || "Your most personal bookmarks";
 
 export const reviewLink = (site, matter, step) =>
   siteLink(site, "review", { matter: matter.id, ...(step && { step }) });
@@ -25,7 +27,7 @@ export function MatterForm({ site, focused }) {
       <${Input}
         name="words"
         label="What do you want to keep private?"
-        placeholder="my diabetes"
+        placeholder="Such as: my diabetes"
         maxlength="200"
         dir="auto"
         focused=${focused}
@@ -34,7 +36,7 @@ export function MatterForm({ site, focused }) {
     <//>
     <p class="quiet">
       One thing at a time, in your own words and language: “that I am looking for a new job”, “where I live: Leeds”. The
-      words stay on this computer. Nothing in mind?
+      words are never sent to your site. Nothing in mind?
       <a href=${reviewLink(site, NO_MATTER)}>Go through your most personal bookmarks</a>.
     </p>
   `;
@@ -66,18 +68,19 @@ function Matter({ site, matter, reload }) {
   return html`
     <li>
       <div>
-        <a href=${reviewLink(site, matter)} dir="auto">${matter.words}</a>
+        <a href=${reviewLink(site, matter)} dir="auto">${labelOf(matter)}</a>
         <small>${text} <b class="bad">${warning}</b></small>
       </div>
       <div class="buttons">
-        <${Button} aria-label="Remove ${matter.words}" onClick=${remove}>Remove…<//>
+        ${matter.id !== NO_MATTER.id && html`<${Button} aria-label="Remove ${matter.words}" onClick=${remove}>Remove…<//>`}
         <a class=${warning ? "button primary" : "button"} href=${reviewLink(site, matter, step)}>${label}</a>
       </div>
     </li>
   `;
 }
 
-export function Matters({ site, matters, reload }) {
+export function Matters({ site, matters: all, reload }) {
+  const matters = all.filter((matter) => matter.id !== NO_MATTER.id || matter.sites[site.name]);
   const row = (matter) => html`<${Matter} key=${matter.id} site=${site} matter=${matter} reload=${reload} />`;
   return html`
     <${Card}>

@@ -72,8 +72,8 @@ export function Rounds({ site, status, matter }) {
   const bar = html`
     <div class="bar-below">
       <span role="status">
-        <b>${figure(round.about.length + here)} ticked</b>, ${figure(round.looked)} looked at.
-        <span class=${enough ? "good" : "quiet"}>${round.advice}</span>
+        <b>${figure(round.about.length + here)} ticked</b>${round.looked > 0 && `, ${figure(round.looked)} looked at`}.
+        ${round.looked > 0 || enough ? html`<span class=${enough ? "good" : "quiet"}>${round.advice}</span>` : null}
       </span>
       <div class="buttons">
         ${draft.rounds.length > 0 && html`<${Button} onClick=${back}>Back<//>`}
@@ -85,7 +85,9 @@ export function Rounds({ site, status, matter }) {
   const ten = html`
     <${Form} onSubmit=${next} buttons=${bar}>
       <div class="spread">
-        <p class="quiet">Tick any that could let a stranger guess, even indirectly. The rest stay public.</p>
+        <p class="quiet">
+          Tick any that could let a stranger guess, even indirectly. Those that you pass over stay public.
+        </p>
         <${Keys} />
       </div>
       ${round.next.length > 0 && html`<${Ten} bookmarks=${round.next} ticked=${ticked} tick=${tick} back=${back} />`}

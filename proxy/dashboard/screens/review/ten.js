@@ -37,8 +37,10 @@ export function Ten({ bookmarks, ticked, tick, back }) {
   });
   useLayoutEffect(() => {
     boxes()[0]?.focus({ preventScroll: true });
+    // As much of the ten as there is room for.
     const card = list.current.closest(".card");
-    if (card.getBoundingClientRect().top < 0) card.scrollIntoView();
+    const [{ top }, { bottom }] = [card.getBoundingClientRect(), list.current.getBoundingClientRect()];
+    if (top < 0 || bottom > innerHeight) card.scrollIntoView();
   }, [bookmarks[0]?.url]);
 
   const row = (bookmark, place) => html`
