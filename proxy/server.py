@@ -23,6 +23,7 @@ from proxy.engine.engine import Engine
 from proxy.live.services import Services
 from proxy.problems import Problems
 from proxy.traffic.addon import Addon
+from proxy.traffic.hooks import FixedAddons
 from proxy.traffic.interception import LOOPBACK, Interception
 
 _TALKATIVE = (
@@ -136,6 +137,7 @@ async def serve(home: Home, **engine_options: Any) -> AsyncIterator[Engine]:
         # Only the addons that a plain proxy needs, and no options but ours.
         mitm = master.Master(options.Options(listen_host=LOOPBACK, listen_port=port, confdir=str(home.ca)))
         servers, interception = proxyserver.Proxyserver(), Interception(home)
+        mitm.addons = FixedAddons(mitm)
         mitm.addons.add(
             core.Core(),
             block.Block(),

@@ -51,7 +51,7 @@ def imitate(login: Login, flow: http.HTTPFlow) -> None:
     if has_body in login.examples and "text/html" not in request.headers.get("accept", ""):
         return  # a browser's page loads are a better model than its scripts' requests
     # The body and path are left behind: those of a login form hold the password.
-    example = http.Request.make("GET", login.base)
+    example = login.examples.get(has_body) or http.Request.make("GET", login.base)  # slow to make
     example.headers, example.http_version = request.headers.copy(), request.http_version
     login.examples[has_body] = example
 

@@ -1,5 +1,6 @@
 """`tagveil run`."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -31,4 +32,9 @@ def run(
             await until_stopped()
 
     show_log(verbose)
-    asyncio.run(main())
+    if sys.platform == "win32":
+        asyncio.run(main())
+    else:
+        import uvloop  # it makes every request cheaper, tunnelled ones too
+
+        uvloop.run(main())
