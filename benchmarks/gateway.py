@@ -11,7 +11,9 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlencode
@@ -148,6 +150,11 @@ def oversize_stranger(port, megabytes=300):
         sender.join()
 
 
+def _browse(visitor, pages):
+    for _ in range(pages):
+        visitor.visit(f"/?page={next(_numbers)}")
+
+
 def soak(requests=100_000):
     with rig() as site:
         client, process = Client(site.public["Tagveil"]), psutil.Process(site.proxy.process.pid)
@@ -168,10 +175,13 @@ def soak(requests=100_000):
                 times["beside an oversize one"] += saves()
         for label, each in times.items():
             print(f"the owner's save, {label}: {1000 * statistics.median(each):.1f} ms", flush=True)
-        for done in range(requests + 1):
-            if done % (requests // 5) == 0:
-                print(f"after {done:,} requests: {memory()}", flush=True)
-            client.visit(f"/?page={done}")
+        print(f"at first: {memory()}", flush=True)
+        visitors = [Client(site.public["Tagveil"]) for _ in range(20)]
+        with ThreadPoolExecutor(len(visitors)) as pool:
+            for part in range(1, 6):
+                list(pool.map(partial(_browse, pages=requests // 5 // len(visitors)), visitors))
+                print(f"after {part * requests // 5:,} requests: {memory()}", flush=True)
+        client = Client(site.public["Tagveil"])  # nginx has closed the idle one
         download, readings = threading.Thread(target=client.visit, args=("/download/1024",)), []
         download.start()
         while download.is_alive():

@@ -18,6 +18,10 @@ def announce(engine: Engine) -> None:
     warn(f"Settings: {services.home.config}")
     for name, site in services.settings.sites.items():
         warn(f"  {name}: {site.mode}, {site.url}")
+        if engine.sites[name].live.gateway.opened_at:
+            warn(
+                f"    Its gateway is listening on 127.0.0.1:{site.gateway_port}, in front of {site.gateway_to}."
+            )
     if not services.settings.sites:
         warn("No sites yet. Add one in the dashboard, or with `tagveil site add`.")
     if "JOURNAL_STREAM" in os.environ and not sys.stderr.isatty():  # other people may read the journal

@@ -56,15 +56,22 @@ class _Handler(server.LiveConnectionHandler):
         self.busy = False
 
     async def handle_hook(self, hook: commands.StartHook) -> None:
+        try:
+            await self._pass_on(hook)
+        except Exception as error:  # or the request would wait for ever
+            self._port.report(error)
+        if isinstance(hook, layers.HttpResponseHook | layers.HttpErrorHook):
+            self.busy = False
+
+    async def _pass_on(self, hook: commands.StartHook) -> None:
         if isinstance(hook, layers.HttpRequestHeadersHook):
             self.busy = True
             async with self._undecided:
                 await self._port.requestheaders(hook.flow)
-        elif isinstance(hook, layers.HttpResponseHook | layers.HttpErrorHook):
-            self.busy = False
-        handle = getattr(self._port.addon, hook.name) if hook.name in _PASSED_ON else None
-        if handle and (pending := handle(*hook.args())):
-            await pending
+        elif hook.name in _PASSED_ON:
+            pending = getattr(self._port.addon, hook.name)(*hook.args())
+            if pending is not None:
+                await pending
 
     async def drain_writers(self) -> None:
         """Called before each read. While a hook waits, mitmproxy would pile the body up in memory."""
@@ -90,6 +97,9 @@ class Listener:
     def _site_for(self, request: http.Request) -> LiveSite | None:
         live = self._live
         return live if live.settings.mode != "off" and live.site.base_of(request) else None
+
+    def report(self, error: Exception) -> None:
+        self._live.health.report("passing a request on", error, passing=True)
 
     async def open(self) -> None:
         port = self.settings.gateway_port

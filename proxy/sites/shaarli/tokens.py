@@ -7,7 +7,7 @@ import time
 from email.utils import parsedate_to_datetime
 
 from profiles.errors import TagveilError
-from proxy.errors import LoggedOutError, SiteError
+from proxy.errors import MALFORMED, LoggedOutError, SiteError
 from proxy.sites.client import Client, Login
 
 _LIFETIME = 530  # Shaarli allows 540 seconds from the token's own time of issue
@@ -27,7 +27,7 @@ class SecretRefusedError(LoggedOutError):
 def borrowed(base: str, header: str) -> Login | None:
     try:
         issued = float(json.loads(base64.urlsafe_b64decode(header.split(".")[1] + "=="))["iat"])
-    except (IndexError, KeyError, TypeError, ValueError):
+    except MALFORMED:
         return None
     return Login("token", base, header, {"authorization": [header]}, expires_at=issued + _LIFETIME)
 

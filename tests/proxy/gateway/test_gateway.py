@@ -11,6 +11,7 @@ from tests.support.gateway import behind_gateway, files_of
 from tests.support.helpers import tagveil
 from tests.support.hiding import DIAGNOSIS, Hiding
 from tests.support.proxy_harness import ApiError
+from tests.support.shaarli_scene import narrow_tags
 from tests.support.shaarli_server import ShaarliUser, free_port, wait_until
 
 CLINIC, RACE = "https://example.org/clinic", "https://example.org/race"
@@ -69,6 +70,33 @@ def test_the_owners_session_tells_whose_a_form_is_and_is_never_written_with(scen
     assert held(scene) == [(CLINIC, True), (RACE, True)]
     assert not any("cookie" in each.headers for each in scene.front.arrivals)
     assert [each.given for each in scene.proxy.engine.sites["links"].live.connection.held_logins()] == [True]
+
+
+def test_decoys_are_folded_and_withdrawn_for_the_owner_and_for_nobody_else(scene):
+    def decoys():
+        return [url for url, _ in held(scene) if "example.org" not in url]
+
+    scene.user.log_in()
+    for number in range(6):
+        scene.user.save(f"{RACE}/{number}", narrow_tags(number), f"Race {number}")
+    scene.proxy.set_site(mode="forge", audience="public", rate=0.3)
+    assert scene.proxy.send()["done"]
+    scene.proxy.set_site(mode="watch")
+    posted, served = decoys(), []
+
+    def record(arrival, forward):
+        served.append(reply := forward())
+        return reply
+
+    scene.front.interfere = record
+    posing = {"Cookie": f"shaarli=guess; shaarli_staySignedIn={'a' * 40}", "Accept-Encoding": "identity"}
+    assert scene.visitor.get("/", headers=posing).content in [body for _, _, body in served]
+    page = scene.user.http.get("/", headers={"Accept-Encoding": "identity"})
+    assert page.content not in [body for _, _, body in served]
+    scene.visitor.get("/admin/shaare", params={"post": posted[0]}, headers=posing)
+    assert decoys() == posted
+    scene.user.http.get("/admin/shaare", params={"post": posted[0]})
+    assert decoys() == posted[1:]
 
 
 def test_a_browser_that_uses_the_proxy_as_well_counts_once(scene):
