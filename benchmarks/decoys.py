@@ -163,7 +163,7 @@ async def promise(histories):
     outcomes = []
     for name, posts in histories.items():
         print(name)
-        async with installation(posts[-1000:]) as (engine, site):
+        async with installation(posts[-400:]) as (engine, site):
             settings = engine.services.settings
             bits = (await site.live.store.read(partial(standing, settings=settings))).actual_bits
             threshold = round(0.7 * bits, 2)  # so that every history needs a cure

@@ -4,15 +4,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Container, Sequence
-from functools import cache
 from itertools import combinations
 from statistics import fmean
 
 import numpy as np
-import py3langid
 from numpy.typing import NDArray
 
 from forgery.account import host_of
+from forgery.languages import language_of
 from forgery.supply.meanings import Meanings
 from forgery.timing import DAY, HOUR
 from lab.folksonomy import Folksonomy
@@ -205,15 +204,9 @@ def _addresses(posts: Sequence[Post]) -> Table:
 
 
 def _languages(posts: Sequence[Post]) -> Table:
-    """By another detector than Tagveil's own, which would share its mistakes."""
-    codes = [_language_of(post.title) for post in posts]
+    codes = [language_of(post.title) for post in posts]
     uses = Counter(codes)
     return np.array([[uses[code] / len(codes), code == "en"] for code in codes])
-
-
-@cache
-def _language_of(title: str) -> str:
-    return str(py3langid.classify(title)[0])
 
 
 def _recurrence(keys: Sequence[tuple[str, ...]]) -> Table:

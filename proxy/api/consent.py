@@ -5,7 +5,7 @@ from functools import partial
 
 from forgery import hiding
 from forgery.account import RECENT_POSTS
-from forgery.languages import SUPPORTED, name_of, shares_of
+from forgery.languages import NAMES, SUPPORTED, shares_of
 from forgery.plan import Outlook
 from profiles.phrases import counted, listed, span
 from proxy.api.messages import Message
@@ -146,7 +146,7 @@ def _languages(tx: Transaction, site: SiteSettings, ahead: Outlook) -> list[str]
     own = shares_of(post.title for post in posts if post.tag_keys and post.visible_to(site.policy.audience))
     notices = []
     for code, share in own.items() if ahead.decoys else ():
-        made, name = ahead.languages.get(code, 0) / ahead.decoys, name_of(code)
+        made, name = ahead.languages.get(code, 0) / ahead.decoys, NAMES[code]
         if made < share - _LANGUAGE_GAP:
             cause = "the feeds have too few" if code in SUPPORTED else "Tagveil cannot check pages in it"
             notices.append(
