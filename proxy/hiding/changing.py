@@ -15,7 +15,7 @@ from proxy.live.overlaps import Trace
 from proxy.live.site import LiveSite
 from proxy.sites import KINDS
 from proxy.sites.base import DeclinedError
-from proxy.sites.hiding import Hider
+from proxy.sites.hiding import USE_BROWSER, Hider
 from proxy.store import bookmarks, journal, ledger
 from proxy.store.database import Transaction
 from proxy.store.journal import Entry
@@ -108,6 +108,8 @@ class Change(envelope.Write):
         return bool(self._due)
 
     def _as_it_was(self, entry: Entry, why: str) -> Entry:
+        if self.live.settings.gateway_port:  # where no browser's login is borrowed
+            why = why.replace(USE_BROWSER, "Change it on the site yourself.")
         return replace(entry, state="hidden" if self.public else "skipped", detail=why)
 
     async def record_intent(self) -> bool:

@@ -9,6 +9,8 @@ from proxy.events import Bookmark
 from proxy.sites.base import Part, Site
 from proxy.sites.client import Client, Login
 
+USE_BROWSER = "Log in to the site in a browser that uses Tagveil, and try again."
+
 
 class AllowanceError(RateLimitError):
     """From a hider that stops short of the site's limit by itself. The work carries on after `seconds`."""

@@ -7,7 +7,7 @@ from profiles.posts import tag_key
 from proxy.errors import UnexpectedReplyError
 from proxy.events import Bookmark
 from proxy.sites.client import Client
-from proxy.sites.hiding import Hider
+from proxy.sites.hiding import USE_BROWSER, Hider
 from proxy.sites.linkding import Linkding, api
 from proxy.sites.parsing import ACCEPT_JSON, get_json
 
@@ -57,10 +57,7 @@ class LinkdingHider(Hider[Linkding]):
             ruled = await api.auto_tags(client, found.post.url)
         if set(map(tag_key, ruled)) <= set(found.post.tag_keys):
             return None
-        return (
-            "Through its API, linkding would add tags to it by your auto-tagging rules. "
-            "Log in to linkding in a browser that uses Tagveil, and try again."
-        )
+        return f"Through its API, linkding would add tags to it by your auto-tagging rules. {USE_BROWSER}"
 
     async def change(
         self, client: Client, found: Sequence[Bookmark], *, public: bool

@@ -13,7 +13,7 @@ from proxy.errors import OutsideChangeError, UnexpectedReplyError
 from proxy.events import Bookmark
 from proxy.sites.base import DeclinedError
 from proxy.sites.client import Client, Login
-from proxy.sites.hiding import Hider, TakesPassword
+from proxy.sites.hiding import USE_BROWSER, Hider, TakesPassword
 from proxy.sites.parsing import answer, as_list
 from proxy.sites.shaarli import Shaarli, api, feed, login_form, permalinks
 
@@ -30,7 +30,6 @@ _PLAIN_URL = re.compile(
     re.DOTALL,
 )
 _NOTE_LINK = re.compile(r"/shaare/|/\?")
-_USE_BROWSER = "Log in to Shaarli in a browser that uses Tagveil, and try again."
 
 
 class _Links(dict[str | None, dict[str, Any]]):
@@ -117,7 +116,7 @@ class ShaarliHider(Hider[Shaarli], TakesPassword):
     async def obstacle(self, client: Client, found: Bookmark, *, public: bool) -> str | None:
         if client.login.kind == "token":
             harm = self._harm_of_put(client.memo(_Links)[found.id])
-            return harm and f"Shaarli's API would {harm}. {_USE_BROWSER}"
+            return harm and f"Shaarli's API would {harm}. {USE_BROWSER}"
         separator = self.site.forms.separator or " "
         if any(
             separator in tag for tag in found.post.tags
@@ -170,7 +169,7 @@ class ShaarliHider(Hider[Shaarli], TakesPassword):
         reply = await api.write(client, "PUT", f"{api.LINKS}/{bookmark.id}", whole | {"private": not public})
         if reply.status_code == 409:
             raise DeclinedError(
-                f"You have this address twice, and Shaarli's API changes only one copy. {_USE_BROWSER}"
+                f"You have this address twice, and Shaarli's API changes only one copy. {USE_BROWSER}"
             )
 
     async def shown_to_visitors(self, client: Client, bookmark: Bookmark) -> bool:

@@ -71,6 +71,10 @@ def test_the_owners_session_tells_whose_a_form_is_and_is_never_written_with(scen
     assert not any("cookie" in each.headers for each in scene.front.arrivals)
     assert [each.given for each in scene.proxy.engine.sites["links"].live.connection.held_logins()] == [True]
 
+    scene.user.save(url := f"{RACE}?utm_source=mail", "cycling", "Race")
+    [skipped] = Hiding(scene.proxy).hide(urls=[url])["skipped"]
+    assert skipped["reason"].endswith("Change it on the site yourself.")
+
 
 def test_decoys_are_folded_and_withdrawn_for_the_owner_and_for_nobody_else(scene):
     def decoys():
