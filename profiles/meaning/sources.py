@@ -11,6 +11,7 @@ from profiles.errors import TagveilError
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 _PATIENCE_SECONDS = 60
+_CHUNKS_A_REPORT = 16
 
 
 class Source(NamedTuple):
@@ -122,8 +123,9 @@ def _fetch_rest(source: Source, path: Path, proxy: str | None, arrived: Callable
     ) as response:
         response.raise_for_status()
         with path.open("ab" if response.status_code == httpx.codes.PARTIAL_CONTENT else "wb") as file:
-            for chunk in response.iter_bytes():
+            for number, chunk in enumerate(response.iter_bytes()):
                 file.write(chunk)
-                arrived()
+                if number % _CHUNKS_A_REPORT == 0:
+                    arrived()
                 if file.tell() > source.size:
                     return
