@@ -21,14 +21,16 @@ from profiles.meaning.layout import Embed, Vectors
 from profiles.post_text import pieces
 from profiles.posts import Post
 
-RULES_VERSION = 8  # raise it with any change to the code that alters a bookmark's signs
+RULES_VERSION = 9  # raise it with any change to the code that alters a bookmark's signs
 
 # The chance that the model gives a topic, at which it overrules a doubtful word, bears out a weak one, or
 # makes a finding alone.
 UNLIKELY = 0.02
-FAINT, SUPPORTING = 0.1, 0.35
+FAINT, SUPPORTING, SUPPORTING_IF_SHORT = 0.1, 0.35, 0.5
+SENTENCE = 10  # words
 # By the number of words. The model takes many a bare name, and much jargon, for something else.
 CONVINCING = {0: 0.85, 3: 0.75, 7: 0.6, 12: 0.4}
+
 AGAINST_TAGS = 3  # a power
 # The chance of any sensitive or grim subject at which a page is no decoy.
 DOUBT, DOUBT_WITH_WORD = 0.03, 0.012
@@ -147,7 +149,8 @@ def _subject_signs(parts: list[_Part], chances: Mapping[str, Chances]) -> list[S
     best: dict[Topic, list[Sign]] = {}
     for reading, text in parts:
         if chance := chances.get(text):
-            unlikely = [topic for topic in SUBJECTS if chance[topic] < UNLIKELY]
+            least = max(UNLIKELY, chance["technical"])  # writing about computers borrows many words
+            unlikely = [topic for topic in SUBJECTS if chance[topic] < least]
             signs = reading.subject_signs(unlikely=unlikely) + _meaning_signs(reading, chance)
         else:
             signs = reading.subject_signs()
@@ -181,4 +184,6 @@ def _meaning_strength(reading: Reading, topic: Topic, chance: float) -> float:
         return 0
     if reading.technical:
         return 0.35 if convinced else 0
-    return 0.55 if convinced else 0.35 if chance >= SUPPORTING else 0.15
+    if convinced:
+        return 0.55
+    return 0.35 if chance >= (SUPPORTING if reading.length >= SENTENCE else SUPPORTING_IF_SHORT) else 0.15

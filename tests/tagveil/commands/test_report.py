@@ -8,6 +8,7 @@ from profiles.errors import TagveilError
 from tagveil.commands.report import app
 from tests.support.export_files import netscape, post, save
 from tests.support.helpers import tagveil
+from tests.support.proxy_harness import Harness
 from tests.support.tool_exports import mastodon_outbox
 
 # The lexicon or a rule settles each of these tags.
@@ -230,3 +231,13 @@ def test_an_archive_of_posts_is_judged_as_visitors_see_it_and_each_finding_links
     assert "Delete there whatever you mind" in text
     for absent in (TOKEN, "antidepressants", "tagveil hide"):
         assert absent not in text
+
+
+def test_without_the_model_words_give_a_report_that_is_marked_as_unfinished(tmp_path, private_home):
+    Harness(private_home).configure("categoriser", model_dir="nowhere")
+    rows = "url,title,tags\nhttps://example.org/1,Living with lupus,jazz astronomer\n"
+    (tmp_path / "links.csv").write_text(rows)
+    result = report(tmp_path / "links.csv", "--json")
+    shown = json.loads(result.stdout)
+    assert (shown["unfinished"], [each["topic"] for each in shown["findings"]]) == (True, ["health"])
+    assert all(words in result.stderr for words in ("First findings", "model is missing", "unfinished"))
