@@ -23,9 +23,9 @@ from proxy.hiding import choosing, matters, notices
 from proxy.hiding.choosing import Skip
 from proxy.hiding.criteria import Criteria
 from proxy.hiding.curves import Curves, curves
-from proxy.hiding.planning import PublicView
+from proxy.hiding.planning import PublicView, before_and_after
 from proxy.hiding.work import Outcome, Progress
-from proxy.store import bookmarks, hides, journal, records
+from proxy.store import hides, journal, records
 from proxy.store.database import Transaction
 
 router = APIRouter(prefix="/sites/{name}/hiding")
@@ -227,17 +227,19 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
     takes_down, cannot = site.hiding.takes_down, await site.hiding.hindrance()
 
     def gather(tx: Transaction) -> HidePreview:
-        copies = choosing.by_url(bookmarks.labels(tx))
-        chosen, view = choosing.to_hide(tx, criteria, copies, reasons), PublicView.read(tx, settings, copies)
+        reach = Criteria(every=True) if choice.to_threshold else criteria
+        copies = choosing.within_reach(tx, reach, reasons)
+        chosen = choosing.to_hide(tx, criteria, copies, reasons)
         told = picked.notices(chosen.for_matters)
         if records.fact(tx, "synced_at") is None:
             told.append(f"Tagveil has not read all of {live.name} yet, so there may be more. Log in to it.")
         if choice.to_threshold:
+            view = PublicView.read(tx, settings, copies)
             seen = replace(view, decoys=0 * view.decoys) if choice.without_decoys else view
             more, notice = seen.without(chosen.why).cure(threshold, chosen.spared)
             chosen.why |= more
             told.append(notice)
-        after = view.without(chosen.why)
+        risks = before_and_after(tx, settings, {url: copies[url] for url in chosen.why})
         public = {url: [each.post for each in copies[url] if each.post.public] for url in chosen.why}
         if public and takes_down:
             seconds = hider.seconds_for(len(public), public=False)
@@ -261,9 +263,7 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
             ],
             skipped=chosen.skipped,
             notices=told,
-            risk=None
-            if after.too_few
-            else Risk(before_bits=view.bits, after_bits=after.bits, threshold_bits=threshold),
+            risk=Risk(before_bits=risks[0], after_bits=risks[1], threshold_bits=threshold) if risks else None,
             offer_keep_private=[
                 each for each in dict.fromkeys(criteria.topics) if each not in kept and not takes_down
             ],
@@ -425,7 +425,7 @@ async def get_curves(values: SiteChanges, site: NamedSite, engine: TheEngine) ->
     )
 
     def work_out(tx: Transaction) -> Curves | None:
-        view = PublicView.read(tx, settings, choosing.by_url(bookmarks.labels(tx)))
-        return None if view.too_few else curves(view, settings.site(name), settings.risk.threshold_bits)
+        found = site.hiding.searches.latest(tx, settings)
+        return curves(found, settings.site(name), settings.risk.threshold_bits) if found else None
 
     return await site.live.store.read(work_out)

@@ -40,7 +40,7 @@ def _visible(tx: Transaction, search: Search, offset: int, limit: int) -> Visibl
     posted = [replace(each.post, saved_at=each.sent_at) for each in ledger.entries(tx, ["posted"])]
     decoys = [post for post in posted if post.public and search.finds(post)]
     if search.text:
-        real = list(filter(search.finds, bookmarks.public_labels(tx)))
+        real = list(filter(search.finds, bookmarks.public_labels_perhaps_with(tx, search.words)))
         total = len(real)
     else:
         real = bookmarks.public_labels(tx, offset + limit)

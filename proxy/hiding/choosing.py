@@ -83,6 +83,16 @@ def not_ours(url: str, entries: Iterable[journal.Entry]) -> Skip:
     return Skip(url, last.post.title, last.detail or "It is public again already.")
 
 
+def within_reach(tx: Transaction, criteria: Criteria, reasons: Reasons) -> defaultdict[str, list[Bookmark]]:
+    """All that the criteria could choose. Those that only name bookmarks need no reading of the whole account."""
+    narrowed = criteria.except_tags or criteria.except_hosts  # a misspelt one is told by the whole account
+    if criteria.every or criteria.tags or criteria.hosts or criteria.searches or narrowed:
+        return by_url(bookmarks.labels(tx))
+    flagged = [url for url, topics in reasons.items() if not topics.keys().isdisjoint(criteria.topics)]
+    typed = [*criteria.urls, *(f"https://{url.strip()}" for url in criteria.urls)]
+    return copies_of(tx, [*criteria.picked, *flagged, *typed])
+
+
 def to_hide(tx: Transaction, criteria: Criteria, copies: Copies, reasons: Reasons) -> Chosen:
     chooser = Chooser(criteria, [each.post for some in copies.values() for each in some], tx.site)
     named = set()

@@ -48,11 +48,11 @@ class Search:
 
     def __init__(self, text: str) -> None:
         self.text = " ".join(text.split())
-        self._words = _folded(text).split()
+        self.words = _folded(text).split()
 
     def finds(self, post: Post) -> bool:
         text = _folded(" ".join((post.title, post.url, *post.tags)))
-        return all(word in text for word in self._words)
+        return all(word in text for word in self.words)
 
 
 def _folded(text: str) -> str:

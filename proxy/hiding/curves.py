@@ -1,5 +1,6 @@
 """Hiding, decoys and both, side by side."""
 
+import threading
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,8 +8,12 @@ from forgery import hiding
 from forgery.strategies import plan
 from profiles.categories import Vector
 from profiles.risk import risk_bits
-from proxy.config.settings import SiteSettings
+from proxy.config.settings import Settings, SiteSettings
+from proxy.hiding.choosing import by_url
 from proxy.hiding.planning import PublicView
+from proxy.mirror.risk import standing
+from proxy.store import bookmarks, counts
+from proxy.store.database import Transaction
 
 _SHARES = [percent / 100 for percent in range(0, 51, 5)]
 
@@ -38,8 +43,54 @@ class Curves:
     advice: str
 
 
-def curves(view: PublicView, site: SiteSettings, threshold: float) -> Curves:
-    def with_decoys(counts: Vector) -> float:
+@dataclass(frozen=True, slots=True)
+class Plan:
+    hidden: int
+    risk_bits: float
+    counts: Vector
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """What hiding alone can do. No setting of the decoys changes it."""
+
+    total: int
+    real: Vector
+    population: Vector
+    by_share: list[Plan]
+    fewest: Plan
+
+
+def _search(view: PublicView, threshold: float) -> Found:
+    none, total = view.decoys * 0, len(view.urls)
+    found = hiding.curve(view.table, none, view.population, [hiding.number_for(x, total) for x in _SHARES])
+    found.append(hiding.to_threshold(view.table, none, view.population, threshold))
+    *by_share, fewest = (Plan(len(each.hidden), each.risk_bits, each.counts) for each in found)
+    return Found(total, view.real, view.population, by_share, fewest)
+
+
+class Searches:
+    """Keeps the last, which takes seconds on a large account, while the user tries one rate after another."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._asked: tuple[object, ...] = ()
+        self._found: Found | None = None
+
+    def latest(self, tx: Transaction, settings: Settings) -> Found | None:
+        """None while visitors see too few tags."""
+        public, threshold = counts.totals(tx, "real", "public"), settings.risk.threshold_bits
+        asked = (public.posts, threshold, *public.categories, *standing(tx, settings).population)
+        with self._lock:
+            if asked != self._asked:
+                view = PublicView.read(tx, settings, by_url(bookmarks.labels(tx)))
+                self._found = None if view.too_few else _search(view, threshold)
+                self._asked = asked
+            return self._found
+
+
+def curves(found: Found, site: SiteSettings, threshold: float) -> Curves:
+    def with_decoys(tags: Vector) -> float:
         # Under this strategy the rate is a ceiling, and posting stops where the risk would rise again.
         rates = (
             [site.policy.rate * step / 20 for step in range(21)]
@@ -47,19 +98,17 @@ def curves(view: PublicView, site: SiteSettings, threshold: float) -> Curves:
             else [site.policy.rate]
         )
         return min(
-            plan(counts, view.population, rate, site.strategy, site.exclude).risk_bits for rate in rates
+            plan(tags, found.population, rate, site.strategy, site.exclude).risk_bits for rate in rates
         )
 
-    none, total = view.decoys * 0, len(view.urls)
-    found = hiding.curve(view.table, none, view.population, [hiding.number_for(x, total) for x in _SHARES])
+    total, fewest = found.total, found.fewest
     points = [
-        Point(len(each.hidden), each.risk_bits, with_decoys(each.counts), share)
-        for share, each in zip(_SHARES, found, strict=True)
+        Point(each.hidden, each.risk_bits, with_decoys(each.counts), share)
+        for share, each in zip(_SHARES, found.by_share, strict=True)
     ]
-    fewest = hiding.to_threshold(view.table, none, view.population, threshold)
     cured = fewest.risk_bits <= threshold
-    cure = Cure(len(fewest.hidden), fewest.risk_bits, with_decoys(fewest.counts)) if cured else None
-    now = risk_bits(view.real, view.population)
+    cure = Cure(fewest.hidden, fewest.risk_bits, with_decoys(fewest.counts)) if cured else None
+    now = risk_bits(found.real, found.population)
     advice = "Someone who studies your account can filter decoys out, and cannot undo hiding."
     recommended: Literal["hiding", "decoys"] | None = None
     if site.policy.audience == "operator":
@@ -77,5 +126,5 @@ def curves(view: PublicView, site: SiteSettings, threshold: float) -> Curves:
         recommended = "decoys"
         advice = f"Hiding alone cannot reach your threshold, so it would take decoys too. {advice}"
     return Curves(
-        total, threshold, site.policy.rate, now, with_decoys(view.real), points, cure, recommended, advice
+        total, threshold, site.policy.rate, now, with_decoys(found.real), points, cure, recommended, advice
     )

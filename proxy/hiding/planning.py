@@ -27,12 +27,15 @@ class PublicView:
     def read(cls, tx: Transaction, settings: Settings, copies: Copies) -> Self:
         columns = {tag: CATEGORIES.index(c) for tag, c, _ in counts.tags_in_use(tx, "real", "public") if c}
         urls = [url for url, each in copies.items() if any(copy.post.public for copy in each)]
-        table = np.zeros((len(urls), len(CATEGORIES)))
-        for row, url in zip(table, urls, strict=True):
-            for copy in copies[url]:
-                for tag in copy.post.tags_seen_by("public", tx.hidden_prefix):
-                    if tag in columns:
-                        row[columns[tag]] += 1
+        cells = [
+            row * len(CATEGORIES) + columns[tag]
+            for row, url in enumerate(urls)
+            for copy in copies[url]
+            for tag in copy.post.tags_seen_by("public", tx.hidden_prefix)
+            if tag in columns
+        ]
+        filled = np.bincount(np.array(cells, np.intp), minlength=len(urls) * len(CATEGORIES))
+        table = filled.reshape(-1, len(CATEGORIES)).astype(np.float64)
         decoys = counts.totals(tx, "decoy", "public").categories
         return cls(urls, table, decoys, standing(tx, settings).population)
 
@@ -84,3 +87,12 @@ class PublicView:
                 f" It counts on your decoys: someone who filters them out would see {filtered:.2f} bits."
             )
         return why, notice
+
+
+def before_and_after(tx: Transaction, settings: Settings, hidden: Copies) -> tuple[float, float] | None:
+    """The risk that visitors see now, and without these. None if that would leave too few tags."""
+    going, real = PublicView.read(tx, settings, hidden), counts.totals(tx, "real", "public").categories
+    left = real - going.real
+    if left.sum() < ENOUGH_TAGS:
+        return None
+    return risk_bits(real + going.decoys, going.population), risk_bits(left + going.decoys, going.population)

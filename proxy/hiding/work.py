@@ -14,6 +14,7 @@ from proxy.errors import LoggedOutError
 from proxy.events import Bookmark
 from proxy.hiding import asking, changing, choosing, comparing, password_login, visiting
 from proxy.hiding.choosing import Skip
+from proxy.hiding.curves import Searches
 from proxy.live.site import LiveSite
 from proxy.sites import KINDS
 from proxy.sites.client import Login
@@ -61,6 +62,7 @@ class Hiding:
         self._live = live
         self._jobs = self._harmed = 0
         self.progress: Progress | None = None
+        self.searches = Searches()
 
     @property
     def takes_down(self) -> bool:

@@ -18,6 +18,9 @@ _READING = ("scan", "signs", "note_signs", "notes_read", "arrived", "gist")
 _STILL_NEW_SECONDS = 86_400
 _HERE = bookmarks.select().where(bookmarks.c.site == sa.bindparam("site"))
 _LABELS = sa.select(*bookmarks.c["url", "title", "tags", "public", "saved_at"])
+_NEWEST_PUBLIC = _LABELS.where(bookmarks.c.public).order_by(
+    bookmarks.c.saved_at.desc(), bookmarks.c.id.desc()
+)
 _ON_PAGES = _HERE.where(bookmarks.c.page.in_(sa.bindparam("pages")))
 
 
@@ -58,8 +61,16 @@ def labels(tx: Transaction) -> list[Bookmark]:
 
 def public_labels(tx: Transaction, most: int | None = None) -> list[Post]:
     """Newest first."""
-    newest_first = (bookmarks.c.saved_at.desc(), bookmarks.c.id.desc())
-    return _labels(tx, _LABELS.where(bookmarks.c.public).order_by(*newest_first).limit(most))
+    return _labels(tx, _NEWEST_PUBLIC.limit(most))
+
+
+def public_labels_perhaps_with(tx: Transaction, words: Sequence[str]) -> list[Post]:
+    """Narrows a search. SQLite folds only ASCII, so a row with anything else in it is always among them."""
+    text = bookmarks.c.title + " " + bookmarks.c.url + " " + sa.cast(bookmarks.c.tags, sa.Text)
+    has_all = sa.and_(*(text.contains(word, autoescape=True) for word in words))
+    wide = sa.func.length(sa.cast(text, sa.LargeBinary)) != sa.func.length(text)
+    escaped = sa.func.instr(bookmarks.c.tags, "\\") > 0  # by JSON
+    return _labels(tx, _NEWEST_PUBLIC.where(has_all | wide | escaped))
 
 
 def _labels(tx: Transaction, query: sa.Select) -> list[Post]:  # type: ignore[type-arg]

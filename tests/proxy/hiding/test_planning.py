@@ -36,6 +36,7 @@ def test_the_plan_brings_the_real_risk_under_and_the_curves_agree(scene):
     assert after["actual_risk_bits"] == pytest.approx(preview["risk"]["after_bits"])
     assert (after["warning"], after["collecting"]) == (None, False)
     assert hiding.preview(to_threshold=True)["bookmarks"] == []
+    assert hiding.call("curves", rate=0.2)["cure"]["hidden"] == 0
 
 
 def test_where_hiding_is_no_cure_nothing_is_chosen(scene):
