@@ -65,6 +65,7 @@ class HideChoice(Choice):
 
 class UnhideChoice(Choice):
     hide: int | None = None  # those of that one hide
+    anyway: bool = False
 
 
 class Password(Message):
@@ -346,10 +347,10 @@ async def preview_unhide(choice: UnhideChoice, site: NamedSite) -> UnhidePreview
     entries, skipped = await site.live.store.read(
         lambda tx: matters.to_restore(tx, choice.matters, criteria, choice.hide)
     )
-    told = notices.BEFORE_RESTORING
+    told = notices.before_restoring(anyway=choice.anyway)
     if takes_down:
         told = notices.before_putting_back(hider.seconds_for(len(entries), public=True))
-    told = list(told) if entries else []
+    told = told if entries else []
     if hide and hide.keep_private:
         told.append(f"New saves about {' and '.join(hide.keep_private)} will no longer be kept private.")
     return UnhidePreview(

@@ -61,7 +61,9 @@ def for_operator(site: SiteSettings, name: str) -> str:
     )
 
 
-BEFORE_RESTORING = [
-    "Anyone who can see your bookmarks or follows your feed will see these again.",
-    "One that you have changed since it was hidden stays private.",
-]
+def before_restoring(*, anyway: bool) -> list[str]:
+    fate = "is published as it now stands" if anyway else "stays private"
+    return [
+        "Anyone who can see your bookmarks or follows your feed will see these again.",
+        f"One that you have changed since it was hidden {fate}.",
+    ]

@@ -355,7 +355,7 @@ def unhide(
         raise TagveilError(
             "Say what to make public again, with --hide, --matter, --topic, --tag, --url, --host, --search or --all."
         )
-    preview = _call(name, "unhide/preview", choice)
+    preview = _call(name, "unhide/preview", choice | {"anyway": anyway})
     chosen, words = preview["bookmarks"], _WORDS["unhide", preview["takes_down"]]
     asking = bool(chosen) and not (yes or dry_run)
     _review(preview, ("title", "url"), listing=asking or (dry_run and not as_json), as_json=as_json)

@@ -234,6 +234,7 @@ def test_one_that_has_changed_is_published_only_anyway_and_says_what_changed(sce
         "tags added: my-name.",
     )
     assert private(scene) == URLS[:1]
+    assert "as it now stands" in hiding.call("unhide/preview", all=True, anyway=True)["notices"][-1]
     assert hiding.call("unhide", urls=URLS[:1], anyway=True)["restored"]
     assert private(scene) == []
 
