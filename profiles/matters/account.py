@@ -14,12 +14,12 @@ from profiles.findings.signs import Sign
 from profiles.findings.topics import TOPICS
 from profiles.matters import gists
 from profiles.matters.kinds import kinds
-from profiles.meaning.layout import Vectors
+from profiles.meaning.layout import DIMENSIONS, Vectors
 
 type Rows = NDArray[np.intp]
 type Values = NDArray[np.float32]
 
-_AT_ONCE = 2048  # rows, so that the vectors are never all unpacked
+_AT_ONCE = 512  # rows, so that the vectors are never all unpacked
 _DOUBTED = 20  # a small account's mean is mostly chance, so it counts as having this many blank rows more
 _COMPARED, _NEIGHBOURS = 1000, 5
 
@@ -87,6 +87,12 @@ class Account:
         """A row for each bookmark, and a column for each of these vectors."""
         return self._by_parts(lambda rows: self._likeness(rows, centred))
 
+    def nearest(self, groups: Sequence[Vectors]) -> Values:
+        """A column for each group of centred vectors, with the likeness to its nearest, or 0 if it is empty."""
+        filled = [group if len(group) else np.zeros((1, DIMENSIONS), np.float32) for group in groups]
+        vectors, starts = np.vstack(filled), np.cumsum([0, *map(len, filled[:-1])])
+        return self._by_parts(lambda rows: np.maximum.reduceat(self._likeness(rows, vectors), starts, axis=1))
+
     def rows_at(self, urls: Sequence[str]) -> Rows:
         """In the order of the URLs. Some sites take one URL twice."""
         wanted, rows = set(urls), defaultdict(list)
@@ -121,9 +127,7 @@ class Account:
     @cached_property
     def kinds(self) -> Values:
         """The likeness to the nearest phrase of each kind of matter."""
-        groups = [np.vstack([kind.names, kind.pages]) for kind in kinds()]
-        phrases, starts = self.centred(np.vstack(groups)), np.cumsum([0, *map(len, groups[:-1])])
-        return self._by_parts(lambda rows: np.maximum.reduceat(self._likeness(rows, phrases), starts, axis=1))
+        return self.nearest([self.centred(np.vstack([kind.names, kind.pages])) for kind in kinds()])
 
     @cached_property
     def company(self) -> Values:

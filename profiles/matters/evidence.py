@@ -47,25 +47,25 @@ class Evidence:
         return total
 
     @cached_property
-    def _likenesses(self) -> list[Values]:
-        """To the matter as a whole, to each tick and to each one passed over, in one pass."""
+    def _likenesses(self) -> Values:
+        """To the matter as a whole, to the nearest tick and to the nearest one passed over, in one pass."""
         account = self._account
         said, ticked = account.centred(self._said), account.vectors(self.ticked)
         whole = unit(said.sum(axis=0) + ticked.sum(axis=0))[None]
         groups = [whole, ticked[-_MOST_EXAMPLES:], account.vectors(self.passed[-_MOST_EXAMPLES:])]
-        return np.split(account.likeness(np.vstack(groups)), np.cumsum(list(map(len, groups[:-1]))), axis=1)
+        return account.nearest(groups)
 
     @property
     def like_matter(self) -> Values:
-        return self._likenesses[0][:, 0]
+        return self._likenesses[:, 0]
 
     @cached_property
     def like_ticked(self) -> Values:
-        return _beyond_chance(self._likenesses[1])
+        return np.maximum(self._likenesses[:, 1] - _ALIKE, 0)
 
     @property
     def like_passed(self) -> Values:
-        return _beyond_chance(self._likenesses[2])
+        return np.maximum(self._likenesses[:, 2] - _ALIKE, 0)
 
     @property
     def like_guesses(self) -> Values:
@@ -191,11 +191,6 @@ class Evidence:
     def everyday_and_far(self) -> Values:
         """A large matter is good company to its own bookmarks, which must not count against them."""
         return self.everyday * (1 - np.clip(2 * self.like_matter, 0, 1))
-
-
-def _beyond_chance(likeness: Values) -> Values:
-    nearest: Values = likeness.max(axis=1, initial=_ALIKE) - _ALIKE
-    return nearest
 
 
 def _mean(rows: Values) -> Values:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from profiles.matters.account import Account
 from profiles.matters.review import Review
+from proxy.live import memory
 from proxy.live.findings import Findings
 from proxy.live.store import SiteStore
 from proxy.mirror.matters import question
@@ -36,14 +37,16 @@ class Reviews:
             try:
                 return await self._store.read(run)
             finally:
-                self._timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self.rest)
+                self._timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._rest)
 
-    def rest(self) -> None:
+    def _rest(self) -> None:
         self._kept = None
+        memory.give_back()
 
     def _account(self, tx: Transaction) -> Account:
         version, kept = gists.version(tx), self._kept
         if kept is None or kept[0] != version:
             kept = self._kept = None  # so that two are never held at once
+            memory.prepare_to_give_back()
             kept = self._kept = (version, Account(gists.everything(tx)))
         return kept[1]
