@@ -6,6 +6,7 @@ from typing import Any
 from lab.protect.experiment import LOOKS, MARGINS, USUAL_LOOKS
 from lab.report import LineChart, Page, Series
 from lab.report.figures import percent, with_interval
+from profiles.phrases import listed
 
 type Row = Mapping[str, Any]
 
@@ -21,6 +22,12 @@ CAVEAT = (
     "The harmless rows are written in the style of the clues, and the filler is not. Where more of them are "
     "hidden than of the filler, style alone has helped, and a real account will do less well."
 )
+_SAVES = {
+    "direct_caught": "the direct clues",
+    "indirect_caught": "the indirect clues",
+    "harmless_caught": "the harmless rows",
+    "filler_caught": "the filler",
+}
 
 
 def cells(row: Row) -> list[str]:
@@ -35,15 +42,13 @@ def subtitle(result: Row) -> str:
 
 def remarks(result: Row) -> list[str]:
     advised, unnamed, saves = result["as_advised"], result["no_matter_given"], result["new_saves"]
+    caught = [f"{percent(saves[key])} of {what}" for key, what in _SAVES.items() if saves[key] is not None]
     return [
         f"Stopping when the review advises it takes {advised['looks']:.0f} looks a matter, and with the default "
         f"margin hides {percent(advised['clues_hidden'])} of the clues.",
         f"With no matter given, {unnamed['looks']} looks in all and that margin hide "
         f"{percent(unnamed['clues_hidden'])}.",
-        f"Saved anew after the hiding, {percent(saves['direct_caught'])} of the direct clues and "
-        f"{percent(saves['indirect_caught'])} of the indirect ones are made private. So are "
-        f"{percent(saves['harmless_caught'])} of the harmless rows and "
-        f"{percent(saves['filler_caught'])} of the filler.",
+        f"Saved anew after the hiding, these are made private: {listed(caught)}.",
     ]
 
 

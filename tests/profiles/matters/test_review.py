@@ -89,12 +89,12 @@ def test_one_passed_over_for_another_matter_is_shown_sooner(review):
 
 
 def test_the_margin_is_a_share_of_the_rest_and_spares_what_was_passed_over(review):
-    ticked, spared, *missed = sorted(clue_urls(ASTHMA))
+    ticked, spared, naming_it, *_ = sorted(clue_urls(ASTHMA))
     margin = Margin([review(ASTHMA, about=[ticked], unrelated=[spared]), review(YORK)])
     assert (margin.ticked, margin.rest, margin.urls(0)) == ([ticked], 43, [])
     assert len(margin.urls(0.2)) == 8
     assert clue_urls(YORK) <= set(margin.urls(0.2))
-    assert len(set(missed) & set(margin.urls(0.2))) >= 2
+    assert naming_it in margin.urls(0.2)
     assert margin.urls(1)[:8] == margin.urls(0.2)
     assert {ticked, spared}.isdisjoint(margin.urls(1))
 
