@@ -2,7 +2,7 @@
 
     python scripts/build_populations.py DATA
 
-DATA holds folksonomies/ and feeds/ (see docs/categoriser.md).
+DATA holds folksonomies/ and feeds/ (see docs/development/models.md).
 """
 
 import argparse

@@ -24,6 +24,7 @@ from proxy.store import gists, matters, records, signs
 from proxy.store.database import Transaction
 
 _BATCH = 32  # a save that waits for the model gets its turn between two batches
+_COMMAND_BATCH = 256  # nothing waits, and the model is faster with more titles of one length
 
 
 class Findings:
@@ -90,8 +91,9 @@ class Findings:
 
     async def scan_some(self) -> bool:
         """Return whether there was anything to read."""
+        most = _BATCH if self._services.serving else _COMMAND_BATCH
         async with self._scanning:
-            unread = await self._store.read(partial(signs.due, most=_BATCH))
+            unread = await self._store.read(partial(signs.due, most=most))
             if unread:
                 readings = await asyncio.to_thread(self._read_all, unread)
                 await self._store.write(partial(signs.record, readings=readings))
