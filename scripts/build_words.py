@@ -8,7 +8,7 @@ import textwrap
 from collections import Counter
 from pathlib import Path
 
-from findings_data import rows
+from findings_data import reddit_titles
 
 from profiles.spelling import words_of
 from profiles.vocabulary import FILE
@@ -22,9 +22,8 @@ def main() -> None:
     data = parser.parse_args().data
     uses = Counter(
         word
-        for name in ("pages/reddit_links.tsv.gz", "sensitive/reddit_titles.tsv.gz")
-        for row in rows(data / name)
-        for word in dict.fromkeys(words_of(row["title"]))
+        for title in reddit_titles(data)
+        for word in dict.fromkeys(words_of(title))
         if len(word) > 2 and word.isascii() and word.isalpha()
     )
     words = [word for word, count in uses.most_common() if count >= LEAST_TITLES]

@@ -43,6 +43,11 @@ def rows(path: Path) -> Iterator[dict[str, str]]:
         yield from csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
 
 
+def reddit_titles(data: Path) -> Iterator[str]:
+    for name in ("pages/reddit_links.tsv.gz", "sensitive/reddit_titles.tsv.gz"):
+        yield from (row["title"] for row in rows(data / name))
+
+
 def examples(data: Path) -> list[Example]:
     """Weakly labelled, and sampled evenly from each group."""
     groups: dict[tuple[str, str], list[Example]] = defaultdict(list)
