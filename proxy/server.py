@@ -138,7 +138,7 @@ async def serve(home: Home, **engine_options: Any) -> AsyncIterator[Engine]:
         mitm = master.Master(options.Options(listen_host=LOOPBACK, listen_port=port, confdir=str(home.ca)))
         servers, interception = proxyserver.Proxyserver(), Interception(home)
         mitm.addons = FixedAddons(mitm)
-        mitm.addons.add(
+        mitm.addons.add(  # type: ignore[no-untyped-call]
             core.Core(),
             block.Block(),
             disable_h2c.DisableH2C(),
