@@ -53,7 +53,9 @@ class Sweeps:
         for old, new in pairs:
             for change in differences(old.post, new.post):
                 self._reached[change].append(new.post)
-        self._now = {labels(each.post) for each in listing}
+        # A sweep cannot have reached what was saved after it. If most is new to us, we cannot tell which that is.
+        known = [new for _, new in pairs]
+        self._now = {labels(each.post) for each in (known if 2 * len(known) > len(listing) else listing)}
 
     def explain(self, changes: set[str]) -> bool:
         swept = set(filter(self._reached_all, changes))

@@ -103,6 +103,8 @@ class Account(RuleBasedStateMachine):
 
     def by(self, through_proxy):
         if through_proxy:
+            if self.swept:  # or a save that we see would pass for a bookmark that the sweep left out
+                self.sync()
             self.log_in()
             return self.user
         caught_up(self.proxy)

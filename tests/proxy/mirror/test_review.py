@@ -80,3 +80,9 @@ def test_without_a_listing_nothing_is_given_up_for_want_of_evidence(account):
     lookups = {entry.id: [page(entry.post.title, "other")] for entry in ledger.entries(account)[:1]}
     assert [verdict.kind for _, verdict in review.verdicts(account, None, lookups)] == ["unclear"]
     assert review.settle(account, None, lookups) == []
+
+
+def test_a_save_that_follows_a_sweep_does_not_disprove_it(account):
+    swept = site(**everywhere(lambda tags: edited(f"{tags} new")))
+    review.settle(account, [*swept, page("later")], {})
+    assert states(account) == {"a": "posted", "b": "posted"}
