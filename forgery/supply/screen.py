@@ -21,6 +21,9 @@ from profiles.posts import Post
 from profiles.spelling import words_of
 
 _TOUCHY = ("Health", "Society")
+# In a title, as in "Free Software Foundation" or "Google Talk", these seldom name the kind of page.
+_OTHER_SENSE = {"free", "portal", "talk", "text", "list", "lists", "links", "paper", "service", "services"}
+_NO_ARTICLE = {"video", "videos", "slides", "podcast", "trailer"}
 _CAMPAIGN_FIELD = re.compile(
     r"(?i)(?:utm|at|ns|wt|mc|mtm|pk)_|(?:xtor|ref|source|src|cmp|cmpid|ncid|ocid|mod|from|via|rss|feed)(?:=|$)"
 )
@@ -83,7 +86,7 @@ class Screen:
         # The title is judged alone too, since a bland summary would water it down.
         if any(self._detector.doubts(Post(item.url, item.title, notes=notes)) for notes in ("", summary)):
             return "on a doubtful subject"
-        tags = tuple(dict.fromkeys([*found.tags, *_plain([*words_of(item.title), "article"])]))
+        tags = tuple(dict.fromkeys([*found.tags, *_kinds(item.title)]))
         post = Post(item.url, item.title, tags, _sentence(item.notes, surely), saved_at=item.saved_at)
         touched = tuple(sorted(found.topics.union(lexicon()[word] or "" for word in named)))
         fits = tuple(self.meanings.fits(post.title, post.tags))
@@ -117,6 +120,12 @@ def _source_objection(url: str, subject: str, site: str) -> str | None:
     if is_shunned(host_of(url)) and (subject or not own):
         return "on a site that few would want among their bookmarks"
     return None
+
+
+def _kinds(title: str) -> list[str]:
+    words = words_of(title)
+    named = [word for word in _plain(words) if word not in _OTHER_SENSE]
+    return named if _NO_ARTICLE.intersection(words) else [*named, "article"]
 
 
 def _plain(words: Iterable[str]) -> list[str]:

@@ -58,6 +58,11 @@ def test_a_title_gets_the_everyday_tag_of_its_subject(screen, title, subject, ri
     assert right in screen.read(Post(URL, title), subject).post.tags
 
 
+def test_a_word_for_a_kind_of_page_is_a_tag_only_where_it_is_true(screen):
+    tags = screen.read(Post(URL, f"Video review: {TITLE}, free of dust"), "space").post.tags
+    assert {"review", "free", "article"} & set(tags) == {"review"}
+
+
 def test_a_match_that_could_be_of_several_sports_is_tagged_with_none_of_them(screen):
     page = screen.read(Post(URL, "The team wins the final after a late goal in overtime"), "sports")
     assert "sports" in page.post.tags
