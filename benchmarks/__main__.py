@@ -1,0 +1,58 @@
+"""The table of docs/reference/performance.md. Run as `python -m benchmarks DATA [SIZE...]`, on a quiet machine."""
+
+import os
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+from benchmarks import doors
+from benchmarks.accounts import write_exports
+from benchmarks.rig import rig
+
+SIZES = (500, 5_000, 50_000)
+
+
+def rows(export):
+    with rig() as site:
+        proxy = site.start()
+        yield "Command", doors.first_reading(proxy, export)
+        yield "Command", doors.commands(proxy)
+        yield "API", doors.api(proxy)
+        yield "Dashboard", doors.dashboard(proxy)
+        yield "Process", doors.memory(proxy)
+        yield "Gateway", doors.through_gateway(proxy.home.database)
+        yield "Proxy", doors.through_proxy(site, proxy)
+    yield "Command", doors.report(export)
+
+
+def spelt(what, figure):
+    if what.endswith("MB"):
+        return f"{figure:.0f}"
+    return f"{float(f'{figure:.3g}'):g} s" if figure >= 1 else f"{float(f'{1000 * figure:.3g}'):g} ms"
+
+
+def cell(what, ours, floor):
+    return spelt(what, ours) + (f" ({spelt(what, floor)})" if floor else "")
+
+
+def main(data, sizes):
+    table = defaultdict(dict)
+    print(f"The load is {os.getloadavg()[0]:.1f}.", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as folder:
+        write_exports(Path(folder), data, sizes)
+        for size in sizes:
+            for door, measured in rows(Path(folder) / f"{size}.html"):
+                for what, ours, beside, floor in measured:
+                    table[door, what, beside or ""][size] = ours, floor
+                    print(f"{size:,}: {door}, {what}: {cell(what, ours, floor)}", file=sys.stderr, flush=True)
+    print(f"| Door | What | {' | '.join(f'{size:,}' for size in sizes)} | Growth | In brackets |")
+    print("|---" * (len(sizes) + 4) + "|")
+    for (door, what, beside), figures in sorted(table.items(), key=lambda row: row[0][0] != "Command"):
+        cells = " | ".join(cell(what, *figures[size]) for size in sizes)
+        growth = figures[sizes[-1]][0] / figures[sizes[-2:][0]][0]
+        print(f"| {door} | {what} | {cells} | {growth:.1f} | {beside} |")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), tuple(map(int, sys.argv[2:])) or SIZES)
