@@ -13,11 +13,10 @@ import tempfile
 import time
 from contextlib import closing
 
-from benchmarks.screens import screen_seconds
-
 from benchmarks import gateway, latency
 from benchmarks.footprint import median_seconds, megabytes
 from benchmarks.rig import TAGVEIL
+from benchmarks.screens import screen_seconds
 from profiles.exports import read_export
 from profiles.meaning.embedder import Embedder
 from profiles.meaning.process import IDLE_SECONDS
