@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -20,10 +21,11 @@ def rows(export):
         yield "Command", doors.commands(proxy)
         yield "API", doors.api(proxy)
         yield "Dashboard", doors.dashboard(proxy)
-        yield "Process", doors.memory(proxy)
+        left_alone_at = time.monotonic()
         yield "Gateway", doors.through_gateway(proxy.home.database)
+        yield "Command", doors.report(export)
+        yield "Process", doors.memory(proxy, left_alone_at)
         yield "Proxy", doors.through_proxy(site, proxy)
-    yield "Command", doors.report(export)
 
 
 def spelt(what, figure):

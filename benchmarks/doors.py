@@ -123,8 +123,9 @@ def dashboard(proxy):
         yield f"The {name} screen", taken, "the settings screen", floor
 
 
-def memory(proxy):
-    time.sleep(max(IDLE_SECONDS, reviews.IDLE_SECONDS) + 5)
+def memory(proxy, left_alone_at):
+    at_rest = left_alone_at + max(IDLE_SECONDS, reviews.IDLE_SECONDS) + 5
+    time.sleep(max(0, at_rest - time.monotonic()))
     yield "At rest, MB", megabytes(proxy), None, None
 
 

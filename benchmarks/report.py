@@ -1,20 +1,13 @@
 """Time `tagveil report` and `tagveil sanitise` on exports of 5,000 and 50,000 bookmarks.
 
-Usage: python benchmarks/report.py DATA
+Usage: python -m benchmarks.report DATA
 
-Titles and addresses are Reddit links. Tags are drawn from all users of Delicious and BibSonomy, so the
-vocabulary is larger than one person's. `report` should take at most 20 s on the smaller export, and at most
-ten times as long on the larger.
 Each run is a new process with an empty home, so no tag is cached. Download the model first.
 """
 
 import argparse
-import csv
-import gzip
-import html
 import json
 import os
-import random
 import subprocess
 import sys
 import tempfile
@@ -31,26 +24,10 @@ PARSE_ONLY = (
 
 
 def write_files(folder: Path, data: Path) -> None:
-    from lab.folksonomy import load_folksonomy
+    from benchmarks.accounts import write_exports
     from profiles.exports.files import MAX_BYTES
 
-    sets = [load_folksonomy(data / "folksonomies" / name) for name in ("delicious.tsv", "bibsonomy.tsv")]
-    tag_lists = [post.tags for each in sets for posts in each.posts.values() for post in posts]
-    with gzip.open(data / "pages" / "reddit_links.tsv.gz", "rt", encoding="utf-8", newline="") as file:
-        titles = {
-            row["url"]: row["title"] for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        }
-    for size in SIZES:
-        rng = random.Random(0)
-        drawn = zip(rng.sample(list(titles), size), rng.sample(tag_lists, size), strict=True)
-        lines = [
-            f'<DT><A HREF="{html.escape(url)}" PRIVATE="0" '
-            f'ADD_DATE="{1_200_000_000 + number * 4000}" TAGS="{html.escape(",".join(tags))}">'
-            f"{html.escape(titles[url])}</A>\n<DD>A short note on the page.\n"
-            for number, (url, tags) in enumerate(drawn)
-        ]
-        text = f"<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n{''.join(lines)}</DL><p>\n"
-        (folder / f"{size}.html").write_text(text, encoding="utf-8")
+    write_exports(folder, data, SIZES)
     (folder / "oversize.html").write_bytes(b" " * (MAX_BYTES + 1))
     with zipfile.ZipFile(folder / "oversize.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write(folder / "oversize.html", "bookmarks.html")

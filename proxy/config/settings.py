@@ -327,6 +327,11 @@ class SiteSettings(Section):
         return self.module().bases if KINDS[self.kind].traffic else ()
 
     @property
+    def lends_logins(self) -> bool:
+        """Whether Tagveil may work under the login of a browser that passes through it."""
+        return KINDS[self.kind].traffic is not None and self.gateway_port is None
+
+    @property
     def takes_decoys(self) -> bool:
         return site_class(self.kind).refusal is None
 

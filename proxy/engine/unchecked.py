@@ -23,7 +23,7 @@ _REASONS: dict[Cause, str] = {
     "challenged": "The site asks for proof that you are human.",
     "token": "Tagveil cannot use the site's API token. Give it a new one.",
     "no_login": "Tagveil has no login, so it misses any save that does not pass through it. "
-    "Give it the site's API token, or open the site in a browser that uses Tagveil.",
+    "Give it the site's API token.",
     "failing": "Tagveil keeps failing to check them.",
 }
 
@@ -64,7 +64,10 @@ def current(tx: Transaction, live: LiveSite) -> Unchecked | None:
         return None
     since = (records.fact(tx, "unchecked") or {}).get("since") or _last_sign_of_life(tx)
     text = f"Saves on {live.name} have been going unchecked since {when(since)}, and may be public."
-    return Unchecked(since, cause, f"{text} {_REASONS[cause]}")
+    text += f" {_REASONS[cause]}"
+    if cause == "no_login" and live.settings.lends_logins:
+        text += " Or open the site in a browser that uses Tagveil."
+    return Unchecked(since, cause, text)
 
 
 class Lookout:

@@ -81,7 +81,7 @@ def situation(
         unjudged=kind.unjudged,
         posts=kind.has_posts,
     )
-    means = Means(connected, bool(parts.hider), site.takes_decoys, site.mode == "forge", bool(parts.traffic))
+    means = Means(connected, bool(parts.hider), site.takes_decoys, site.mode == "forge", site.lends_logins)
     progress = matters.progress(tx)
     reviews = Reviews(
         looked=sum(each.looked for each in progress),
