@@ -28,11 +28,12 @@ def read(data: bytes, address: str) -> dict[str, Any] | str:
         raise
     except Exception:  # its fallback for malformed XML fails in many ways
         return _UNREADABLE
-    if not (feed.get("version") or feed.entries):
-        return _UNREADABLE
     site = _joined(address, feed.feed.get("link", ""))
     rows = (_row(entry, site or address) for entry in feed.entries)
-    return {"site": site, "entries": [row for row in rows if row[0]]}
+    entries = [row for row in rows if row[0]]
+    if not entries and (feed.bozo or not feed.get("version")):  # an empty feed is well formed
+        return _UNREADABLE
+    return {"site": site, "entries": entries}
 
 
 def _row(entry: Any, base: str) -> list[Any]:

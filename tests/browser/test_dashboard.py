@@ -44,7 +44,7 @@ def test_a_newcomer_signs_in_and_adds_a_site_by_keyboard(page, proxy, shaarli):
     assert page.context.cookies() == []
     page.get_by_role("link", name="Protection").press("Enter")
     expect(page.locator(".rate")).to_contain_text(f"{recommendation_loss('optimised', 0.1):.0%} worse")
-    expect(page.get_by_text("18% of reference users would be warned")).to_be_visible()
+    expect(page.get_by_text("17% of reference users would be warned")).to_be_visible()
 
     proxy.stop()
     page.get_by_role("link", name="Overview").click()

@@ -224,7 +224,7 @@ def test_notifications_obey_the_setting_and_name_no_topic(user, browser, proxy):
 
 @one_browser
 def test_a_failed_purge_stays_on_show(user, browser, proxy, site):
-    proxy.set_site(mode="forge", rate=0.1)
+    proxy.set_site(mode="forge", rate=0.3)
     proxy.send()
     wait_until(lambda: proxy.decoys("posted"))
     site.interfere = lambda arrival, forward: (500, [], b"") if "delete" in arrival.path else forward()

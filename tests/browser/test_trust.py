@@ -20,7 +20,7 @@ def test_sites_keep_working_and_each_failure_names_its_remedy(family, playwright
     proxy.stop()
     released = Signer.create({"old.test"})
     (proxy.home.ca / KEY_FILE).write_bytes(released.pem())
-    proxy.configure("sites", "old", kind="shaarli", url=old.url)
+    proxy.configure("sites", "old", kind="shaarli", url=old.url, ca_file=str(certificate))
     proxy.start()
     proxy.add_site("first", kind="shaarli", url=first.url.replace(FIRST, "bücher.test"))
     (authority,) = (each for each in authorities(proxy.home) if FIRST in each.hosts)
@@ -36,7 +36,7 @@ def test_sites_keep_working_and_each_failure_names_its_remedy(family, playwright
 
         plain = proxy.add_site("plain", kind="shaarli", url=serve(host="plain.test").url)
         assert plain["certificate_advice"] is None
-        proxy.add_site("second", kind="shaarli", url=second.url)
+        proxy.add_site("second", kind="shaarli", url=second.url, ca_file=str(certificate))
         proxy.restart()  # so that no connection from before is left to use
         browser.popup()
         for site in (old, first):

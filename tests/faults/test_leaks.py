@@ -175,6 +175,9 @@ def test_nor_is_a_given_secret_or_the_webhooks_address(proxy_process, shaarli, t
         said += [proxy.api("GET", "/status"), tagveil("status").stdout]
         proxy.stop()
     proxy.home.config.unlink()  # where the user has put the address
+    [kept] = (proxy.home.data / "site-tokens").iterdir()  # there is no keyring here
+    assert (API_SECRET in kept.read_text(), kept.stat().st_mode & 0o777) == (True, 0o600)
+    kept.unlink()
     everything = written(proxy, tmp_path) + str(said).encode()
     assert b"does not accept the API token" in everything
     assert [

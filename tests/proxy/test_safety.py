@@ -483,7 +483,7 @@ def test_our_failure_leaves_the_users_request_alone(scene, monkeypatch):
         raise RuntimeError("planted-secret")
 
     decoy = scene.forge()[0]
-    site = scene.proxy.engine.site("links").live.site
+    site = scene.proxy.engine.site("links").live.traffic
     for number, method in enumerate(["route", "mentions", "login", "events"]):
         with monkeypatch.context() as patch:
             patch.setattr(site, method, fail)

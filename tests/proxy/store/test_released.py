@@ -53,7 +53,9 @@ def test_a_home(private_home):
     status = as_json("status")["sites"]["links"]
     assert rows(private_home, columns) == before
     for key, value in EXPECTED["status"].items():
-        assert status[key] == (pytest.approx(value) if isinstance(value, float) else value), key
+        if not key.endswith("risk_bits"):  # which is not stored, and moves with the bundled population
+            assert status[key] == (pytest.approx(value) if isinstance(value, float) else value), key
+    assert status["actual_risk_bits"] > status["apparent_risk_bits"] > 0
     assert_same_decoys(ignoring=["tags"])  # a kept one is now shown with the user's tags
     assert ("swept", '["+all", "private"]') in rows(private_home, {"facts": ["name", "value"]})["facts"]
     [health] = (each for each in as_json("findings", "links")["findings"] if each["topic"] == "health")
