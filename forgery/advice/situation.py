@@ -70,6 +70,7 @@ class Reviews:
     looked: int = 0  # bookmarks that the user has judged
     exposed: int = 0  # ticked as giving something away, and still public
     unreviewed: int = 0  # matters
+    named: bool = False  # whether the ticks that are still public were for a matter
 
 
 @dataclass(frozen=True)

@@ -154,8 +154,10 @@ def _about_clues(step: Step, now: Situation, name: str) -> tuple[str, ...] | Non
             return "Change any password or key in those addresses, and stop sharing any private document.", ""
         case "review" if figures["exposed"]:
             ticked = counted(figures["exposed"], now.reading.noun)
-            way = "Finish the review to hide" if now.means.hides else "Go to the site to delete"
-            return f"{way} the {ticked} that you ticked.", "Finish the review", f"tagveil review {name}"
+            if not now.means.hides:
+                return f"Go to the site to delete the {ticked} that you ticked.", "See the review"
+            which = '--matter "WORDS"' if now.reviews.named else "--reviewed"
+            return f"Hide the {ticked} that you ticked.", "Finish the review", f"tagveil hide {name} {which}"
         case "review":
             text = (
                 "A reader needs only one clue. Say in your own words what you want kept private, and look "

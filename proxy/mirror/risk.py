@@ -87,6 +87,7 @@ def situation(
         looked=sum(each.looked for each in progress),
         exposed=sum(each.exposed for each in progress),
         unreviewed=sum(not each.looked for each in progress),
+        named=any(each.exposed and each.words for each in progress),
     )
     return Situation(tx.site, site.policy, mix, reading, findings, means, reviews, outlook)
 

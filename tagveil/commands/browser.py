@@ -121,7 +121,7 @@ def pair(
 
     if revoke:
         say(
-            f"Unpaired {unpair_all(Home())} extension(s) and phone(s). "
+            f"Unpaired every extension and phone ({unpair_all(Home())}). "
             "Other dashboards are signed out when Tagveil restarts."
         )
         return

@@ -34,7 +34,8 @@ def _wait_for(name: str, action: str, verb: str, as_json: bool, body: object = N
     if as_json:
         print_json(outcome)
     else:
-        say(f"{verb} {outcome['done']} decoy(s). {'' if outcome['failed'] else outcome['message']}".strip())
+        decoys = counted(outcome["done"], "decoy")
+        say(f"{verb} {decoys}. {'' if outcome['failed'] else outcome['message']}".strip())
         for entry in outcome["skipped"]:
             say(f"Skipped {entry['url']} (id {entry['id']}): {entry['detail']}")
         _offer_deletion(name, outcome["skipped"])

@@ -39,12 +39,12 @@ def erase(name: str, *, yes: bool, remove: bool, erase_vault: bool) -> None:
     hidden = site["hiding"]["hidden"]
     if hidden and not site["hiding"]["takes_down"]:
         warn(
-            f"The {hidden:,} bookmark(s) that Tagveil hid stay private, and `tagveil unhide` will no longer know "
+            f"The bookmarks that Tagveil hid ({hidden:,}) stay private, and `tagveil unhide` will no longer know "
             f"them. To keep that record, first run `tagveil decoys export {name} FILE`."
         )
     if pending := site["hiding"]["pending"]:
         warn(
-            f"Warning: {pending:,} bookmark(s) were still to be hidden or published, and will be left as they are."
+            f"Warning: the bookmarks still to be hidden or published ({pending:,}) will be left as they are."
         )
     if not yes:
         confirm(f"Erase the local data of {name}?")

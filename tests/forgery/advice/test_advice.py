@@ -52,6 +52,12 @@ def test_a_ticked_bookmark_that_is_still_public_is_a_warning():
     assert (verdict.level, "2 bookmarks that you ticked" in verdict.headline) == ("warning", True)
 
 
+def test_the_command_that_hides_ticks_fits_the_review_that_they_came_from():
+    for named, flag in ((True, '--matter "WORDS"'), (False, "--reviewed")):
+        now = situation(reviews=Reviews(looked=10, exposed=2, named=named))
+        assert wording.advice(now)[0].commands == (f"tagveil hide links {flag}",)
+
+
 def test_a_site_that_shows_visitors_nothing_needs_no_cure_unless_its_operator_is_the_audience():
     now = situation(NARROW, reading=Reading(100, closed=True))
     assert (wording.verdict(now).code, wording.warning(now), codes(now)) == (

@@ -138,7 +138,7 @@ def test_only_an_extensions_key_outlives_a_restart_and_it_can_be_revoked(proxy, 
     assert client.get("/api/status", headers=bearer(lasting)).status_code == 200
     for file in filter(lambda each: each.is_file(), proxy.home.data.rglob("*")):
         assert lasting.encode() not in file.name.encode() + file.read_bytes()
-    assert "Unpaired 1" in tagveil("pair", "--revoke").stdout
+    assert "phone (1)" in tagveil("pair", "--revoke").stdout
     assert client.get("/api/status", headers=bearer(lasting)).status_code == 401
 
 
