@@ -14,7 +14,7 @@ from benchmarks.rig import rig
 SIZES = (500, 5_000, 50_000)
 
 
-def rows(export):
+def rows(export, largest):
     with rig() as site:
         proxy = site.start()
         yield "Command", doors.first_reading(proxy, export)
@@ -24,7 +24,8 @@ def rows(export):
         left_alone_at = time.monotonic()
         yield "Gateway", doors.through_gateway(proxy.home.database)
         yield "Command", doors.report(export)
-        yield "Process", doors.memory(proxy, left_alone_at)
+        if largest:  # it takes minutes to come to rest
+            yield "Process", doors.memory(proxy, left_alone_at)
         yield "Proxy", doors.through_proxy(site, proxy)
 
 
@@ -44,16 +45,17 @@ def main(data, sizes):
     with tempfile.TemporaryDirectory() as folder:
         write_exports(Path(folder), data, sizes)
         for size in sizes:
-            for door, measured in rows(Path(folder) / f"{size}.html"):
+            for door, measured in rows(Path(folder) / f"{size}.html", size == sizes[-1]):
                 for what, ours, beside, floor in measured:
                     table[door, what, beside or ""][size] = ours, floor
                     print(f"{size:,}: {door}, {what}: {cell(what, ours, floor)}", file=sys.stderr, flush=True)
     print(f"| Door | What | {' | '.join(f'{size:,}' for size in sizes)} | Growth | In brackets |")
     print("|---" * (len(sizes) + 4) + "|")
     for (door, what, beside), figures in sorted(table.items(), key=lambda row: row[0][0] != "Command"):
-        cells = " | ".join(cell(what, *figures[size]) for size in sizes)
-        growth = figures[sizes[-1]][0] / figures[sizes[-2:][0]][0]
-        print(f"| {door} | {what} | {cells} | {growth:.1f} | {beside} |")
+        cells = " | ".join(cell(what, *figures[size]) if size in figures else "" for size in sizes)
+        last = [ours for ours, _ in figures.values()][-2:]
+        growth = f"{last[1] / last[0]:.1f}" if len(last) == 2 else ""
+        print(f"| {door} | {what} | {cells} | {growth} | {beside} |")
 
 
 if __name__ == "__main__":

@@ -81,7 +81,7 @@ def report(export):
 def commands(proxy):
     tagveil, python = (TAGVEIL, "--home", proxy.home.data), (sys.executable, "-c", "pass")
     yield "`status`, CPU", cpu_seconds(*tagveil, "status"), "starting Python", cpu_seconds(*python)
-    floor = seconds(*tagveil, "site", "list")
+    floor = seconds(*tagveil, "matter", "list")
     for label, arguments in {
         "findings": ["findings", "links"],
         "review": ["review", "links", "--matter", MATTER, "--json"],
@@ -89,7 +89,7 @@ def commands(proxy):
         "hide --search --dry-run": ["hide", "links", "--search", "python", "--dry-run"],
         "hide --to-threshold --dry-run": ["hide", "links", "--to-threshold", "--dry-run"],
     }.items():
-        yield f"`{label}`", seconds(*tagveil, *arguments), "`site list`", floor
+        yield f"`{label}`", seconds(*tagveil, *arguments), "`matter list`", floor
 
 
 def api(proxy):

@@ -48,9 +48,9 @@ async def catch_up(live: LiveSite, *, only_arrivals: bool = False, attended: boo
     while more:
         # One that must be made private is on show meanwhile, so it waits for no lull.
         urgent = live.guard.active and await live.store.read(signs.arrivals_due)
-        if not (urgent or only_arrivals or attended):
-            await lulls.wait()
-        more = (urgent or not only_arrivals) and await live.findings.scan_some()
+        at_leisure = attended or not (urgent or only_arrivals or await lulls.stays_busy())
+        in_bulk = not live.services.serving or (at_leisure and not live.guard.needs_model)
+        more = (urgent or not only_arrivals) and await live.findings.scan_some(in_bulk=in_bulk)
         if live.services.serving and await live.store.read(signs.has_arrivals):
             with suppress(NoModelError):
                 await live.findings.read_matters()
@@ -68,12 +68,14 @@ class _Lulls:
         self._live = live
         self._looked_at, self._loop_seconds = time.monotonic(), time.thread_time()
 
-    async def wait(self) -> None:
+    async def stays_busy(self) -> bool:
+        """Wait for a lull, but not for ever."""
         quiet = self._live.services.limits.lull_seconds / 2
         for _ in range(_MOST_WAITS):
             if not self._loop_was_busy() and time.monotonic() - self._live.schedule.user_active_at > quiet:
-                return
+                return False
             await asyncio.sleep(quiet)
+        return True
 
     def _loop_was_busy(self) -> bool:
         """Tunnelled traffic passes no hook, and shows only as work on the event loop."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import batched
 
 from forgery.timing import DAY
 from profiles.findings.gist import VECTOR_VERSION
@@ -24,7 +25,7 @@ from proxy.store import gists, matters, records, signs
 from proxy.store.database import Transaction
 
 _BATCH = 32  # a save that waits for the model gets its turn between two batches
-_COMMAND_BATCH = 256  # nothing waits, and the model is faster with more titles of one length
+_LARGE_BATCH = 192  # the model is faster with more titles of one length
 
 
 class Findings:
@@ -89,15 +90,18 @@ class Findings:
         async with self._scanning:
             await self._store.write(signs.finish)
 
-    async def scan_some(self) -> bool:
-        """Return whether there was anything to read."""
-        most = _BATCH if self._services.serving else _COMMAND_BATCH
+    async def scan_some(self, *, in_bulk: bool = False) -> bool:
+        """Return whether there was anything to read. `in_bulk` is quicker, and keeps a save waiting longer."""
+        size, count = (_LARGE_BATCH, 2) if in_bulk else (_BATCH, 1)
         async with self._scanning:
-            unread = await self._store.read(partial(signs.due, most=most))
-            if unread:
-                readings = await asyncio.to_thread(self._read_all, unread)
-                await self._store.write(partial(signs.record, readings=readings))
+            unread = await self._store.read(partial(signs.due, most=size * count))
+            # One batch's words are read while the model has the other.
+            await asyncio.gather(*map(self._scan, batched(unread, size)))
             return bool(unread)
+
+    async def _scan(self, unread: Sequence[signs.Unread]) -> None:
+        readings = await asyncio.to_thread(self._read_all, unread)
+        await self._store.write(partial(signs.record, readings=readings))
 
     def _embed(self, posts: Sequence[Post]) -> Vectors | None:
         if self._fetch_failed:
