@@ -50,6 +50,9 @@ async def before_request(live: LiveSite, route: Route, request: http.Request) ->
     except MALFORMED:
         return False  # the site will refuse it too
     private = await _judge_all(live, hider, saves)
+    for position, (entry, _) in private.items():
+        if not saves[position].editing:
+            live.guard.note_attempt(entry.post.url)
     if private:
         live.traffic.make_private(route, request, private.keys())
         await write_down(live, list(private.values()))
@@ -113,6 +116,8 @@ class _Case:
         old, published = await live.store.read(self._history)
         if old and save.editing:
             self.post = replace(old, **save.fields)
+            # Learning of the first try can use up the journal's entry for the second.
+            self._is_second_try |= live.guard.take_repeated(old.url)
         if published or (old and save.public is None and not old.public):
             return Grounds()
         # An edit that adds nothing is left alone, and so is the user's choice to publish what was private.

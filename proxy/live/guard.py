@@ -1,24 +1,41 @@
 """Judges one site's new saves: by keep_private, by only_public, and by the matters hidden there."""
 
+import time
+from collections import deque
 from collections.abc import Callable
 
 from profiles.matters.account import Item
 from profiles.matters.gists import packed
 from profiles.matters.terms import terms_in, terms_of
-from profiles.posts import Post
+from profiles.posts import Post, page_key
 from proxy.config.settings import SiteSettings
 from proxy.live.findings import Findings
 from proxy.live.store import SiteStore
 from proxy.mirror.guarding import Grounds, grounds
 from proxy.mirror.matters import HiddenMatters
-from proxy.store import matters
+from proxy.store import journal, matters
 from proxy.store.database import Transaction
+
+_MOST_ATTEMPTS = 100
 
 
 class Guard:
     def __init__(self, settings: Callable[[], SiteSettings], store: SiteStore, findings: Findings) -> None:
         self._settings, self._store, self._findings = settings, store, findings
         self.hidden_matters: list[int] = []  # kept here, so that a request needs no query
+        self._attempts: deque[tuple[str, float]] = deque(maxlen=_MOST_ATTEMPTS)
+
+    def note_attempt(self, url: str) -> None:
+        """A new save of this page has just been made private."""
+        self._attempts.append((page_key(url), time.monotonic()))
+
+    def take_repeated(self, url: str) -> bool:
+        """Whether it was lately saved as new more than once. That is answered only once."""
+        since = time.monotonic() - journal.SAVING_SECONDS
+        recent = [each for each in self._attempts if each[0] == page_key(url) and each[1] > since]
+        for each in recent[1:]:
+            self._attempts.remove(each)
+        return len(recent) > 1
 
     async def load(self) -> None:
         """Again whenever a matter is hidden, unhidden or removed."""

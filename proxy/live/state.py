@@ -57,6 +57,10 @@ class Freshness:
         if self.stale_since == stale_since:
             self.stale_since = None
 
+    def note_own_write(self) -> None:
+        """If the user undoes it before the next poll, some sites' stamps are back to what they were."""
+        self.polled_stamp = "" if self.polled_stamp else self.polled_stamp
+
     def note_stamp(self, stamp: str | None) -> None:
         self.stamp = stamp
 

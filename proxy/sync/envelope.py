@@ -66,6 +66,7 @@ async def perform(write: Write, client: SiteClient) -> None:
         if not (await write.look_up(client) and await write.record_intent()):
             return
         try:
+            live.freshness.note_own_write()
             await write.send(client)
             await write.read_back(client)
         except TagveilError:

@@ -219,3 +219,12 @@ def test_with_no_gateway_a_guarded_site_of_ones_own_is_polled_every_15_seconds(p
         minutes(poll_minutes=None, gateway_port=free_port(), gateway_to=f"http://127.0.0.1:{free_port()}")
         == 5
     )
+
+
+def test_a_second_try_stays_private_when_the_first_is_learnt_only_after_it(scene, monkeypatch):
+    monkeypatch.setattr("proxy.live.inbox._LULL_SECONDS", 30)
+    monkeypatch.setattr("proxy.live.inbox._LONGEST_WAIT", 30)
+    scene.user.api("POST", "/links", json=SENSITIVE)
+    known = scene.user.api("POST", "/links", json=SENSITIVE)
+    scene.user.api("PUT", f"/links/{known.json()['id']}", json=SENSITIVE)
+    assert held(scene) == [(CLINIC, True)]
