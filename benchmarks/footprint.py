@@ -9,10 +9,10 @@ import time
 
 import psutil
 
-from benchmarks.latency import listening
 from benchmarks.rig import TAGVEIL, Client, background, rig, start_import
 from profiles.meaning.process import IDLE_SECONDS
 from tests.support.shaarli_server import free_port
+from tests.support.web_servers import listening
 
 
 def megabytes(proxy):

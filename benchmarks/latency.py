@@ -1,24 +1,18 @@
 """Median latency through Tagveil against bare mitmdump. Run as `python -m benchmarks.latency [--scanning]`."""
 
-import socket
 import statistics
 import sys
 import time
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import psutil
 
 from benchmarks.rig import Client, background, rig, start_import
 from tests.support.shaarli_server import free_port, wait_until
+from tests.support.web_servers import listening
 
 ROUNDS = 20
-
-
-def listening(port):
-    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-        return True
-    return False
 
 
 def spaced(request):

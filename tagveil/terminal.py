@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,6 +17,10 @@ YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 SiteName = Annotated[str, typer.Argument(metavar="SITE", help="The name that you gave the site.")]
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def repeatable(flag: str, metavar: str, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=f"{text} May be repeated.")
 
 
 def read_rate(text: str, flag: str = "--rate") -> float:

@@ -18,6 +18,7 @@ from tagveil.terminal import (
     print_json,
     print_table,
     read_rate,
+    repeatable,
     say,
     warn,
 )
@@ -25,28 +26,24 @@ from tagveil.terminal import (
 app = typer.Typer()
 
 
-def _many(flag: str, metavar: str, text: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=f"{text} May be repeated.")
-
-
 def _date(flag: str, text: str) -> Any:
     return typer.Option(flag, metavar="DATE", help=f"{text}, written as 2021, 2021-03 or 2021-03-25.")
 
 
 Texts = list[str] | None
-Matters = Annotated[Texts, _many("--matter", "WORDS", "Those of this matter: its ticks and its margin.")]
+Matters = Annotated[Texts, repeatable("--matter", "WORDS", "Those of this matter: its ticks and its margin.")]
 Reviewed = Annotated[bool, typer.Option("--reviewed", help="The same, for the review with no matter.")]
-Topics = Annotated[Texts, _many("--topic", "TOPIC", "The findings of this topic, or of `all` topics.")]
-Tags = Annotated[Texts, _many("--tag", "TAG", "Those with this tag.")]
-Urls = Annotated[Texts, _many("--url", "URL", "The one with this address.")]
-Hosts = Annotated[Texts, _many("--host", "HOST", "Those on this host, or on one below it.")]
+Topics = Annotated[Texts, repeatable("--topic", "TOPIC", "The findings of this topic, or of `all` topics.")]
+Tags = Annotated[Texts, repeatable("--tag", "TAG", "Those with this tag.")]
+Urls = Annotated[Texts, repeatable("--url", "URL", "The one with this address.")]
+Hosts = Annotated[Texts, repeatable("--host", "HOST", "Those on this host, or on one below it.")]
 Searches = Annotated[
-    Texts, _many("--search", "WORDS", "Those with all these words in title, address or tags.")
+    Texts, repeatable("--search", "WORDS", "Those with all these words in title, address or tags.")
 ]
 Before = Annotated[str | None, _date("--before", "Only those saved before this date")]
 After = Annotated[str | None, _date("--after", "Only those saved on or after this date")]
-ExceptTags = Annotated[Texts, _many("--except-tag", "TAG", "Leave alone those with this tag.")]
-ExceptHosts = Annotated[Texts, _many("--except-host", "HOST", "Leave alone those on this host.")]
+ExceptTags = Annotated[Texts, repeatable("--except-tag", "TAG", "Leave alone those with this tag.")]
+ExceptHosts = Annotated[Texts, repeatable("--except-host", "HOST", "Leave alone those on this host.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="List them, and change nothing.")]
 
 type Reply = dict[str, Any]

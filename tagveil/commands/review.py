@@ -8,17 +8,13 @@ import typer
 
 from profiles.errors import TagveilError
 from profiles.phrases import counted, short
-from tagveil.terminal import JsonFlag, SiteName, print_json, say, warn
+from tagveil.terminal import JsonFlag, SiteName, print_json, repeatable, say, warn
 
 app = typer.Typer()
 
 type Round = dict[str, Any]
 
 _PROMPT = "Which give it away? Numbers (1 3 5-7), a for all, n for none, b to go back, q to stop"
-
-
-def _urls(flag: str, text: str) -> Any:
-    return typer.Option(flag, metavar="URL", help=f"{text} May be repeated.")
 
 
 @app.command()
@@ -28,11 +24,13 @@ def review(
         str | None,
         typer.Option(metavar="WORDS", help="What to look for. Left out: your most personal bookmarks."),
     ] = None,
-    about: Annotated[list[str] | None, _urls("--about", "This bookmark gives it away.")] = None,
+    about: Annotated[list[str] | None, repeatable("--about", "URL", "This bookmark gives it away.")] = None,
     unrelated: Annotated[
-        list[str] | None, _urls("--unrelated", "This one does not, and stays public.")
+        list[str] | None, repeatable("--unrelated", "URL", "This one does not, and stays public.")
     ] = None,
-    forget: Annotated[list[str] | None, _urls("--forget", "Take back the answer for this one.")] = None,
+    forget: Annotated[
+        list[str] | None, repeatable("--forget", "URL", "Take back the answer for this one.")
+    ] = None,
     start_again: Annotated[
         bool, typer.Option("--start-again", help="Erase this review's earlier answers first.")
     ] = False,
