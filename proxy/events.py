@@ -23,12 +23,11 @@ class Bookmark:
 
     post: Post
     id: str | None = None  # None where the site does not say, here and below
-    modified_at: float | None = (
-        None  # as the site gives it, never estimated; if never edited, when it was made
-    )
+    modified_at: float | None = None  # as the site gives it; if never edited, when it was made
     place: str | None = None  # the collection that holds it
     marks: tuple[str, ...] = ()  # what only a person gives one bookmark, in words: "a pin", "a reminder"
     filed_later: bool = False  # it was saved before it was put anywhere public, so it is news only then
+    written_at: float | None = None  # in place of `modified_at`, where the site itself may have moved that
 
     def __post_init__(self) -> None:
         _require_post(self.post)

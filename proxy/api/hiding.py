@@ -287,10 +287,12 @@ async def hide(asked: ToHide, site: NamedSite, engine: TheEngine) -> Hidden:
     elif not asked.urls:
         raise TagveilError("Name at least 1 bookmark to hide.")
     password = (asked.password.user, asked.password.password.get_secret_value()) if asked.password else None
-    outcome = await site.hiding.hide(asked.urls, asked.hide, password)
-    if asked.keep_private and outcome.hide:
-        await add_rule(Rule(hide=outcome.hide, topics=asked.keep_private), site, engine)
-    return _report(Hidden, "hidden", outcome)
+
+    async def set_rule(hide: int) -> None:
+        if asked.keep_private:
+            await add_rule(Rule(hide=hide, topics=asked.keep_private), site, engine)
+
+    return _report(Hidden, "hidden", await site.hiding.hide(asked.urls, asked.hide, password, set_rule))
 
 
 @router.get("/hides")

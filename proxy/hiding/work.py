@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -103,9 +103,16 @@ class Hiding:
         )
 
     async def hide(
-        self, urls: Collection[str], number: int | None = None, password: tuple[str, str] | None = None
+        self,
+        urls: Collection[str],
+        number: int | None,
+        password: tuple[str, str] | None,
+        begun: Callable[[int], Awaitable[None]],
     ) -> Outcome:
-        """`number` carries on with an earlier hide. `password` is a user's name and their password."""
+        """`number` carries on with an earlier hide. `password` is a user's name and their password.
+
+        `begun` is given the hide's number once the journal has it, before anything is sent.
+        """
         live, hider = self._live, self.hider()
         await live.connection.login()
         topics = await choosing.topics_by_url(live)
@@ -118,6 +125,7 @@ class Hiding:
             if password:
                 await stack.enter_async_context(password_login.logged_in(live, hider, *password))
             hide, ids, skipped = await live.store.write(ask)
+            await begun(hide)
             outcome = await self._wait_for("hide", ids, skipped)
         outcome.hide = hide
         if outcome.done:

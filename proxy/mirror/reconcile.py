@@ -59,10 +59,8 @@ def adopt_listing(tx: Transaction, listing: Sequence[Bookmark], spare_since: flo
         if row.changed_at >= spare_since:
             continue
         if labels(old.post) != labels(bookmark.post):
-            expected = (old.post.url, bookmark.post.public) in ours and labels(old.post).tags == labels(
-                bookmark.post
-            ).tags
-            changes.changed += not expected
+            same_tags = labels(old.post).tags == labels(bookmark.post).tags
+            changes.changed += not (same_tags and (old.post.url, bookmark.post.public) in ours)
             updated.append((row, bookmark))
             continue
         changes.unchanged += 1
@@ -70,6 +68,12 @@ def adopt_listing(tx: Transaction, listing: Sequence[Bookmark], spare_since: flo
         if bookmark.id not in (None, old.id) or not dated or bookmarks.has_other_words(row, bookmark.post):
             updated.append((row, bookmark))
     missing = [row for same_url in rows.values() for row in same_url if row.changed_at < spare_since]
+    if moved := _readdressed(missing, added):
+        arrivals = set(moved.values())
+        updated += [(row, moved[row.key]) for row in missing if row.key in moved]
+        missing = [row for row in missing if row.key not in moved]
+        added = [each for each in added if each not in arrivals]
+        changes.changed += len(moved)
     bookmarks.remove(tx, missing)
     bookmarks.update(tx, updated)
     if listing and listing[0].id is None:  # a restored backup may have dealt them out again
@@ -84,6 +88,23 @@ def adopt_listing(tx: Transaction, listing: Sequence[Bookmark], spare_since: flo
         journal.note_deletions(tx)
     records.set_fact(tx, "synced_at", tx.now)
     return changes
+
+
+def _readdressed(missing: Sequence[bookmarks.Row], added: Sequence[Bookmark]) -> dict[int, Bookmark]:
+    """By the row's key, private ones that have a new address. Taken for new, a hidden one could stay public."""
+    by_title = {(each.post.saved_at, each.post.title): each for each in added}
+    by_id = {(each.post.saved_at, each.id): each for each in added}
+    keys: dict[Bookmark, int] = {}
+    for row in missing:
+        old, date = row.bookmark, row.bookmark.post.saved_at
+        if old.post.public or date is None:
+            continue
+        new = by_title.get((date, old.post.title))
+        if old.id and date < int(row.changed_at):  # or the id may have been reused within that second
+            new = by_id.get((date, old.id)) or new
+        if new and (old.id == new.id or None in (old.id, new.id)):
+            keys[new] = row.key
+    return {key: new for new, key in keys.items()}
 
 
 def merge_export(tx: Transaction, posts: Collection[Post], exported_at: float, changes: Changes) -> None:

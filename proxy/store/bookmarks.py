@@ -14,7 +14,7 @@ from proxy.store.database import Transaction, post_row, row_post, storable
 from proxy.store.schema import bookmarks
 
 _LONGEST_NOTES = 1000
-_READING = ("scan", "signs", "note_signs", "notes_read", "arrived", "gist")
+_READING = ("scan", "signs", "note_signs", "notes_read", "notes_sum", "arrived", "gist")
 _STILL_NEW_SECONDS = 86_400
 _HERE = bookmarks.select().where(bookmarks.c.site == sa.bindparam("site"))
 _LABELS = sa.select(*bookmarks.c["url", "title", "tags", "public", "saved_at"])
@@ -108,7 +108,18 @@ def add(tx: Transaction, items: Sequence[Bookmark], *, arrived: bool = False) ->
 def _unread(tx: Transaction, post: Post) -> dict[str, Any]:
     """This is the one moment at which the words of the notes are at hand."""
     found = signs.packed(tx.read_notes(post.notes)) if post.notes else []
-    return {"scan": "due", "signs": {}, "note_signs": found, "notes_read": True, "gist": None}
+    notes = {"note_signs": found, "notes_read": True, "notes_sum": _notes_sum(post)}
+    return {"scan": "due", "signs": {}, "gist": None, **notes}
+
+
+def _notes_sum(post: Post) -> str:
+    """Shows an edit that keeps the length of every word."""
+    return journal.digest(Post("", notes=post.notes))[:4] if post.notes.strip() else ""
+
+
+def _has_other_notes(row: Row, post: Post) -> bool:
+    from_our_copy = post.notes == row.bookmark.post.notes
+    return not from_our_copy and row.reading["notes_sum"] not in (None, _notes_sum(post))
 
 
 def _insert(tx: Transaction, items: Sequence[tuple[Bookmark, Mapping[str, Any]]]) -> None:
@@ -156,7 +167,8 @@ def _debut(row: Row, new: Bookmark) -> dict[str, Any]:
 
 
 def _is_reworded(row: Row, post: Post) -> bool:
-    return journal.digest(row.bookmark.post) != journal.digest(without_words(post))
+    outline_differs = journal.digest(row.bookmark.post) != journal.digest(without_words(post))
+    return outline_differs or _has_other_notes(row, post)
 
 
 def _filled_in(new: Bookmark, old: Bookmark) -> Bookmark:
@@ -166,15 +178,10 @@ def _filled_in(new: Bookmark, old: Bookmark) -> Bookmark:
 def _reading_after(tx: Transaction, row: Row, post: Post) -> dict[str, Any]:
     old, was, now = row.bookmark.post, row.reading, _unread(tx, post)
     if post.notes and post.notes == old.notes:  # made from our copy, which lacks the words
-        now |= {name: was[name] for name in ("note_signs", "notes_read")}
-    if (post.url, post.title, post.tags, now["note_signs"]) == (
-        old.url,
-        old.title,
-        old.tags,
-        was["note_signs"],
-    ):
-        return {**was, "notes_read": now["notes_read"]}
+        now |= {name: was[name] for name in ("note_signs", "notes_read", "notes_sum")}
     if (post.url, post.title) == (old.url, old.title):
+        if (post.tags, now["note_signs"]) == (old.tags, was["note_signs"]):
+            return {**was, "notes_read": now["notes_read"], "notes_sum": now["notes_sum"]}
         now["gist"] = was["gist"]  # the scan keeps its vector
     # Some apps save the address first, and its title and tags a moment later.
     unwarned = was["scan"] == "clean" or old.title.strip() in ("", old.url)
@@ -185,7 +192,7 @@ def _reading_after(tx: Transaction, row: Row, post: Post) -> dict[str, Any]:
 def has_other_words(row: Row, post: Post) -> bool:
     """Whether a listing's version of a bookmark could give other findings."""
     old = row.bookmark.post
-    notes_unread = bool(post.notes) and not row.reading["notes_read"]
+    notes_unread = bool(post.notes) and (not row.reading["notes_read"] or _has_other_notes(row, post))
     return notes_unread or (old.title, old.notes) != (storable(post.title), without_words(post).notes)
 
 

@@ -1,5 +1,6 @@
 """Keeps the journal true as bookmarks enter, leave and change in our copy of the account."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -83,12 +84,11 @@ def _now_public(tx: Transaction, entry: Entry, change: Change) -> Entry:
     assert new is not None
     edited = reworded and entry.digest != journal.digest(new.post)
     readdressed = old is not None and old.post.url != new.post.url
-    put_back = None not in (new.modified_at, entry.modified_at) and (new.modified_at or 0) < (
-        entry.modified_at or 0
-    )
+    # By a restored backup, or by a slow save that wrote back all that it had read before we hid this one.
+    put_back = (new.modified_at or new.written_at or math.inf) < (entry.modified_at or 0)
     if not (edited or readdressed or put_back or entry.state == "deleted"):
         return replace(entry, state="restored", detail=_PUBLISHED)
-    why = "public again by an edit or a restored backup. Tagveil is making"
+    why = "public again by an edit, a slow save or a restored backup. Tagveil is making"
     way_out = f"private again. To publish, change only the visibility, or see `tagveil hidden {tx.site}`."
     tx.alerts.append(
         Alert(

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0005"
+REVISION = "0006"
 
 metadata = MetaData()
 
@@ -33,6 +33,7 @@ bookmarks = Table(
     Column("signs", JSON, nullable=False, server_default="{}"),  # by audience
     Column("note_signs", JSON, nullable=False, server_default="[]"),
     Column("notes_read", Boolean, nullable=False, server_default="0"),  # by the present detector
+    Column("notes_sum", Text),  # of their real words; null until a sync has shown them
     Column("arrived", Boolean, nullable=False, server_default="0"),  # new, and not yet warned of
     Column("gist", LargeBinary),  # see `profiles.matters.gists`; null until the model has read it
     Index("bookmarks_by_scan", "site", "scan", "public"),

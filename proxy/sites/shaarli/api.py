@@ -123,10 +123,15 @@ async def everything(client: Client) -> list[Bookmark]:
     return await _listing(client, limit="all")
 
 
+async def search(client: Client, term: str) -> list[Any]:
+    """The API has no lookup, only a search of the text. A dash before a word would leave its matches out."""
+    query = {"searchterm": term.lstrip("-"), "limit": "all"}
+    return as_list(answer(await send(client, "GET", LINKS, query=query)))
+
+
 async def find(client: Client, url: str) -> list[Bookmark]:
-    # The API has no lookup, only a search of the text. The host is a term that no spelling of the URL lacks.
-    query = {"searchterm": page_key(url).partition("/")[0].partition("?")[0] or url, "limit": "all"}
-    links = as_list(answer(await send(client, "GET", LINKS, query=query)))
+    # The host is a term that no spelling of the URL lacks.
+    links = await search(client, page_key(url).partition("/")[0].partition("?")[0] or url)
     return [await _with_pin(client, link) for link in links if page_key(_url(link)) == page_key(url)]
 
 

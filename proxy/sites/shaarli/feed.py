@@ -45,7 +45,7 @@ async def newest(
 
 
 async def for_url(client: Client, url: str, *, visitor: bool = False) -> list[Entry]:
-    term = max(re.split(r'[\s";]', url), key=len)  # the search gives these a meaning
+    term = max(re.split(r'[\s";]', url), key=len).lstrip("-")  # the search gives these a meaning
     return [entry for entry in await newest(client, 1000, term, visitor=visitor) if entry.url == url]
 
 

@@ -14,7 +14,7 @@ from proxy.events import Bookmark
 from proxy.sites.base import DeclinedError
 from proxy.sites.client import Client, Login
 from proxy.sites.hiding import USE_BROWSER, Hider, TakesPassword
-from proxy.sites.parsing import answer, as_list
+from proxy.sites.parsing import answer
 from proxy.sites.shaarli import Shaarli, api, feed, login_form, permalinks
 
 _FEW = 5  # up to this many are looked up singly
@@ -107,9 +107,7 @@ class ShaarliHider(Hider[Shaarli], TakesPassword):
         if not any(api.bookmark(link).post.url == url for link in links):
             parts = urlsplit(url)
             term = parts.path[-6:] if "/shaare/" in parts.path else parts.netloc or parts.path
-            links = as_list(
-                answer(await api.send(client, "GET", api.LINKS, query={"searchterm": term, "limit": "all"}))
-            )
+            links = await api.search(client, term)
         client.memo(_Links).update({str(link["id"]): link for link in links})
         return [found for found in map(api.bookmark, links) if found.post.url == url]
 

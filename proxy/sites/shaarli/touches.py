@@ -58,7 +58,10 @@ class Thumbnails:
     async def discounted(self, client: Client, bookmarks: Sequence[Bookmark]) -> Sequence[Bookmark]:
         if not any(map(is_touched, bookmarks)) or await self._are_off(client):
             return bookmarks
-        return [replace(each, modified_at=None) if is_touched(each) else each for each in bookmarks]
+        return [
+            replace(each, modified_at=None, written_at=each.modified_at) if is_touched(each) else each
+            for each in bookmarks
+        ]
 
     async def _are_off(self, client: Client) -> bool:
         if time.monotonic() < self._on_until:

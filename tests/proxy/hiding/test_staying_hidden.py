@@ -1,5 +1,6 @@
 """What is hidden stays hidden, and what we say of it is true. On the real Shaarli, by a token alone."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from threading import Event
@@ -25,7 +26,8 @@ def proxy(tmp_path_factory, one_model):
 
 
 @pytest.fixture
-def scene(proxy, shaarli):
+def scene(proxy, start_shaarli):
+    shaarli = start_shaarli(thumbnails={"mode": "common"})
     with FrontServer(shaarli.port) as front:
         phone = ShaarliUser(shaarli.url).log_in()
         scene = Scene(proxy, shaarli, front, phone, phone)
@@ -54,6 +56,11 @@ def edit(scene, id, **changes):
     """As an app does that sends the whole record. None leaves a field out."""
     link = scene.elsewhere.api("GET", f"/links/{id}").json() | changes
     scene.elsewhere.api("PUT", f"/links/{id}", json={key: x for key, x in link.items() if x is not None})
+
+
+def a_second_passes():
+    began = int(time.time())
+    wait_until(lambda: int(time.time()) > began)  # Shaarli's times are whole seconds
 
 
 def in_terminal(proxy, *arguments):
@@ -87,6 +94,54 @@ def test_only_a_change_of_visibility_alone_publishes_a_hidden_bookmark(scene, hi
     assert scene.shaarli.bookmarks()[0]["tags"] == ["cycling", "phone"]
     assert "public again by an edit" in " ".join(scene.proxy.alerts)
     assert [each["state"] for each in hiding.journal()] == ["restored", "hidden", "hidden"]
+
+
+def test_nor_does_a_mended_typo_or_a_new_address_publish_it(scene, hiding):
+    for id in (0, 1):
+        edit(scene, id, description="Ask teh doctor")
+    a_second_passes()
+    scene.proxy.sync()
+    hiding.call("hide", urls=URLS[:4])
+    edit(scene, 1, description="Ask the doctor")
+    scene.proxy.sync()
+    edit(scene, 0, description="Ask the doctor", private=False)
+    edit(scene, 1, private=False)
+    edit(scene, 2, url=CLINIC, private=False)
+    edit(scene, 3, url=f"{CLINIC}/new", title="A new title too", private=False)
+    scene.proxy.sync()
+    wait_until(lambda: not scene.proxy.status()["hiding"]["pending"])
+    assert private(scene) == [URLS[0], CLINIC, f"{CLINIC}/new"]
+    assert [(each["url"], each["state"]) for each in hiding.journal()] == [
+        (f"{CLINIC}/new", "hidden"),
+        (CLINIC, "hidden"),
+        (URLS[1], "restored"),
+        (URLS[0], "hidden"),
+    ]
+
+
+def test_nor_does_a_slow_save_that_writes_back_the_datastore_as_it_was(scene, hiding):
+    a_second_passes()
+    edit(scene, 0, title="Edited once")
+    a_second_passes()
+    scene.proxy.sync()
+    as_read = scene.shaarli.datastore.read_bytes()
+    hiding.call("hide", urls=URLS[:1])
+    scene.shaarli.datastore.write_bytes(as_read)
+    scene.elsewhere.save(CLINIC, "golf")
+    scene.proxy.sync()
+    wait_until(lambda: not scene.proxy.status()["hiding"]["pending"])
+    assert private(scene) == URLS[:1]
+    assert "public again by" in " ".join(scene.proxy.alerts)
+
+
+def test_the_rule_that_goes_with_a_hide_holds_from_its_first_write(scene, hiding):
+    held = Held(scene)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(hiding.call, "hide", urls=URLS[:1], keep_private=["health"])
+        assert held.reached.wait(30)
+        rule = scene.proxy.status()["keep_private"]
+        held.go_on.set()
+    assert rule == ["health"], "or a crash would leave the hide to carry on without it"
 
 
 def test_each_hide_names_its_own_undo_and_all_spares_what_a_rule_caught(scene, hiding):

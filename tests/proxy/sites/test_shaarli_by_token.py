@@ -1,7 +1,11 @@
 """Hiding with the API secret alone, on the real Shaarli, whose PUT tidies what it is sent."""
 
+from datetime import date, timedelta
+from itertools import count
+
 import pytest
 
+from proxy.store import bookmarks
 from tests.support.hiding import DIAGNOSIS, Hiding, records
 from tests.support.scene import settled
 from tests.support.shaarli_server import API_SECRET, ShaarliUser, wait_until
@@ -56,6 +60,21 @@ def test_a_lone_tag_with_a_space_is_kept_private_whole(site):
     site.owner.api("POST", "/links", json=link)
     wait_until(hiding.caught)
     assert [(each["private"], each["tags"]) for each in site.bookmarks()] == [(True, ["à lire"])]
+
+
+def test_a_note_whose_permalink_starts_with_a_dash_is_found(site, proxy):
+    """Shaarli's search takes such a word for one to leave out. One permalink in 64 is like that."""
+    for day in count():
+        created = f"{date(2020, 1, 1) + timedelta(day)}T00:00:00+00:00"
+        note = site.owner.api("POST", "/links", json={"title": "A note", "created": created}).json()
+        if note["shorturl"].startswith("-"):
+            break
+        site.owner.api("DELETE", f"/links/{note['id']}")
+    hiding = site.connect()
+    proxy.engine.site("links").live.store._run(
+        bookmarks.forget_ids, True
+    )  # as after a sync under a browser's login
+    assert (len(hiding.hide(all=True)["hidden"]), site.bookmarks()[0]["private"]) == (1, True)
 
 
 def test_the_copy_of_an_address_that_the_api_cannot_change_is_skipped_with_the_reason(site):
