@@ -3,10 +3,11 @@
 import json
 from urllib.parse import urlsplit
 
+from proxy.config.addresses import host_and_port
 from proxy.config.settings import Settings
 
 
-def host_and_port(host: str, port: int) -> str:
+def joined(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
@@ -20,7 +21,7 @@ def routed_origins(settings: Settings) -> list[str]:
     sites = (each for each in settings.sites.values() if each.mode != "off")
     return sorted(
         {
-            f"{base.scheme}://{host_and_port(base.host, base.port)}".removesuffix(
+            f"{base.scheme}://{joined(base.host, base.port)}".removesuffix(
                 ":443" if base.scheme == "https" else ":80"
             )
             for site in sites
@@ -33,9 +34,7 @@ def upstream_address(settings: Settings) -> str | None:
     """Such as http://proxy.example:3128, without its password."""
     if settings.proxy.chain is None:
         return None
-    parts = urlsplit(settings.proxy.chain)
-    port = parts.port or (443 if parts.scheme == "https" else 80)
-    return f"{parts.scheme}://{host_and_port(parts.hostname or '', port)}"
+    return f"{urlsplit(settings.proxy.chain).scheme}://{joined(*host_and_port(settings.proxy.chain))}"
 
 
 def pac_script(settings: Settings, proxy_port: int) -> str:

@@ -42,8 +42,7 @@ class Signer:
 
     @classmethod
     def create(cls, hosts: Set[str]) -> Self:
-        key = ec.generate_private_key(ec.SECP256R1())
-        name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, f"{NAME} {secrets.token_hex(3)}")])
+        key, name = ec.generate_private_key(ec.SECP256R1()), _new_name()
         now = datetime.datetime.now(datetime.UTC)
         draft = (
             _draft(name, name, key, now - datetime.timedelta(days=2), now + LIFETIME)
@@ -97,6 +96,31 @@ class Signer:
             )
         )
         return _secret(key) + pem(draft.sign(self.key, hashes.SHA256())) + pem(issuer)
+
+
+def limited(authority: x509.Certificate, hosts: Set[str]) -> x509.Certificate:
+    """A copy of somebody else's authority that vouches for these hosts alone.
+
+    A browser checks no signature on what it has been told to trust, so a key that we throw away can sign it.
+    """
+    key = ec.generate_private_key(ec.SECP256R1())
+    draft = (
+        x509.CertificateBuilder(
+            _new_name(),
+            authority.subject,
+            authority.public_key(),
+            x509.random_serial_number(),
+            authority.not_valid_before_utc,
+            authority.not_valid_after_utc,
+        )
+        .add_extension(x509.BasicConstraints(ca=True, path_length=None), critical=True)
+        .add_extension(_constraints(hosts), critical=True)
+    )
+    return draft.sign(key, hashes.SHA256())
+
+
+def _new_name() -> x509.Name:
+    return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, f"{NAME} {secrets.token_hex(3)}")])
 
 
 def _secret(key: ec.EllipticCurvePrivateKey) -> bytes:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from cryptography import x509
 from cryptography.hazmat.primitives.hashes import SHA256
 
 from profiles.errors import TagveilError
@@ -24,12 +25,15 @@ def trust(profile: Path, trusted: Trusted) -> None:
     _make_exceptions(profile, trusted)
     certutil = shutil.which("certutil") if sys.platform != "win32" else None  # Windows has a namesake
     if certutil is None:
-        if trusted.files:
+        files = {profile / f"{_short_name(each)}.crt": each for each in trusted.certificates}
+        for path, each in files.items():
+            path.write_bytes(pem(each))
+        if files:
             warn(
                 "NSS's certutil is not installed (Debian: libnss3-tools, Fedora: nss-tools, Homebrew: nss), so "
                 'one step is yours. In the window that opens, search Settings for "certificates", manage them, '
                 "choose Authorities, and import these to identify websites, unless you have already: "
-                f"{', '.join(map(str, trusted.files))}"
+                f"{', '.join(map(str, files))}"
             )
         return
 
@@ -42,13 +46,17 @@ def trust(profile: Path, trusted: Trusted) -> None:
     for nickname in re.findall(rf"^{NAME}(?: \w+)?", run("-L").stdout, re.MULTILINE):
         run("-D", "-n", nickname)
     for each in trusted.certificates:
-        nickname = f"{NAME} {each.fingerprint(SHA256()).hex()[:12]}"
+        nickname = f"{NAME} {_short_name(each)}"
         added = run("-A", "-a", "-n", nickname, "-t", "C,,", text=pem(each).decode())
         if added.returncode:
             raise TagveilError(
                 f"certutil could not add a certificate: {added.stderr.strip()} Close Tagveil's browser and try "
                 f"again, or delete {profile} to start afresh."
             )
+
+
+def _short_name(certificate: x509.Certificate) -> str:
+    return certificate.fingerprint(SHA256()).hex()[:12]
 
 
 def _make_exceptions(profile: Path, trusted: Trusted) -> None:

@@ -36,26 +36,35 @@ from tests.support.shaarli_server import wait_until
 
 @pytest.fixture
 def urls(proxy, serve, tmp_path):
-    """One site is configured, and `later` is for a second. `outside` is tunnelled, and bears our CA's signature."""
-    certificate, tls = make_certificate(tmp_path, ["localhost", "later.test"])
+    """One site is configured, and `later` is for a second. `outside` is tunnelled, and bears our CA's signature.
+
+    A home CA has signed for `home`, which is a site that is switched off, and for `forged`, which is no site.
+    """
+    certificate, tls = make_certificate(tmp_path, ["localhost", "*.home.test", "links.home.test"])
     local, signer = serve(tls=tls, host="localhost").url, Signer.create({"localhost"})
     proxy.stop()
     (proxy.home.ca / KEY_FILE).write_bytes(signer.pem())  # the one way to know a key of ours
     proxy.configure("sites", "links", kind="shaarli", url=local, ca_file=str(certificate))
-    proxy.start()
 
-    def signed(host):
+    def signed(host, signer=signer):
         (tmp_path / "leaf.pem").write_bytes(signer.certify(host))
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(tmp_path / "leaf.pem")
         return serve(tls=context, host=host).url
 
+    home_ca, ca_file = Signer.create({"nas.test", "bank.test"}), tmp_path / "home-ca.crt"
+    ca_file.write_bytes(pem(home_ca.certificate))
+    home = signed("nas.test", home_ca)
+    proxy.configure("sites", "nas", kind="shaarli", url=home, mode="off", ca_file=str(ca_file))
+    proxy.start()
     return {
         "local": local,
-        "later": serve(tls=tls, host="later.test").url,
+        "later": serve(tls=tls, host="links.home.test").url,
         "later_ca_file": str(certificate),
         "permitted": signed("localhost"),
         "outside": signed("bank.test"),
+        "home": home,
+        "forged": signed("bank.test", home_ca),
     }
 
 
@@ -87,9 +96,10 @@ def test_chromium_is_ready_to_use_and_follows_a_new_ca(playwright, proxy, urls, 
         assert visit("local").security_details()["issuer"].startswith("Tagveil CA")
         wait_until(lambda: extension.badge(urls["local"] + "/") == "…")
         assert extension.worker.evaluate("chrome.action.getUserSettings()")["isOnToolbar"]
-        assert visit("permitted").text() == "hello"
-        with pytest.raises(Error, match="ERR_CERT_"):
-            visit("outside")
+        assert visit("permitted").text() == visit("home").text() == "hello"
+        for name in ("outside", "forged"):
+            with pytest.raises(Error, match="ERR_CERT_"):
+                visit(name)
         assert "already open" in tagveil("browser", "--use", "chromium").stderr
 
         proxy.add_site("later", kind="shaarli", url=urls["later"], ca_file=urls["later_ca_file"])
@@ -135,9 +145,10 @@ def test_firefox_is_ready_to_use_and_follows_a_new_ca(proxy, urls, serve, fence,
         wait_until(lambda: firefox.run("return document.title") == "links · Tagveil")
         assert firefox.text_at(urls["local"]) == "hello"
         wait_until(lambda: badge_in(firefox) == "…")
-        assert firefox.text_at(urls["permitted"]) == "hello"
-        with pytest.raises(FirefoxError, match=r"insecure certificate|nssFailure"):
-            firefox.text_at(urls["outside"])
+        assert firefox.text_at(urls["permitted"]) == firefox.text_at(urls["home"]) == "hello"
+        for name in ("outside", "forged"):
+            with pytest.raises(FirefoxError, match=r"insecure certificate|nssFailure"):
+                firefox.text_at(urls[name])
 
         site, other = serve(host="plain.test").url, serve(host="plain.test").url
         proxy.add_site("plain", kind="shaarli", url=site)
@@ -241,7 +252,7 @@ def test_a_profile_forgets_what_we_no_longer_trust_and_keeps_the_users_own(tmp_p
 
     def trust(*certificates):
         chromium.trust(tmp_path, certificates)
-        firefox.trust(tmp_path, Trusted(set(certificates), [], {}))
+        firefox.trust(tmp_path, Trusted(set(certificates), {}))
 
     trust(ours, ca_file)
     with closing(sqlite3.connect(store)) as database, database:

@@ -70,7 +70,7 @@ def everyday(family, playwright, folder, certificates=()):
     program("certutil")
     path, profile = Path(program("firefox-esr")), folder / "profile"
     fence_in_firefox(profile)
-    arguments = firefox.prepare(path, folder, Trusted(set(certificates), [], {}), Ports(0, 0), None)
+    arguments = firefox.prepare(path, folder, Trusted(set(certificates), {}), Ports(0, 0), None)
     _record_notifications(folder / "extension")
     archive = shutil.make_archive(folder / "recording", "zip", folder / "extension")
     Path(archive).replace(profile / "extensions" / f"{FIREFOX_ID}.xpi")
