@@ -91,8 +91,8 @@ class Guest:
 
     def client_connected(self, client: connection.Client) -> None:
         # mitmproxy starts listening, on every address, a moment before it loads its scripts.
-        if not (self._engine and is_loopback(client.peername[0])):
-            client.error = "Tagveil serves only this machine."
+        if not (self._engine and self._engine.ports and is_loopback(client.peername[0])):
+            client.error = "Tagveil serves only this machine, and only once it has started."
 
     async def running(self) -> None:
         if self._engine is None:

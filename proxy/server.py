@@ -132,7 +132,7 @@ async def serve(home: Home, **engine_options: Any) -> AsyncIterator[Engine]:
         stack.enter_context(home.claim())
         engine = prepare(home, **engine_options)
         stack.push_async_callback(engine.stop)
-        await engine.start()
+
         port = engine.services.settings.proxy.port
         # Only the addons that a plain proxy needs, and no options but ours.
         mitm = master.Master(options.Options(listen_host=LOOPBACK, listen_port=port, confdir=str(home.ca)))
@@ -151,6 +151,8 @@ async def serve(home: Home, **engine_options: Any) -> AsyncIterator[Engine]:
         )
         stack.push_async_callback(mitm.done)
         interception.apply(engine.services.settings)
+        # Our requests need mitmproxy's stack, and the user's must not pass before their sites' rules are known.
+        await engine.start()
         if not await servers.setup_servers():
             raise _busy("proxy", port, "proxy")
         stack.push_async_callback(_stop_listening, servers)
