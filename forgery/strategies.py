@@ -6,8 +6,9 @@ privacy in social-tagging systems". With profile p, decoy mix r and rate x, the 
 """
 
 import bisect
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 import numpy as np
@@ -48,6 +49,14 @@ def plan(
         mix = shares(allowed * news_profile() if strategy == "tmn" else allowed)
     apparent = shares(kept + rate * mix)
     return Plan(mix, apparent, risk_bits(apparent, population))
+
+
+def risks_by_rate(
+    profile: Vector, population: Vector, rates: Iterable[float], strategy: Strategy, exclude: Collection[str]
+) -> list[float]:
+    """For rising rates. Under `optimised` each is a ceiling: posting stops where the risk would rise again."""
+    risks = [plan(profile, population, rate, strategy, exclude).risk_bits for rate in rates]
+    return list(accumulate(risks, min)) if strategy == "optimised" else risks
 
 
 def _fill(kept: Vector, population: Vector, rate: float, allowed: Vector) -> Vector:

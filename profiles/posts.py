@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 type Audience = Literal["public", "operator"]
@@ -35,6 +35,11 @@ class Post:
             return self.tag_keys
         shown = (key for key in self.tag_keys if not (hidden_prefix and key.startswith(hidden_prefix)))
         return tuple(shown) if self.public else ()
+
+    def as_published(self, hidden_prefix: str | None) -> "Post":
+        """With only the tags that visitors would see if it were public, as its owner spelt them."""
+        shown = replace(self, public=True).tags_seen_by("public", hidden_prefix)
+        return replace(self, tags=tuple(tag for tag in self.tags if tag_key(tag) in shown))
 
 
 def tag_key(tag: str) -> str:

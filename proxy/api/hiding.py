@@ -1,6 +1,5 @@
 """Routes for hiding bookmarks. A choice is previewed, and then only the URLs that were reviewed are changed."""
 
-import asyncio
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +15,6 @@ from proxy.api.messages import Message, SiteChanges
 from proxy.api.needs import NamedSite, TheEngine
 from proxy.api.review import Share, finish_reading
 from proxy.api.status import settle
-from proxy.config import file as config_file
 from proxy.engine import scanning
 from proxy.engine.engine import Engine, Running
 from proxy.hiding import choosing, matters, notices
@@ -225,7 +223,7 @@ async def preview(choice: HideChoice, site: NamedSite) -> HidePreview:
         criteria = replace(criteria, picked=picked.why)
     reasons, settings = await choosing.topics_by_url(live), live.services.settings
     threshold, kept = settings.risk.threshold_bits, covered(live.settings.keep_private)
-    takes_down, cannot = site.hiding.takes_down, await site.hiding.hindrance()
+    takes_down, cannot = site.live.takes_down, await site.hiding.hindrance()
 
     def gather(tx: Transaction) -> HidePreview:
         reach = Criteria(every=True) if choice.to_threshold else criteria
@@ -333,7 +331,7 @@ async def stop(site: NamedSite) -> Stopped:
 
 @router.post("/unhide/preview")
 async def preview_unhide(choice: UnhideChoice, site: NamedSite) -> UnhidePreview:
-    hider, takes_down = site.hiding.hider(), site.hiding.takes_down
+    hider, takes_down = site.hiding.hider(), site.live.takes_down
     criteria = choice.criteria()
     hide = (
         await site.live.store.read(partial(hides.numbered, number=choice.hide))
@@ -423,9 +421,7 @@ async def get_curves(values: SiteChanges, site: NamedSite, engine: TheEngine) ->
     """As they would be with these changes. Null while visitors see too few tags."""
     site.hiding.hider()
     name = site.live.name
-    settings = await asyncio.to_thread(
-        config_file.preview, engine.services.home, ("sites", name), values.given
-    )
+    settings = await engine.preview(name, values.given)
 
     def work_out(tx: Transaction) -> Curves | None:
         found = site.hiding.searches.latest(tx, settings)

@@ -1,13 +1,12 @@
 """Routes for what the dashboard shows beyond the status."""
 
-import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 
-import numpy as np
 from fastapi import APIRouter
 
-from forgery.strategies import STRATEGIES, Strategy, plan
+from forgery.strategies import STRATEGIES, Strategy, risks_by_rate
 from forgery.utility import recommendation_loss
 from profiles.categories import CATEGORIES
 from profiles.findings.topics import TOPICS, Topic, label
@@ -16,9 +15,8 @@ from profiles.posts import tag_key
 from profiles.risk import DEFAULT_THRESHOLD_BITS, ENOUGH_TAGS
 from proxy.api.messages import Message, SiteChanges
 from proxy.api.needs import NamedSite, TheEngine
-from proxy.config import file as config_file
 from proxy.config.settings import Settings
-from proxy.mirror.risk import Standing, standing
+from proxy.mirror.risk import standing
 from proxy.sites import KINDS, site_class
 from proxy.store import counts, records
 from proxy.store.database import Transaction
@@ -125,22 +123,16 @@ async def get_tags(site: NamedSite, search: str = "") -> dict[str, TagGroup]:
     return await live.store.read(gather)
 
 
-def _risks(now: Standing, strategy: Strategy, exclude: tuple[str, ...]) -> list[float]:
-    risks = [plan(now.real.categories, now.population, rate, strategy, exclude).risk_bits for rate in _RATES]
-    # Under this strategy the rate is a ceiling, and posting stops where the risk would rise again.
-    return list(map(float, np.minimum.accumulate(risks))) if strategy == "optimised" else risks
-
-
 def _curves(tx: Transaction, settings: Settings) -> Curves | None:
     now, exclude = standing(tx, settings), settings.site(tx.site).exclude
     if now.collecting:
         return None
-    return Curves(risk_bits={strategy: _risks(now, strategy, exclude) for strategy in STRATEGIES})
+    risks = partial(risks_by_rate, now.real.categories, now.population, _RATES)
+    return Curves(risk_bits={strategy: risks(strategy, exclude) for strategy in STRATEGIES})
 
 
 @router.post("/sites/{name}/curves")
 async def get_curves(values: SiteChanges, site: NamedSite, engine: TheEngine) -> Curves | None:
     """Risk at every rate, as it would be with these changes. Null while still collecting."""
-    table = ("sites", site.live.name)
-    settings = await asyncio.to_thread(config_file.preview, engine.services.home, table, values.given)
+    settings = await engine.preview(site.live.name, values.given)
     return await site.live.store.read(lambda tx: _curves(tx, settings))

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from fastapi import APIRouter
 
@@ -53,10 +54,7 @@ def _listed(tx: Transaction, engine: Engine, *, unnamed: bool = False) -> list[M
 async def _run[T](engine: Engine, job: Callable[[Transaction], T], *, write: bool) -> T:
     services = engine.services
 
-    def run() -> T:
-        with services.database.connect(write=write) as sql:
-            return job(services.transaction(sql, ""))
-
+    run = partial(services.run, job, write=write)
     result = await (services.in_order(run) if write else asyncio.to_thread(run))
     for running in list(engine.sites.values()) if write else ():
         await running.live.guard.load()

@@ -12,9 +12,7 @@ from proxy.api import consent
 from proxy.api.messages import Message, SiteChanges
 from proxy.api.needs import NamedSite, TheEngine
 from proxy.api.status import SiteStatus, Status, site_status, status
-from proxy.config import file as config_file
 from proxy.config.certificates import ensure_ca, read_ca_files
-from proxy.config.settings import Settings
 from proxy.engine.engine import Engine
 from proxy.live.site import LiveSite
 from proxy.mirror.reconcile import Changes
@@ -45,14 +43,9 @@ class SavedSite(Message):
     certificate_advice: str | None
 
 
-def _proposed(engine: Engine, name: str, values: SiteChanges) -> Settings:
-    settings = config_file.preview(engine.services.home, ("sites", name), values.given)
-    read_ca_files(engine.services.home, settings.ca_files())  # refuses a ca_file that is no good
-    return settings
-
-
 async def _save(engine: Engine, name: str, values: SiteChanges) -> SavedSite:
-    settings = await asyncio.to_thread(_proposed, engine, name, values)
+    settings = await engine.preview(name, values.given)
+    await asyncio.to_thread(read_ca_files, engine.services.home, settings.ca_files())  # refuses a bad one
     advice = await asyncio.to_thread(ensure_ca, engine.services.home, settings.hosts())
     await engine.edit(("sites", name), values.given)
     running = engine.site(name)
@@ -79,9 +72,7 @@ async def preview_site(
     name: str, values: SiteChanges, engine: TheEngine, fetch: bool = False
 ) -> consent.Preview:
     """What these changes would do, and what the user must be told first. `fetch` lets the curated feeds be read."""
-    settings = await asyncio.to_thread(
-        config_file.preview, engine.services.home, ("sites", name), values.given
-    )
+    settings = await engine.preview(name, values.given)
     running = engine.sites.get(name) or engine.sketch(name, settings)
     return await consent.preview(running, settings, may_fetch=fetch)
 

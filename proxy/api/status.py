@@ -230,7 +230,7 @@ async def site_status(running: Running) -> SiteStatus:
         )
     if live.guard.active and running.hiding.refusal:
         problems.append(f"New saves cannot be kept private here. {running.hiding.refusal}")
-    hiding = await live.store.read(partial(summary, hiding=running.hiding))
+    hiding = await live.store.read(partial(summary, hiding=running.hiding, takes_down=live.takes_down))
     if hiding.still_public:
         problems.append(
             f"{counted(hiding.still_public, 'bookmark')} could not be made private, and "

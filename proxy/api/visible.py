@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from profiles.posts import Post, tag_key
+from profiles.posts import Post
 from proxy.api.messages import Message
 from proxy.api.needs import NamedSite
 from proxy.hiding.criteria import Search
@@ -29,8 +29,7 @@ class Visible(Message):
 
 
 def _described(post: Post, decoy: bool, hidden_prefix: str | None) -> Seen:
-    shown = post.tags_seen_by("public", hidden_prefix)
-    tags = [tag for tag in post.tags if tag_key(tag) in shown]
+    tags = list(post.as_published(hidden_prefix).tags)
     return Seen(url=post.url, title=post.title, tags=tags, saved_at=post.saved_at, decoy=decoy)
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Self
 
 from profiles.errors import TagveilError
 from profiles.files import write_private
+from proxy.background import on_own_thread
 from proxy.config.home import Home
 
 KEYRING_SECONDS = 20.0  # long enough to type a password, if it asks for one
@@ -40,23 +40,21 @@ def read_token_file(home: Home, path: Path) -> str:
 
 
 def _ask[T](call: Callable[[], T]) -> Future[T | None]:
-    """A keyring may never answer, so it gets a thread that nothing has to wait for. None if there is no keyring."""
-    answer: Future[T | None] = Future()
-    answer.set_running_or_notify_cancel()
+    """A keyring may never answer. None if there is no keyring."""
 
-    def run() -> None:
+    def run() -> T | None:
         from keyring import errors  # slow to load
 
         try:
-            answer.set_result(call())
+            return call()
         except (errors.NoKeyringError, errors.PasswordDeleteError):
-            answer.set_result(None)
+            return None
         except Exception as error:  # each back end fails in its own way
-            locked = isinstance(error, errors.KeyringLocked | errors.InitError)
-            answer.set_exception(KeyringTroubleError(locked=locked))
+            raise KeyringTroubleError(
+                locked=isinstance(error, errors.KeyringLocked | errors.InitError)
+            ) from None
 
-    threading.Thread(target=run, name="tagveil-keyring", daemon=True).start()
-    return answer
+    return on_own_thread(run)
 
 
 def wait_for[T](answer: Future[T]) -> T:

@@ -38,9 +38,7 @@ class Round:
         file.records = {url: each for url, each in file.records.items() if url not in stale}
         self.changed = bool(stale)
         self._screen = Screen(services.tagging.categoriser.embed)
-        self._reading = (
-            asyncio.Lock()
-        )  # the model serves one thread at a time, and the user's saves need it too
+        self._reading = asyncio.Lock()  # the model serves one thread at a time, the user's saves included
 
     async def fetch_added(self, urls: Collection[str]) -> None:
         await asyncio.gather(*(self._fetch(Feed(url), url) for url in set(urls)))

@@ -6,11 +6,11 @@ import importlib
 import math
 import sys
 import time
-from collections.abc import Coroutine
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
+from proxy.background import Tasks
 from proxy.config.home import Home
 from proxy.config.outbound import http_client
 from proxy.config.settings import Settings
@@ -46,7 +46,7 @@ def _link(alert: Alert, settings: Settings) -> str | None:
 class Alerts:
     def __init__(self, home: Home, problems: Problems) -> None:
         self._home, self._problems = home, problems
-        self._sending: set[asyncio.Task[None]] = set()
+        self._sending = Tasks()
         self._notifier: DesktopNotifier | None = None
         self._gathering: dict[Alert, _Gathering] = {}
         self._sent_at: dict[Alert, float] = {}
@@ -81,14 +81,9 @@ class Alerts:
     def _send(self, alert: Alert, settings: Settings) -> None:
         message = self._home.as_typed(str(alert))
         if settings.risk.notify:
-            self._start(self._show(message))
+            self._sending.start(self._show(message))
         if settings.risk.webhook:
-            self._start(self._post(message, _link(alert, settings), settings.risk.webhook, settings))
-
-    def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._sending.add(task)
-        task.add_done_callback(self._sending.discard)
+            self._sending.start(self._post(message, _link(alert, settings), settings.risk.webhook, settings))
 
     async def _show(self, message: str) -> None:
         try:

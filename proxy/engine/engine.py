@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from mitmproxy import http
@@ -35,6 +36,9 @@ class Running:
     hiding: Hiding
     gateway: Gateway
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
+
+
+_account_of = attrgetter("kind", "url", "own", "handle")
 
 
 class Engine:
@@ -112,6 +116,10 @@ class Engine:
         await asyncio.to_thread(config_file.edit, self.services.home, table, values)
         await self.follow_config()
 
+    async def preview(self, name: str, values: Mapping[str, Any]) -> Settings:
+        """The settings as they would be with these changes to a site."""
+        return await asyncio.to_thread(config_file.preview, self.services.home, ("sites", name), values)
+
     async def restart_site(self, name: str, meanwhile: Callable[[LiveSite], Any]) -> None:
         """Stop a site, run a coroutine function on it, and start it with nothing remembered."""
         async with self._following:
@@ -131,12 +139,7 @@ class Engine:
         services.adopt(settings)
         for name, running in list(self.sites.items()):
             old, new = running.live.settings, settings.sites.get(name)
-            if new is None or (new.kind, new.url, new.own, new.handle) != (
-                old.kind,
-                old.url,
-                old.own,
-                old.handle,
-            ):
+            if new is None or _account_of(new) != _account_of(old):
                 await self._drop(name)
                 continue
             running.live.adopt(new)
@@ -164,12 +167,10 @@ class Engine:
     async def _report_stranded(self) -> None:
         services = self.services
 
-        def stranded() -> dict[str, int]:
-            with services.database.connect() as sql:
-                return naming.stranded(services.transaction(sql, ""), services.settings)
-
         services.problems.clear("stranded")
-        if found := await asyncio.to_thread(stranded):
+        if found := await asyncio.to_thread(
+            services.run, partial(naming.stranded, settings=services.settings)
+        ):
             counts = ", ".join(f"{count} on {name}" for name, count in found.items())
             services.problems.report(
                 "stranded",

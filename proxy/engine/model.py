@@ -2,12 +2,9 @@
 
 import asyncio
 import itertools
-import threading
-from concurrent.futures import Future
-from pathlib import Path
 
-from profiles.meaning.files import ModelFiles
 from profiles.meaning.sources import NoModelError
+from proxy.background import on_own_thread
 from proxy.live.services import Services
 from proxy.pause import growing_pause
 
@@ -19,7 +16,7 @@ async def fetch(services: Services) -> None:
     """Return once the model is there, and the tags that were stored without it have their categories."""
     for failures in itertools.count(1):
         try:
-            await _prepared(services.embedder.files)
+            await asyncio.wrap_future(on_own_thread(services.embedder.files.prepare))  # it can resume
             break
         except NoModelError as error:
             services.problems.report(_TOPIC, error)
@@ -28,18 +25,3 @@ async def fetch(services: Services) -> None:
     # The slow part keeps off the thread that records saves. The second pass takes those made meanwhile.
     await asyncio.to_thread(services.tagging.read_ahead)
     await services.in_order(services.tagging.follow_upgrade)
-
-
-async def _prepared(files: ModelFiles) -> Path:
-    """On a thread that the process does not wait for when it ends. The download resumes at the next start."""
-    result: Future[Path] = Future()
-    result.set_running_or_notify_cancel()
-
-    def prepare() -> None:
-        try:
-            result.set_result(files.prepare())
-        except Exception as error:
-            result.set_exception(error)
-
-    threading.Thread(target=prepare, name="tagveil-download", daemon=True).start()
-    return await asyncio.wrap_future(result)

@@ -71,20 +71,16 @@ class Scheduler:
 
     async def _attempt(self) -> float | None:
         """Return the seconds until there is more to do, if there will be."""
-        live, now = self._live, time.monotonic()
-        if (
-            wait := max(live.schedule.user_active_at + live.services.limits.lull_seconds, self._retry_at)
-            - now
-        ) > 0:
-            await asyncio.sleep(
-                min(wait, live.services.limits.lull_seconds)
-            )  # deaf to wakes, which come with each save
-            return max(0, wait - live.services.limits.lull_seconds)
+        live, lull = self._live, self._live.services.limits.lull_seconds
+        wait = max(live.schedule.user_active_at + lull, self._retry_at) - time.monotonic()
+        if wait > 0:
+            await asyncio.sleep(min(wait, lull))  # deaf to wakes, which come with each save
+            return max(0, wait - lull)
         try:
             live.health.show_pause(None)
             seconds = await self._step()
         except InterruptedByUserError:
-            return live.services.limits.lull_seconds
+            return lull
         except LoggedOutError:
             return 0  # another login may still be good
         except (NoLoginError, ChallengeError, posting.NotPostingError) as error:

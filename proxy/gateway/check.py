@@ -7,7 +7,6 @@ from mitmproxy import http
 
 from profiles.errors import TagveilError
 from proxy.config.outbound import http_client
-from proxy.gateway.owners import given_token
 from proxy.live.gateway_state import ROUND
 from proxy.live.site import LiveSite
 
@@ -28,7 +27,7 @@ async def check(live: LiveSite) -> list[str]:
             f"The address passes through Tagveil, but {name} is off, so no save is checked. "
             f"Switch it on: `tagveil site set {name} --mode watch`."
         )
-    token = given_token(live)
+    token = live.connection.token
     if token is None:
         raise TagveilError(
             "The address passes through Tagveil, which has no API token for the site. Without one it cannot "

@@ -15,17 +15,11 @@ _TOPIC = "telling whose a save is"
 _WRITE_SECONDS = 5  # by then a write that we could not place has landed
 
 
-def given_token(live: LiveSite) -> Login | None:
-    return next(
-        (each for each in live.connection.usable_logins() if each.given and each.kind == "token"), None
-    )
-
-
 async def is_owner(live: LiveSite, route: Route, flow: http.HTTPFlow) -> bool:
     state, login = live.gateway, live.traffic.login(flow.request, None)
     if login is None:
         return False
-    token = given_token(live)
+    token = live.connection.token
     if token and live.traffic.made_from(login, token):
         return True
     key = hashlib.sha256(repr((login.fingerprint, login.headers)).encode()).digest()

@@ -5,7 +5,6 @@ from proxy.hiding import asking, choosing
 from proxy.live.site import LiveSite
 from proxy.mirror.guarding import grounds
 from proxy.mirror.matters import HiddenMatters
-from proxy.sites import KINDS
 from proxy.store import matters, signs
 from proxy.store.database import Transaction
 
@@ -17,7 +16,7 @@ def take_on(tx: Transaction, live: LiveSite) -> int:
     """
     arrivals, hidden_matters = signs.arrivals(tx), HiddenMatters(tx)
     published = choosing.published(tx, [each.post.url for each in arrivals])
-    hides = live.hider is not None and not KINDS[live.settings.kind].takes_down
+    hides = live.hider is not None and not live.takes_down
     kept, settled, news = {}, [], 0
     for arrival in arrivals:
         post = arrival.post

@@ -13,7 +13,6 @@ from proxy.hiding import comparing
 from proxy.live.client import SiteClient
 from proxy.live.overlaps import Trace
 from proxy.live.site import LiveSite
-from proxy.sites import KINDS
 from proxy.sites.base import DeclinedError
 from proxy.sites.hiding import USE_BROWSER, Hider
 from proxy.store import bookmarks, journal, ledger
@@ -57,9 +56,7 @@ class Change(envelope.Write):
         self._hider, self._ids, self._show, self._defers, self.public = hider, ids, show, defers, False
         self.deferred: set[int] = set()  # those that this login cannot change safely
         self._batches: list[tuple[tuple[Entry, Bookmark | None], ...]] = []
-        self._due: dict[
-            int, tuple[Entry, Bookmark]
-        ] = {}  # by id: the entry as it was, and what the site held
+        self._due: dict[int, tuple[Entry, Bookmark]] = {}  # by id: as it was, and as the site held it
         self._open: list[Entry] = []  # those whose intent is recorded, and whose result is not
         self._stored: Sequence[Bookmark] | None = None
         self.written: list[Entry] = []  # the last batch, as it was recorded
@@ -82,14 +79,8 @@ class Change(envelope.Write):
         self.has_more = bool(self._batches)
         for entry, held in batch:
             after = comparing.without_writing(entry, held, hider)
-            if (
-                after is None
-                and entry.detail == journal.EXPOSED
-                and KINDS[self.live.settings.kind].takes_down
-            ):
-                after = replace(
-                    entry, state="restored", detail="It is on the site again."
-                )  # never deleted unasked
+            if after is None and entry.detail == journal.EXPOSED and self.live.takes_down:  # never unasked
+                after = replace(entry, state="restored", detail="It is on the site again.")
             if after is None:
                 assert held is not None
                 held = replace(held, place=entry.place) if self.public else held

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from forgery import hiding
-from forgery.strategies import plan
+from forgery.strategies import risks_by_rate
 from profiles.categories import Vector
 from profiles.risk import risk_bits
 from proxy.config.settings import Settings, SiteSettings
@@ -91,15 +91,8 @@ class Searches:
 
 def curves(found: Found, site: SiteSettings, threshold: float) -> Curves:
     def with_decoys(tags: Vector) -> float:
-        # Under this strategy the rate is a ceiling, and posting stops where the risk would rise again.
-        rates = (
-            [site.policy.rate * step / 20 for step in range(21)]
-            if site.strategy == "optimised"
-            else [site.policy.rate]
-        )
-        return min(
-            plan(tags, found.population, rate, site.strategy, site.exclude).risk_bits for rate in rates
-        )
+        rates = [site.policy.rate * step / 20 for step in range(21)]
+        return risks_by_rate(tags, found.population, rates, site.strategy, site.exclude)[-1]
 
     total, fewest = found.total, found.fewest
     points = [

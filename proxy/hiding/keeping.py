@@ -9,6 +9,7 @@ from typing import Any
 from mitmproxy import http
 
 from profiles.posts import Post
+from proxy.background import Tasks
 from proxy.errors import MALFORMED
 from proxy.hiding import choosing
 from proxy.live.site import LiveSite
@@ -27,7 +28,7 @@ _TOPIC = "checking a new bookmark"
 
 type _Caught = tuple[journal.Entry, Grounds]
 
-_warming: set[asyncio.Task[None]] = set()
+_warming = Tasks()
 
 
 async def before_request(live: LiveSite, route: Route, request: http.Request) -> bool:
@@ -62,9 +63,7 @@ async def before_request(live: LiveSite, route: Route, request: http.Request) ->
 def warm(live: LiveSite) -> None:
     """Start loading the model, since a save is likely to follow."""
     if live.guard.needs_model and not _warming:
-        task = asyncio.create_task(_warm(live))
-        _warming.add(task)
-        task.add_done_callback(_warming.discard)
+        _warming.start(_warm(live))
 
 
 def caught(live: LiveSite, post: Post, grounds: Grounds, place: str | None = None) -> _Caught:

@@ -12,7 +12,6 @@ from proxy.hiding.choosing import Skip
 from proxy.hiding.criteria import Criteria
 from proxy.live.site import LiveSite
 from proxy.mirror.matters import end_guards, held, needed_by_others
-from proxy.sites import KINDS
 from proxy.store import matters
 from proxy.store.database import Transaction
 from proxy.store.journal import Entry
@@ -39,7 +38,7 @@ async def pick(live: LiveSite, ids: Sequence[int], share: float) -> Picked:
         why = dict.fromkeys(margin.ticked, "you ticked it")
         for url, phrase in margin.whys(unread).items():
             why[url] = f"margin: {phrase}" if phrase else "margin"
-        afterwards = wording.WARNED if KINDS[live.settings.kind].takes_down else wording.GUARDED
+        afterwards = wording.WARNED if live.takes_down else wording.GUARDED
         notices = [wording.MARGIN if share else wording.NO_MARGIN, afterwards]
         if not all(review.question.answers for review in reviews):
             notices.append("With no review, this goes by your words alone and misses more. Review it first.")

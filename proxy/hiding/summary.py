@@ -19,7 +19,7 @@ class Summary:
     seconds_left: float | None  # for those that are pending
 
 
-def summary(tx: Transaction, hiding: Hiding) -> Summary:
+def summary(tx: Transaction, hiding: Hiding, takes_down: bool) -> Summary:
     down, up = journal.count(tx, journal.TO_HIDE), journal.count(tx, journal.TO_RESTORE)
     busy = (down or up) and not hiding.refusal
     return Summary(
@@ -29,6 +29,6 @@ def summary(tx: Transaction, hiding: Hiding) -> Summary:
         caught=len(journal.unanswered(tx)),
         still_public=len(journal.still_public(tx)),
         progress=hiding.progress,
-        takes_down=hiding.takes_down,
+        takes_down=takes_down,
         seconds_left=hiding.hider().seconds_for(down + up, public=up > down) if busy else None,
     )

@@ -16,7 +16,6 @@ from proxy.hiding import asking, changing, choosing, comparing, password_login, 
 from proxy.hiding.choosing import Skip
 from proxy.hiding.curves import Searches
 from proxy.live.site import LiveSite
-from proxy.sites import KINDS
 from proxy.sites.client import Login
 from proxy.sites.hiding import AllowanceError, Hider, TakesPassword
 from proxy.store import hides, journal
@@ -63,10 +62,6 @@ class Hiding:
         self._jobs = self._harmed = 0
         self.progress: Progress | None = None
         self.searches = Searches()
-
-    @property
-    def takes_down(self) -> bool:
-        return KINDS[self._live.settings.kind].takes_down
 
     @property
     def refusal(self) -> str | None:
@@ -167,7 +162,7 @@ class Hiding:
         done = min(was.done + more, was.total)
         seconds = self.hider().seconds_for(was.total - done, public=was.action == "unhide")
         self.progress = Progress(was.action, done, was.total, seconds, waiting)
-        text = f"Changed {done:,} of {was.total:,} {'posts' if self.takes_down else 'bookmarks'}"
+        text = f"Changed {done:,} of {was.total:,} {'posts' if self._live.takes_down else 'bookmarks'}"
         if waiting:
             text += ", and waiting for the site's rate limit"
         self._live.health.show_activity(text if seconds is None else f"{text} ({duration(seconds)} to go)")
@@ -201,8 +196,7 @@ class Hiding:
     async def _advance(self, ids: Collection[int] | None) -> Literal[True] | None:
         """One turn. None means: ask again."""
         live = self._live
-        browser = await self._browser_login()
-        token = next((each for each in live.connection.usable_logins() if each.given), None)
+        browser, token = await self._browser_login(), live.connection.token
         write = changing.Change(live, self.hider(), ids, self._show, defers=bool(browser and token))
         # As if attended in the background too: the user has asked, and meanwhile it is on show.
         if not await writing.take_turn(write, browser):

@@ -42,13 +42,8 @@ class Connection:
     def __init__(
         self, name: str, channel: Channel, store: SiteStore, health: Health, is_off: Callable[[], bool]
     ) -> None:
-        self._name, self._channel, self._store, self._health, self._is_off = (
-            name,
-            channel,
-            store,
-            health,
-            is_off,
-        )
+        self._name, self._channel, self._store = name, channel, store
+        self._health, self._is_off = health, is_off
         self._site, self._services = channel.site, channel.services
         self.logins, self.gate, self.rate_limit = channel.logins, channel.gate, channel.rate_limit
         self.inbox = Inbox()
@@ -73,9 +68,7 @@ class Connection:
         if login.account is None:
             async with self._talking(SiteClient(self._channel, login)) as client:
                 name = await self._site.identify(client, self.account)
-                if self.account not in (None, name) and await self._site.holds(
-                    client, await self._store.read(_samples)
-                ):
+                if await self._was_renamed(client, name):
                     await self._rename(name)
             login.belongs_to(name)  # with no wait before the next lines, or it would seem to be another's
         if self.account is None:
@@ -91,6 +84,10 @@ class Connection:
             f"run `tagveil forget {self._name}`.",
         )
         return False
+
+    async def _was_renamed(self, client: SiteClient, name: str) -> bool:
+        differs = self.account not in (None, name)
+        return differs and await self._site.holds(client, await self._store.read(_samples))
 
     async def _rename(self, name: str) -> None:
         for login in self.held_logins():
@@ -120,15 +117,11 @@ class Connection:
 
     async def try_token(self, login: Login) -> None:
         """Raise unless the site takes it, for our account. Nothing else gets to use it meanwhile."""
-        trial = replace(self._channel, logins=Logins())
-        client = SiteClient(trial, trial.logins.give(login, self._services.clock()) or login)
         try:
-            async with self._talking(client):
+            async with self.apart(replace(login, given=True)) as client:
                 name = await self._site.identify(client, self.account)
                 await self._site.stamp(client)
-                ours = self.account in (None, name) or await self._site.holds(
-                    client, await self._store.read(_samples)
-                )
+                ours = self.account in (None, name) or await self._was_renamed(client, name)
         except LoggedOutError as error:
             usual = f"What it needs: {self._site.token_help}"
             advice = usual if type(error) is LoggedOutError else error  # a site may know better
@@ -137,6 +130,11 @@ class Connection:
             raise TagveilError(
                 f"That token is for another account. To watch that one, run `tagveil forget {self._name}`."
             )
+
+    @property
+    def token(self) -> Login | None:
+        """The one that the user has given us, unless it is for another account."""
+        return next((each for each in self.usable_logins() if each.given), None)
 
     @property
     def has_token(self) -> bool:

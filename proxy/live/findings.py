@@ -17,7 +17,7 @@ from profiles.matters.reading import vectors_of
 from profiles.matters.terms import terms_of
 from profiles.meaning.layout import Vectors
 from profiles.meaning.sources import NoModelError
-from profiles.posts import Audience, Post, tag_key
+from profiles.posts import Audience, Post
 from proxy.live.services import Services
 from proxy.live.store import SiteStore
 from proxy.mirror import findings
@@ -58,7 +58,7 @@ class Findings:
     def read_now(self, post: Post) -> tuple[list[Sign], Vectors]:
         """A save that is on its way to the site, as visitors would see it. This waits for the model."""
         [vector] = vectors_of([post], self._services.embedder.embed)
-        return self._services.detector.signs(self._as_visitors_see(post), vector=vector), vector
+        return self._services.detector.signs(post.as_published(self._hidden_prefix), vector=vector), vector
 
     async def read_matters(self) -> None:
         """Have the model read the words of any matter that is new to it."""
@@ -131,10 +131,6 @@ class Findings:
                     return detector.signs(post, unread.from_notes, vector)
             return detector.signs_in_words(post, unread.from_notes)
 
-        found, shown = read(whole), self._as_visitors_see(whole)
+        found, shown = read(whole), whole.as_published(self._hidden_prefix)
         gist = None if vector is None else packed(vector, terms_of(whole))
         return signs.Read({"operator": found, "public": found if shown == whole else read(shown)}, gist)
-
-    def _as_visitors_see(self, post: Post) -> Post:
-        shown = replace(post, public=True).tags_seen_by("public", self._hidden_prefix)
-        return replace(post, tags=tuple(tag for tag in post.tags if tag_key(tag) in shown))

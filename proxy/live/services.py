@@ -15,7 +15,7 @@ from proxy.config import file as config_file
 from proxy.config.home import Home
 from proxy.config.settings import Settings
 from proxy.problems import Alert, Problems, logger
-from proxy.store.database import Connection, Database, Transaction
+from proxy.store.database import Database, Transaction
 from proxy.store.tagging import Tagging
 
 
@@ -78,8 +78,19 @@ class Services:
             self.detector = Detector(self.embedder.embed, settings.findings.words)
         self.settings = settings
 
-    def transaction(self, sql: Connection, site: str, hidden_prefix: str | None = None) -> Transaction:
-        return Transaction(sql, site, self.tagging, self.clock(), hidden_prefix, self.detector.signs_in_notes)
+    def run[T](
+        self,
+        job: Callable[[Transaction], T],
+        site: str = "",
+        prefix: str | None = None,
+        *,
+        write: bool = False,
+    ) -> T:
+        """In one transaction, which blocks. `prefix` starts the tags that the site hides from visitors."""
+        with self.database.connect(write=write) as sql:
+            return job(
+                Transaction(sql, site, self.tagging, self.clock(), prefix, self.detector.signs_in_notes)
+            )
 
     def alert(self, alert: str | Alert, *, in_full: str | None = None) -> None:
         """For what the user should hear of at once. Only `in_full`, for the terminal, may name a category."""

@@ -33,6 +33,7 @@ class LiveSite:
         self.site, kind = settings.module(), KINDS[settings.kind]
         if isinstance(self.site, KeepsVault):
             self.site.vaults = services.home.vaults
+        self.takes_down = kind.takes_down
         self.hider: Hider[Any] | None = part(kind.hider, self.site)
         self.poster: Poster[Any] | None = part(kind.poster, self.site)
         self.folder: Folder[Any] | None = part(kind.folder, self.site)

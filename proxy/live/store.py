@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from proxy.background import Tasks
 from proxy.config.settings import Settings
 from proxy.live.services import Services
 from proxy.mirror import risk
@@ -22,7 +23,7 @@ class SiteStore:
         self.revision = time.time_ns() // 10**6  # so that a restart does not repeat one
         self._changed = asyncio.Event()
         self._reviewed_under: Settings | None = None
-        self._unfinished: set[asyncio.Task[object]] = set()
+        self._unfinished = Tasks()
 
     def expect_decoy(self, page: str) -> None:
         self.decoy_pages.add(page)
@@ -31,9 +32,7 @@ class SiteStore:
         self.decoy_pages = await self.read(ledger.pages_on_site)
 
     def _run[T](self, job: Callable[[Transaction], T], write: bool) -> T:
-        services = self._services
-        with services.database.connect(write=write) as sql:
-            return job(services.transaction(sql, self._name, self._hidden_prefix))
+        return self._services.run(job, self._name, self._hidden_prefix, write=write)
 
     async def read[T](self, job: Callable[[Transaction], T]) -> T:
         return await asyncio.to_thread(self._run, job, False)
@@ -63,13 +62,11 @@ class SiteStore:
 
     async def write_soon(self, job: Callable[[Transaction], object], seconds: float) -> None:
         """While a request of the user's waits. If the database is stuck, the next sync makes up for it."""
-        task = asyncio.create_task(self.write(job))
-        self._unfinished.add(task)
+        task = self._unfinished.start(self.write(job))
         task.add_done_callback(self._finished)
         await asyncio.wait([task], timeout=seconds)
 
     def _finished(self, task: asyncio.Task[object]) -> None:
-        self._unfinished.remove(task)
         if not task.cancelled() and isinstance(error := task.exception(), Exception):
             self._services.problems.report("recording a change", error, passing=True)
 

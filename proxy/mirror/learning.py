@@ -45,9 +45,8 @@ def _bulk_edited(tx: Transaction, event: BulkEdited) -> bool:
         return False
     rows = [row for id in event.ids for row in bookmarks.with_id(tx, id)]
     decoys = [entry for id in event.ids for entry in ledger.posted_with_id(tx, id)]
-    held = counts.totals(tx, "real", "operator").posts + counts.totals(tx, "decoy", "operator").posts
     only_dates = event == BulkEdited(event.ids)  # as when Shaarli makes a thumbnail
-    if len(event.ids) < held and not only_dates:
+    if len(event.ids) < counts.on_site(tx) and not only_dates:
         decoys = []
     _revise(tx, rows, decoys, _editor(event), saves_all=True)
     return len(rows) + len(decoys) == len(event.ids)

@@ -20,9 +20,8 @@ _SAME_SENDING = 600.0  # between our clock at a send and the site's
 SAVED_YOURSELF = "You saved this page yourself."
 _SAVED_AGAIN = "It has been saved again since it was posted."
 
-type Kind = Literal[
-    "ours", "unclear", "changed", "another", "absent"
-]  # "unclear" needs the rest of the account
+# "unclear" needs the rest of the account.
+type Kind = Literal["ours", "unclear", "changed", "another", "absent"]
 
 
 class Verdict(NamedTuple):

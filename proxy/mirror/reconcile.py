@@ -142,8 +142,7 @@ def _is_decoy(entry: ledger.Entry, post: Post, *, known: bool) -> bool:
 
 def explains(tx: Transaction, survey: Survey) -> bool:
     """Whether the store accounts for everything that a quick look at the site showed."""
-    held = counts.totals(tx, "real", "operator").posts + counts.totals(tx, "decoy", "operator").posts
-    if survey.total not in (None, held):
+    if survey.total not in (None, counts.on_site(tx)):
         return False
     # A note's address differs from page to page.
     newest = [each.post for each in survey.newest if each.post.url.startswith(("http://", "https://"))]

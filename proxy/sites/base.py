@@ -14,6 +14,7 @@ from profiles.errors import TagveilError
 from profiles.posts import Post
 from proxy.events import Bookmark, Survey
 from proxy.sites.client import Client, Login, Reply, Request
+from proxy.sites.parsing import checked_token
 
 
 class DeclinedError(TagveilError):
@@ -89,6 +90,7 @@ class Site:
     no_login: ClassVar[str | None] = None  # what to tell the user where no login can be borrowed
     hidden_prefix: ClassVar[str | None] = None  # visitors do not see a tag that starts with this
     takes_token: ClassVar[bool] = False  # see `token_login`
+    token_scheme: ClassVar[str] = "Bearer"  # in the Authorization header
     token_help: ClassVar[str] = ""  # what the token is called, and where the user finds it
     misses_saves: ClassVar[bool] = False  # some cannot be read in passing, so any login is used to poll
 
@@ -122,7 +124,10 @@ class Site:
 
     def token_login(self, token: str) -> Login:
         """The login for an API token that the user gives us on purpose."""
-        raise TagveilError(f"{self.label} needs no token: Tagveil uses the login that it sees.")
+        if not self.takes_token:
+            raise TagveilError(f"{self.label} needs no token: Tagveil uses the login that it sees.")
+        header = f"{self.token_scheme} {checked_token(token, self.label)}"
+        return Login("token", self.bases[0].url, token, {"authorization": [header]})
 
     def turned_down(self, request: Request, response: Reply) -> bool:
         """Whether the reply says that the login is no good. Its body may be unread."""

@@ -12,9 +12,9 @@ from proxy.errors import UnexpectedReplyError
 from proxy.events import Bookmark
 from proxy.sites import markup
 from proxy.sites.base import DeclinedError, Site
-from proxy.sites.client import Client, Login, Reply
+from proxy.sites.client import Client, Reply
 from proxy.sites.hiding import Hider
-from proxy.sites.parsing import Paging, answer, as_list, checked_token, digest, get_json, text
+from proxy.sites.parsing import Paging, answer, as_list, digest, get_json, text
 
 type Item = dict[str, Any]
 
@@ -55,11 +55,6 @@ class Karakeep(Site):
     def recognise(cls, page: Reply, url: str) -> str | None:
         found = markup.html(text(page)).css_first('meta[name="application-name"][content="Karakeep"]')
         return urljoin(url, "/").rstrip("/") if found else None
-
-    def token_login(self, token: str) -> Login:
-        return Login(
-            "token", self.url, token, {"authorization": [f"Bearer {checked_token(token, self.label)}"]}
-        )
 
     async def identify(self, client: Client, expected: str | None) -> str:
         return str((await get_json(client, f"{_API}/users/me"))["id"])

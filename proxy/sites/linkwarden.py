@@ -11,9 +11,9 @@ from proxy.errors import OutsideChangeError, UnexpectedReplyError
 from proxy.events import Bookmark
 from proxy.sites import markup
 from proxy.sites.base import Site
-from proxy.sites.client import Client, Login, Reply, Request
+from proxy.sites.client import Client, Reply, Request
 from proxy.sites.hiding import Hider
-from proxy.sites.parsing import Paging, answer, as_list, checked_token, digest, get_json, text
+from proxy.sites.parsing import Paging, answer, as_list, digest, get_json, text
 
 type Item = dict[str, Any]
 type Collections = dict[int, Item]
@@ -57,11 +57,6 @@ class Linkwarden(Site):
         parsed = markup.html(text(page))
         title, is_app = parsed.css_first("title"), parsed.css_first("script#__NEXT_DATA__")
         return urljoin(url, "/").rstrip("/") if is_app and title and title.text() == "Linkwarden" else None
-
-    def token_login(self, token: str) -> Login:
-        return Login(
-            "token", self.url, token, {"authorization": [f"Bearer {checked_token(token, self.label)}"]}
-        )
 
     def turned_down(self, request: Request, response: Reply) -> bool:
         """A link that has been deleted gets a 401 too."""

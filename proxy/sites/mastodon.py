@@ -14,8 +14,8 @@ from proxy.events import Bookmark, Deleted, Event, Saved, Seen
 from proxy.sites import markup
 from proxy.sites.base import Route, Site
 from proxy.sites.client import Client, Login, Reply, Request
-from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list, checked_token, digest, text
-from proxy.sites.traffic import Routes, Traffic
+from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list, digest, text
+from proxy.sites.traffic import Routes, Traffic, token_in
 
 CALL_SECONDS = 2.0  # half of the 300 in five minutes, which leaves the rest to the user
 _RESERVE = 10
@@ -77,11 +77,6 @@ class Mastodon(Site):
         found = markup.html(text(page)).css_first(signs)
         return urljoin(url, "/").rstrip("/") if found else None
 
-    def token_login(self, token: str) -> Login:
-        return Login(
-            "token", self.url, token, {"authorization": [f"Bearer {checked_token(token, self.label)}"]}
-        )
-
     async def identify(self, client: Client, expected: str | None) -> str:
         # A token that may only post cannot ask whose it is, but its posts say.
         if author := self.authors.get(client.login.fingerprint):
@@ -112,14 +107,10 @@ class Mastodon(Site):
 
 
 class MastodonTraffic(Traffic[Mastodon]):
-    def route(self, request: http.Request) -> Route | None:
-        return _ROUTES.match(request.method, self.site.path_of(request))
+    routes = _ROUTES
 
     def login(self, request: http.Request, response: http.Response | None) -> Login | None:
-        header = request.headers.get("authorization", "")
-        if not header.lower().startswith("bearer "):
-            return None
-        return Login("token", self.site.url, header[7:], {"authorization": [header]})
+        return token_in(request, self.site.url)
 
     def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
         if response.status_code != 200 or not response.raw_content:
@@ -137,4 +128,4 @@ class MastodonTraffic(Traffic[Mastodon]):
             self.site.authors[login.fingerprint] = str(reply["account"]["id"])
         if route.name != "delete" and _is_post(reply):
             return [Saved(_bookmark(reply))]
-        return [] if route.name == "post" else [Deleted(self.site.path_of(request).rpartition("/")[2])]
+        return [] if route.name == "post" else [Deleted(self.last_part(request))]

@@ -29,15 +29,32 @@ class Save:
     untitled: bool = False  # the site will fetch a title, and give the bookmark in its reply
 
 
+class Routes:
+    """Rows of methods, path and route. The first two are regular expressions, and the first match wins."""
+
+    def __init__(self, rows: Iterable[tuple[str, str, Route]]) -> None:
+        self._rows = [(re.compile(f"(?:{methods}) (?:{path})"), route) for methods, path, route in rows]
+
+    def match(self, method: str, path: str) -> Route | None:
+        line = f"{method} {path}"
+        return next((route for pattern, route in self._rows if pattern.fullmatch(line)), None)
+
+
 class Traffic[S: Site](Part[S]):
     """As it stands it reads nothing. `events` and `mentions` may run in workers, so shared state needs a lock."""
 
     saving: ClassVar[Collection[str]] = ()  # the names of the routes for `saves`
     opening: ClassVar[Collection[str]] = ()  # and of those that a save is likely to follow
 
+    routes: ClassVar[Routes] = Routes([])
+
     def route(self, request: http.Request) -> Route | None:
         """Judge a request by its headers. None means that it is of no interest."""
-        return None
+        return self.routes.match(request.method, self.site.path_of(request))
+
+    def last_part(self, request: http.Request) -> str:
+        """Of its path, which is where an API names the bookmark."""
+        return self.site.path_of(request).rpartition("/")[2]
 
     def login(self, request: http.Request, response: http.Response | None) -> Login | None:
         """The login that the request carries, or that the response grants."""
@@ -71,17 +88,6 @@ class Traffic[S: Site](Part[S]):
         raise NotImplementedError
 
 
-class Routes:
-    """Rows of methods, path and route. The first two are regular expressions, and the first match wins."""
-
-    def __init__(self, rows: Iterable[tuple[str, str, Route]]) -> None:
-        self._rows = [(re.compile(f"(?:{methods}) (?:{path})"), route) for methods, path, route in rows]
-
-    def match(self, method: str, path: str) -> Route | None:
-        line = f"{method} {path}"
-        return next((route for pattern, route in self._rows if pattern.fullmatch(line)), None)
-
-
 def query_fields(request: http.Request) -> dict[str, str]:
     """`dict(request.query)` would parse the whole query again for each of its fields."""
     return dict(request.query.items(multi=True))
@@ -92,6 +98,13 @@ def sent_fields(request: http.Request) -> dict[str, Any]:
     if "json" in request.headers.get("content-type", ""):
         return dict(json.loads(request.content or b"{}"))
     return form_fields(request)
+
+
+def token_in(request: http.Request, base: str, schemes: str = "bearer") -> Login | None:
+    """The login in an Authorization header. `schemes` is a regular expression."""
+    header = request.headers.get("authorization", "")
+    match = re.fullmatch(rf"(?i:{schemes}) +(\S+)", header)
+    return Login("token", base, match[1], {"authorization": [header]}) if match else None
 
 
 def cookies_after(request: http.Request, response: http.Response | None) -> tuple[dict[str, str], list[str]]:

@@ -89,6 +89,11 @@ def totals(tx: Transaction, kind: Kind, audience: Audience, sites: Collection[st
     return Totals(to_vector(found), found.get(_NO_CATEGORY, 0), found.get(_POSTS, 0))
 
 
+def on_site(tx: Transaction) -> int:
+    """How many bookmarks the account holds, decoys included."""
+    return totals(tx, "real", "operator").posts + totals(tx, "decoy", "operator").posts
+
+
 def tags_in_use(tx: Transaction, kind: Kind, audience: Audience) -> list[tuple[str, str | None, int]]:
     """Each tag with its category and count, the commonest first."""
     table = tag_counts.c

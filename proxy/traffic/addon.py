@@ -114,7 +114,7 @@ class Addon:
         if watched.untitled:
             with _shielding(live, "checking a new bookmark"):
                 login = live.traffic.login(flow.request, None)
-                own = owners.given_token(live) if live.settings.gateway_port else login
+                own = live.connection.token if live.settings.gateway_port else login
                 await untitled.settle(live, watched.route, flow, own)
         if live.settings.mode != "off":
             with _shielding(live, "reading a reply"):

@@ -7,7 +7,6 @@ from functools import partial
 from mitmproxy import http
 
 from proxy.events import Event, Seen, Unchanged
-from proxy.gateway.owners import given_token
 from proxy.live.client import imitate, retry_after
 from proxy.live.inbox import Exchange
 from proxy.live.site import LiveSite
@@ -52,9 +51,7 @@ def notice(live: LiveSite, route: Route, flow: http.HTTPFlow) -> None:
     """The quick part, which runs in the addon's hook."""
     request, response, site = flow.request, flow.response, live.site
     assert response is not None
-    if (
-        route.writes or not live.settings.gateway_port
-    ):  # with a token, we take no message meant for their pages
+    if route.writes or not live.settings.gateway_port:  # a token takes no message meant for their pages
         live.schedule.note_user()
     if route.writes:
         live.gateway.note_write(request.timestamp_start)
@@ -83,7 +80,7 @@ def notice(live: LiveSite, route: Route, flow: http.HTTPFlow) -> None:
 
 def hold_login(live: LiveSite, login: Login, flow: http.HTTPFlow, *, fresh: bool = False) -> Login | None:
     if live.settings.gateway_port:  # it has told us whose request this is, and that is all that we want of it
-        return given_token(live)
+        return live.connection.token
     returning = not any(each.seen_at and not each.given for each in live.connection.held_logins())
     held = live.connection.logins.remember(login, live.services.clock())
     if held:

@@ -9,11 +9,11 @@ from profiles.errors import TagveilError
 from proxy.events import Bookmark, Survey
 from proxy.sites import markup
 from proxy.sites.base import Site
-from proxy.sites.client import Client, Login, Reply, Request
+from proxy.sites.client import Client, Reply, Request
 from proxy.sites.linkding import api
 from proxy.sites.linkding.assets import Assets
 from proxy.sites.linkding.tags import Tags
-from proxy.sites.parsing import ACCEPT_JSON, checked_token, get_json, text
+from proxy.sites.parsing import ACCEPT_JSON, get_json, text
 
 _OLDEST, _PRESENT = (1, 30), (1, 46)
 _UNSORTED_SECONDS = 3600
@@ -32,6 +32,7 @@ def _checked_version(reply: Reply) -> tuple[int, int] | None:
 class Linkding(Site):
     label = "linkding"
     takes_token = True
+    token_scheme = "Token"
     token_help = "An API token. In linkding, make one under Settings, Integrations, REST API."
 
     def __init__(self, url: str) -> None:
@@ -52,11 +53,6 @@ class Linkding(Site):
     async def confirm(cls, url: str, visit: Callable[[str], Awaitable[Reply]]) -> str:
         _checked_version(await visit(f"{url}/health"))
         return url
-
-    def token_login(self, token: str) -> Login:
-        return Login(
-            "token", self.url, token, {"authorization": [f"Token {checked_token(token, self.label)}"]}
-        )
 
     def turned_down(self, request: Request, response: Reply) -> bool:
         target = urlsplit(response.headers.get("location", "")).path.rstrip("/")

@@ -31,9 +31,7 @@ def bookmark(item: dict[str, Any]) -> Bookmark:
     added, modified = (datetime.fromisoformat(item[f"date_{x}"]).timestamp() for x in ("added", "modified"))
     post = Post(
         url=item["url"],
-        title=item["title"]
-        or item.get("website_title")
-        or "",  # up to 1.34, what the server fetched is apart
+        title=item["title"] or item.get("website_title") or "",  # up to 1.34, a fetched title is apart
         tags=tuple(item["tag_names"]),
         notes=notes_of(item["description"] or item.get("website_description") or "", item["notes"]),
         public=item["shared"],
@@ -142,9 +140,8 @@ async def auto_tags(client: Client, url: str) -> list[str]:
 
 def csrf_token(client: Client) -> str:
     cookies = ";".join(client.login.headers["cookie"])
-    match = re.search(r"\bld_csrftoken=(\w+)", cookies) or re.search(
-        r"\bcsrftoken=(\w+)", cookies
-    )  # before 1.46
+    # It has the second name before 1.46.
+    match = re.search(r"\bld_csrftoken=(\w+)", cookies) or re.search(r"\bcsrftoken=(\w+)", cookies)
     return match[1] if match else ""
 
 

@@ -69,9 +69,7 @@ class LinkdingHider(Hider[Linkding]):
                 await asyncio.wait([asking])
             finally:
                 asking.cancel()
-                await asyncio.gather(
-                    asking, return_exceptions=True
-                )  # `obstacle` asks again, and meets any failure
+                await asyncio.gather(asking, return_exceptions=True)  # `obstacle` meets any failure again
             return list(filter(None, stored)) if all(stored) else None
         form = {
             "csrfmiddlewaretoken": api.csrf_token(client),

@@ -99,11 +99,8 @@ def _drop_tags(page: LexborHTMLParser, tags: Set[str]) -> None:
         kept = [link for link in links if tag_key(link.text(strip=True)) not in tags]
         if kept and dropped and links[0].css_first(".highlight-char"):  # the initial that heads the group
             name = kept[0].text(strip=True)
-            kept[
-                0
-            ].inner_html = (
-                f'<span class="highlight-char">{escape(name[:1])}</span><span>{escape(name[1:])}</span>'
-            )
+            initial, rest = escape(name[:1]), escape(name[1:])
+            kept[0].inner_html = f'<span class="highlight-char">{initial}</span><span>{rest}</span>'
         for node in dropped if kept else [group]:
             node.decompose()
 

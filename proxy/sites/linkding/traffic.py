@@ -24,6 +24,7 @@ from proxy.sites.traffic import (
     given,
     sent_fields,
     set_flag,
+    token_in,
 )
 
 _NO = ("", "false", "0", "no", "off", "n", "f")
@@ -67,6 +68,7 @@ _NOT_FILTERS = {"page", "limit", "offset", "sort", "format"}
 
 
 class LinkdingTraffic(Traffic[Linkding]):
+    routes = _ROUTES
     saving = ("save", "api save")
     opening = ("new form", "check")
 
@@ -75,7 +77,7 @@ class LinkdingTraffic(Traffic[Linkding]):
         self._checks = forms.Checks()
 
     def route(self, request: http.Request) -> Route | None:
-        route = _ROUTES.match(request.method, self.site.path_of(request))
+        route = super().route(request)
         if self._is_search_box(request):
             return Route("search box", shows_decoys=True)
         if route and route.lists_others and not set(request.query) <= _NOT_FILTERS:
@@ -104,9 +106,7 @@ class LinkdingTraffic(Traffic[Linkding]):
     def _api_login(self, request: http.Request) -> Login | None:
         if not self.site.path_of(request).startswith("/api/"):
             return None  # linkding's pages ignore a token, so one that is sent to them is a gateway's
-        header = request.headers.get("authorization", "")
-        match = re.fullmatch(r"(?i:token|bearer) +(\S+)", header)
-        return Login("token", self.site.url, match[1], {"authorization": [header]}) if match else None
+        return token_in(request, self.site.url, "token|bearer")
 
     def _number(self, request: http.Request) -> str | None:
         return next(iter(re.findall(r"\d+", self.site.path_of(request))), None)

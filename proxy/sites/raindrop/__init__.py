@@ -11,8 +11,8 @@ from profiles.posts import Post, page_key
 from proxy.errors import OutsideChangeError, UnexpectedReplyError
 from proxy.events import Bookmark, Survey
 from proxy.sites.base import Site
-from proxy.sites.client import Client, Login, Reply, Request
-from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list, checked_token, digest
+from proxy.sites.client import Client, Reply, Request
+from proxy.sites.parsing import ACCEPT_JSON, Paging, answer, as_list, digest
 
 type Item = dict[str, Any]
 
@@ -30,10 +30,13 @@ async def call(client: Client, method: str, path: str, **options: Any) -> Item:
     return reply
 
 
-def _collection_lists(client: Client) -> list[str]:
-    """Each prefix is asked only what its own clients ask it."""
-    public_api = client.login.base.endswith("/rest/v1")
-    return ["/collections", "/collections/childrens"] if public_api else ["/collections/all"]
+def _is_for_others(base: str) -> bool:
+    """Each prefix is spoken to only as its own clients speak to it."""
+    return base.endswith("/rest/v1")
+
+
+def filed_in(base: str, collection: int) -> Item:
+    return {"collection": {"$id": collection}} if _is_for_others(base) else {"collectionId": collection}
 
 
 def in_trash(item: Item) -> bool:
@@ -73,10 +76,6 @@ class Raindrop(Site):
 
     def base_urls(self) -> Iterable[str]:
         return [f"{self._root}/rest/v1", f"{self._root}/v1"]
-
-    def token_login(self, token: str) -> Login:
-        header = f"Bearer {checked_token(token, self.label)}"
-        return Login("token", f"{self._root}/rest/v1", token, {"authorization": [header]})
 
     def turned_down(self, request: Request, response: Reply) -> bool:
         start = (response.raw_content or b"")[:200]
@@ -148,7 +147,8 @@ class Raindrop(Site):
             await self._read_collections(client)
 
     async def _read_collections(self, client: Client) -> None:
-        replies = [await call(client, "GET", path) for path in _collection_lists(client)]
+        paths = ["", "/childrens"] if _is_for_others(client.login.base) else ["/all"]
+        replies = [await call(client, "GET", f"/collections{path}") for path in paths]
         self.collections = {each["_id"]: each for reply in replies for each in reply["items"]}
         self._user = client.login.account or self._user
         client.memo(_Loaded).add("collections")

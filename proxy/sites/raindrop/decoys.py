@@ -9,7 +9,7 @@ from proxy.events import Bookmark
 from proxy.sites.base import Poster
 from proxy.sites.client import Client
 from proxy.sites.parsing import ACCEPT_JSON
-from proxy.sites.raindrop import UNSORTED, Item, Raindrop, call
+from proxy.sites.raindrop import UNSORTED, Item, Raindrop, call, filed_in
 
 
 class RaindropPoster(Poster[Raindrop]):
@@ -21,8 +21,7 @@ class RaindropPoster(Poster[Raindrop]):
     async def create(self, client: Client, post: Post) -> Bookmark:
         collection = await self._public_collection(client) if post.public else UNSORTED
         item: Item = {"link": post.url, "title": post.title, "note": post.notes, "tags": post.tags}
-        public_api = client.login.base.endswith("/rest/v1")
-        item |= {"collection": {"$id": collection}} if public_api else {"collectionId": collection}
+        item |= filed_in(client.login.base, collection)
         return self.site.bookmark((await call(client, "POST", "/raindrop", json=item, write=True))["item"])
 
     async def _public_collection(self, client: Client) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from proxy.events import Bookmark
 from proxy.sites.client import Client
 from proxy.sites.hiding import Hider
-from proxy.sites.raindrop import UNSORTED, Raindrop, call
+from proxy.sites.raindrop import UNSORTED, Raindrop, call, filed_in
 
 
 class RaindropHider(Hider[Raindrop]):
@@ -29,5 +29,6 @@ class RaindropHider(Hider[Raindrop]):
     async def change(self, client: Client, found: Sequence[Bookmark], *, public: bool) -> None:
         [bookmark] = found
         to = int(bookmark.place or UNSORTED) if public else UNSORTED
-        move = {"collection": {"$id": to}} if client.login.base.endswith("/rest/v1") else {"collectionId": to}
-        await call(client, "PUT", f"/raindrop/{bookmark.id}", json=move, write=True)
+        await call(
+            client, "PUT", f"/raindrop/{bookmark.id}", json=filed_in(client.login.base, to), write=True
+        )

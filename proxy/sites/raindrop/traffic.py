@@ -17,7 +17,7 @@ from proxy.events import (
 )
 from proxy.sites.base import Mention, Route
 from proxy.sites.client import Login
-from proxy.sites.raindrop import TRASH, UNSORTED, Item, Raindrop, in_trash
+from proxy.sites.raindrop import TRASH, UNSORTED, Item, Raindrop, filed_in, in_trash
 from proxy.sites.traffic import (
     WRITING,
     Routes,
@@ -26,6 +26,7 @@ from proxy.sites.traffic import (
     given,
     query_fields,
     sent_fields,
+    token_in,
 )
 
 _WRITE = Route("write", writes=True, reads_request=True, reads_reply=True)
@@ -51,16 +52,14 @@ _MOVED: list[Event] = [BulkEdited(None, public=True), BulkEdited(None, public=Fa
 
 
 class RaindropTraffic(Traffic[Raindrop]):
+    routes = _ROUTES
     saving = ("create", "import", "edit")
     opening = ("exists",)
 
-    def route(self, request: http.Request) -> Route | None:
-        return _ROUTES.match(request.method, self.site.path_of(request))
-
     def login(self, request: http.Request, response: http.Response | None) -> Login | None:
         base, headers = self.site.base_of(request), request.headers
-        if base and (header := headers.get("authorization", "")).lower().startswith("bearer "):
-            return Login("token", base.url, header[7:], {"authorization": [header]})
+        if base and (login := token_in(request, base.url)):
+            return login
         if base and "cookie" in headers:
             # Neither the session cookie's name nor any check of the origin is documented, so keep them all.
             kept = {
@@ -76,7 +75,7 @@ class RaindropTraffic(Traffic[Raindrop]):
                 return [Mention(url) for url in (*fields.get("urls", ()), *request.query.get_all("url"))]
             case "import":  # which would double a decoy, so even an unchanged one makes way for its copy
                 return [Mention(item["link"]) for item in fields["items"]]
-        edited = self.site.path_of(request).rpartition("/")[2] if route.name == "edit" else None
+        edited = self.last_part(request) if route.name == "edit" else None
         return [Mention(fields.get("link") or "", editing=edited)]
 
     def events(self, route: Route, request: http.Request, response: http.Response) -> Iterable[Event]:
@@ -84,7 +83,7 @@ class RaindropTraffic(Traffic[Raindrop]):
             return []
         if (result := (reply := response.json()).get("result")) is not True:
             return [Unchanged()] if result is False else []
-        last_part = self.site.path_of(request).rpartition("/")[2]
+        last_part = self.last_part(request)
         match route.name:
             case "create" | "edit":
                 return self._saved(reply["item"], new=route.name == "create")
@@ -125,7 +124,7 @@ class RaindropTraffic(Traffic[Raindrop]):
     def saves(self, route: Route, request: http.Request) -> list[Save]:
         if not route.reads_request:  # an uploaded file
             return []
-        id = self.site.path_of(request).rpartition("/")[2] if route.name == "edit" else None
+        id = self.last_part(request) if route.name == "edit" else None
         return [self._save(item, id) for item in _items(route, sent_fields(request))]
 
     def _save(self, item: Item, id: str | None) -> Save:
@@ -144,11 +143,11 @@ class RaindropTraffic(Traffic[Raindrop]):
     def make_private(self, route: Route, request: http.Request, positions: Collection[int]) -> None:
         sent = sent_fields(request)
         base = self.site.base_of(request)
-        usual = "collection" if base and base.url.endswith("/rest/v1") else "collectionId"
+        usual = filed_in(base.url if base else "", UNSORTED)
         unsorted = {"collection": {"$id": UNSORTED}, "collectionId": UNSORTED}
         for position in positions:
             item = _items(route, sent)[position]
-            item |= {name: value for name, value in unsorted.items() if name in item or name == usual}
+            item |= {name: value for name, value in unsorted.items() if name in item} | usual
         request.headers["content-type"] = "application/json"
         request.content = json.dumps(sent).encode()
 

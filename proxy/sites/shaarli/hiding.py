@@ -116,9 +116,7 @@ class ShaarliHider(Hider[Shaarli], TakesPassword):
             harm = self._harm_of_put(client.memo(_Links)[found.id])
             return harm and f"Shaarli's API would {harm}. {USE_BROWSER}"
         separator = self.site.forms.separator or " "
-        if any(
-            separator in tag for tag in found.post.tags
-        ):  # the website joins the tags, and splits them again
+        if any(separator in tag for tag in found.post.tags):  # it joins the tags, and splits them again
             return (
                 f"Shaarli's website would split one of its tags at the “{separator}”. "
                 "Give Tagveil the API secret, or rename that tag."

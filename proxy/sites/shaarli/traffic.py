@@ -81,11 +81,12 @@ _ROUTES = Routes([
 
 
 class ShaarliTraffic(Traffic[Shaarli]):
+    routes = _ROUTES
     saving = ("save", "api save")
     opening = ("form", "edit form", "batch form", "add page")
 
     def route(self, request: http.Request) -> Route | None:
-        route = _ROUTES.match(request.method, self.site.path_of(request))
+        route = super().route(request)
         if route and route.lists_others and not set(request.query) <= {"page", "nb", "permalinks"}:
             return replace(route, lists_others=False)
         if route and route.name == "tag counts" and request.query.get("searchtags"):
@@ -144,7 +145,7 @@ class ShaarliTraffic(Traffic[Shaarli]):
                 return [Mention(fields.get("lf_url", ""), editing=fields.get("lf_id"))]
             case "api save":
                 url = (form_fields(request) or json.loads(request.content or b"{}")).get("url") or ""
-                edited = self.site.path_of(request).rpartition("/")[2] if request.method == "PUT" else None
+                edited = self.last_part(request) if request.method == "PUT" else None
                 return [Mention(url, editing=edited)]
             case _:
                 return (Mention(post.url, restoring=post) for post in uploaded_posts(request, "filetoupload"))
@@ -159,7 +160,7 @@ class ShaarliTraffic(Traffic[Shaarli]):
             fields = given(sent, url="url", title="title", notes="description")
             in_form = [tag for name, tag in request.urlencoded_form.items(multi=True) if name[:4] == "tags"]
             tags, private = in_form or sent.get("tags") or [], sent.get("private")
-            id = self.site.path_of(request).rpartition("/")[2] if request.method == "PUT" else None
+            id = self.last_part(request) if request.method == "PUT" else None
         text = tags if isinstance(tags, str) else separator.join(map(str, tags))
         fields = {"url": "", "title": "", "notes": "", "tags": self.site.forms.tags_in(text)} | fields
         return [Save(fields, str(private).lower() not in _YES, id)]

@@ -29,9 +29,7 @@ def post(sky):
 
 
 def stored(proxy):
-    services = proxy.engine.services
-    with services.database.connect() as sql:
-        return [row.bookmark.post for row in bookmarks.everything(services.transaction(sql, "links"))]
+    return [row.bookmark.post for row in proxy.engine.services.run(bookmarks.everything, "links")]
 
 
 def test_posts_replies_and_the_profile_are_read_as_the_export_has_them(sky, tmp_path):
