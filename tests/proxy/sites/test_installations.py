@@ -26,9 +26,9 @@ def serve(running, start_shaarli):
         shaarli = start_shaarli(**options)
         front = running(FrontServer(shaarli.port))
         front.shaarli, front.owner = shaarli, ShaarliUser(shaarli.url)
-        front.owner.api(
-            "POST", "/links", json={"url": CLINIC, "title": f"{DIAGNOSIS}, CAPTCHA", "private": False}
-        )
+        link = {"url": CLINIC, "title": f"{DIAGNOSIS}, CAPTCHA", "private": False}
+        # An old one, so that an edit shows in Shaarli's whole seconds.
+        front.owner.api("POST", "/links", json=link | {"created": "2020-01-01T00:00:00+00:00"})
         return front
 
     return start
