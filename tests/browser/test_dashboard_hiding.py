@@ -124,6 +124,26 @@ def test_a_password_serves_for_one_hide(page, proxy, shaarli, front):
     assert PASSWORD not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
 
+def test_after_an_overlap_the_hide_stops_until_the_user_carries_on(page, proxy, shaarli, phone, front):
+    def phone_saves_too(arrival, forward):
+        if arrival.method == "PUT":
+            front.behave()
+            phone.save("https://example.org/race", "golf", "From the phone")
+        return forward()
+
+    front.interfere = phone_saves_too
+    page.goto(link_to(proxy, "&view=visible"))
+    press(page, "See what would be hidden")
+    press(page, "Make 12 bookmarks private")
+    expect(page.get_by_role("dialog")).to_contain_text("Another device saved at the same moment")
+    assert len(private(shaarli)) == 1
+    press(page, "Carry on with the other 11 bookmarks")
+    expect(page.get_by_role("heading", name="12 bookmarks are now private")).to_be_visible()
+    press(page.get_by_role("dialog"), "Undo")
+    expect(page.get_by_role("heading", name="12 bookmarks are now public")).to_be_visible()
+    assert private(shaarli) == []
+
+
 def test_the_extension_is_offered_only_for_a_site_that_it_can_route(page, proxy, shaarli):
     proxy.add_site(kind="shaarli", url=shaarli.url)
     page.goto(link_to(proxy, "&view=setup"))

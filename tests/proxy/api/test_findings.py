@@ -94,10 +94,17 @@ def test_not_sensitive_holds_until_it_is_undone(scene):
 def test_the_command_needs_no_proxy(tmp_path, private_home):
     export = tmp_path / "bookmarks.html"
     export.write_text(
-        f'<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><DT><A HREF="{CLINIC}">Living with HIV\x1b[2J</A></DL>'
+        f'<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><DT><A HREF="{CLINIC}">Living with HIV\x1b[2J</A>'
+        f'<DT><A HREF="{CLINIC}/diary" PRIVATE="1">My HIV diary</A></DL>'
     )
     (private_home / "config.toml").write_text('[sites.links]\nkind = "shaarli"\nurl = "http://127.0.0.1:9"\n')
     assert tagveil("import", "links", export).returncode == 0
     text = tagveil("findings", "links").stdout
     assert (CLINIC in text, "hide links --topic health" in text, "\x1b" in text) == (True, True, False)
-    assert json.loads(tagveil("findings", "links", "--dismiss", CLINIC, "--json").stdout)["findings"] == []
+    assert ("as seen by a visitor" in text, "diary" in text) == (True, False)
+    config = private_home / "config.toml"
+    config.write_text(f'{config.read_text()}audience = "operator"\n')
+    text = tagveil("findings", "links").stdout
+    assert ("[2J (visitors can see it)" in text, "diary (private)" in text) == (True, True)
+    [left] = json.loads(tagveil("findings", "links", "--dismiss", CLINIC, "--json").stdout)["findings"]
+    assert [each["url"] for each in left["bookmarks"]] == [f"{CLINIC}/diary"]

@@ -71,6 +71,15 @@ def test_every_shape_of_request_is_caught_and_otherwise_left_as_it_was(scene):
     assert not any(private for _, private in held(scene))
 
 
+def test_health_covers_mental_health_addiction_and_pregnancy(scene):
+    titles = ["Coming off antidepressants", "Alcoholics Anonymous meetings", "Ovulation calculator"]
+    for number, title in enumerate(titles):
+        scene.user.save(f"{RACE}/{number}", "", title)
+    assert held(scene) == [(title, True) for title in titles]
+    topics = [each["topics"] for each in Hiding(scene.proxy).caught()]
+    assert {"mental-health", "addiction", "pregnancy"} <= set().union(*topics)
+
+
 def test_an_edit_is_caught_only_when_it_adds_the_subject(scene):
     user = scene.user
     user.save(RACE, "cycling", "Race")

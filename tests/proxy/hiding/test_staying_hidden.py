@@ -1,5 +1,6 @@
 """What is hidden stays hidden, and what we say of it is true. On the real Shaarli, by a token alone."""
 
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -153,7 +154,7 @@ def test_each_hide_names_its_own_undo_and_all_spares_what_a_rule_caught(scene, h
     proxy.sync()
     wait_until(hiding.caught)
     [row] = (line for line in in_terminal(proxy, "hidden", "links").stdout.splitlines() if "health" in line)
-    assert ":" in row, "its time"
+    assert re.search(r"\d{4}-\d\d-\d\d \d\d:\d\d", row), "its time"
 
     undo = said.split("`")[1].split()
     assert in_terminal(proxy, *undo[undo.index("unhide") :], "--yes").returncode == 0

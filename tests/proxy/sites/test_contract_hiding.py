@@ -146,6 +146,20 @@ def test_linkdings_auto_tagging_rules_never_add_a_tag(make_scene, way_in):
     assert scene.elsewhere.bookmarks() == before
 
 
+def test_a_hidden_linkding_bookmark_that_is_marked_as_read_is_published_only_anyway(make_scene):
+    scene = make_scene(users.LinkdingApi)
+    scene.save_many(1)
+    hiding, path = Hiding(scene.proxy), f"/api/bookmarks/{scene.held(FIRST)[0].id}/"
+    scene.user.http.patch(path, json={"unread": True})
+    hiding.hide(urls=[FIRST])
+    scene.elsewhere.http.patch(path, json={"unread": False})
+    [skipped] = hiding.unhide(all=True)["skipped"]
+    assert skipped["changed"]
+    assert skipped["reason"].endswith("saved or marked, with the same title, tags and notes.")
+    assert hiding.call("unhide", urls=[FIRST], anyway=True)["restored"]
+    assert private_urls(scene) == set()
+
+
 def test_pinboard_keeps_the_date_the_notes_and_the_unread_flag(make_scene):
     scene = make_scene(users.PinboardToken)
     fields = {"description": "Race", "extended": "One\n& two", "dt": "2011-02-03T04:05:06Z", "toread": "yes"}

@@ -165,7 +165,8 @@ def test_an_authority_in_the_systems_store_needs_no_ca_file(proxy, shaarli, runn
 
 
 def old_linkding(running, version):
-    """As 1.30 answers: no version in the profile, and a title that the server fetched kept apart."""
+    """As 1.30 answers: no version in the profile, a fetched title kept apart, no sorting by the last change, and
+    no deleting of tags."""
     server = running(Linkding())
     server.save("alice", {"url": CLINIC, "tag_names": [], "shared": True})
     front = running(FrontServer(server.port))
@@ -173,6 +174,9 @@ def old_linkding(running, version):
     def as_it_was(arrival, forward):
         if arrival.path == "/health":
             return as_json({"version": version, "status": "healthy"})
+        if arrival.method == "DELETE" and arrival.path.startswith("/api/tags/"):
+            return as_text("Method not allowed", status=405)
+        arrival.path = arrival.path.replace("sort=modified_desc", "sort=added_desc")
         if "cookie" in arrival.headers:
             arrival.headers.replace_header(
                 "cookie", re.sub(r"(sessionid|csrftoken)=", r"ld_\1=", arrival.headers["cookie"])
@@ -202,6 +206,32 @@ def test_linkding_1_30_has_its_logins_seen_and_its_fetched_titles_read(proxy, ru
     assert settled(proxy)["bookmarks"] == 1
     assert [each["title"] for each in Hiding(proxy).hide(topics=["health"])["hidden"]] == [DIAGNOSIS]
     assert not server.items[0]["shared"]
+
+
+def test_on_linkding_1_30_an_edit_of_an_old_bookmark_is_noticed_and_a_purge_finishes(
+    proxy, running, monkeypatch
+):
+    monkeypatch.setattr("proxy.sites.linkding._UNSORTED_SECONDS", 1)
+    front, server = old_linkding(running, "1.30.0")
+    for number in range(6):
+        fields = {
+            "url": f"https://example.org/{number}",
+            "title": "Race",
+            "tag_names": ["golf"],
+            "shared": True,
+        }
+        server.save("alice", fields)
+    proxy.add_site(kind="linkding", url=front.url, audience="public", rate=0.4, poll_minutes=0.005)
+    proxy.api("PUT", "/sites/links/token", {"token": "token-alice"})
+    assert settled(proxy)["all_tags"] == 6
+    server.save("alice", {"tag_names": ["tennis"]}, server.items[0])
+    wait_until(lambda: proxy.status()["all_tags"] == 7)
+
+    proxy.set_site(mode="forge", poll_minutes=5)
+    posted = proxy.send()["done"]
+    outcome = proxy.purge()
+    assert (outcome["done"], outcome["failed"], len(server.items)) == (posted, False, 7)
+    assert any(each.method == "DELETE" and "/tags/" in each.path for each in front.arrivals)
 
 
 def test_an_older_linkding_is_refused_by_its_version(proxy, running):

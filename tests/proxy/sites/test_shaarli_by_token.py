@@ -1,11 +1,13 @@
 """Hiding with the API secret alone, on the real Shaarli, whose PUT tidies what it is sent."""
 
+import json
 from datetime import date, timedelta
 from itertools import count
 
 import pytest
 
 from proxy.store import bookmarks
+from tests.support.front_server import FrontServer
 from tests.support.hiding import DIAGNOSIS, Hiding, records
 from tests.support.scene import settled
 from tests.support.shaarli_server import API_SECRET, ShaarliUser, wait_until
@@ -30,8 +32,8 @@ def site(proxy, start_shaarli):
     server = start_shaarli(security={"allowed_protocols": ["ftp", "magnet"]})
     server.owner = ShaarliUser(server.url).log_in()
 
-    def connect(**settings):
-        proxy.add_site(kind="shaarli", url=server.url, **settings)
+    def connect(url=server.url, **settings):
+        proxy.add_site(kind="shaarli", url=url, **settings)
         proxy.api("PUT", "/sites/links/token", {"token": API_SECRET})
         settled(proxy)
         return Hiding(proxy)
@@ -54,8 +56,18 @@ def test_only_what_comes_back_unchanged_is_sent_and_the_rest_is_skipped_with_the
     assert records(site) == before
 
 
-def test_a_lone_tag_with_a_space_is_kept_private_whole(site):
-    hiding = site.connect(keep_private=["health"], poll_minutes=0.002)
+def split_a_lone_tag(arrival, forward):
+    """As Shaarli does in versions after Debian's."""
+    if arrival.method == "PUT" and len((link := json.loads(arrival.body))["tags"]) == 1:
+        arrival.body = json.dumps(link | {"tags": link["tags"][0].split()}).encode()
+        arrival.headers.replace_header("Content-Length", str(len(arrival.body)))
+    return forward()
+
+
+def test_a_lone_tag_with_a_space_is_kept_private_whole(site, running):
+    front = running(FrontServer(site.port))
+    front.interfere = split_a_lone_tag
+    hiding = site.connect(front.url, keep_private=["health"], poll_minutes=0.002)
     link = {"url": "https://example.org/clinic", "title": DIAGNOSIS, "tags": ["à lire", ""], "private": False}
     site.owner.api("POST", "/links", json=link)
     wait_until(hiding.caught)
