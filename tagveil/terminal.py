@@ -16,6 +16,8 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON
 YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 SiteName = Annotated[str, typer.Argument(metavar="SITE", help="The name that you gave the site.")]
 
+_MOST_FOLDED = 500  # rows; folding takes half a millisecond for each
+_WIDEST_COLUMN = 70
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -49,15 +51,32 @@ def print_json(value: object) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    cells = [[plain(str(cell).replace("\n", " ")) for cell in row] for row in (headings, *rows)]
+    (_print_folded if len(cells) <= _MOST_FOLDED else _print_lines)(cells)
+
+
+def _print_lines(cells: Sequence[Sequence[str]]) -> None:
+    """One line for each row. A rare long cell pushes only its own row along."""
+    from rich.cells import cell_len
+
+    widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in zip(*cells, strict=True)]
+    padded = (
+        (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        for row in cells
+    )
+    print("\n".join("   ".join(row).rstrip() for row in padded), flush=True)
+
+
+def _print_folded(cells: Sequence[Sequence[str]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
-    columns = [Column(Text(plain(heading)), overflow="fold") for heading in headings]
+    columns = [Column(Text(heading), overflow="fold") for heading in cells[0]]
     table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for row in rows:
-        table.add_row(*(Text(plain(str(cell).replace("\n", " "))) for cell in row))
+    for row in cells[1:]:
+        table.add_row(*map(Text, row))
     # A pipe has no width, and folding would break up values that someone means to search.
     Console(width=None if sys.stdout.isatty() else 400).print(table)
 
