@@ -1,6 +1,6 @@
 """Changing the visibility of bookmarks, as one kind of write."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
@@ -23,6 +23,7 @@ from proxy.sync import envelope
 type Move = tuple[Entry, Entry]
 
 REFUSED = "The site did not change it when asked."
+_MOST_UNDONE = 2  # after that it is the site's own doing
 
 
 def _next_up(tx: Transaction, ids: Collection[int] | None, most: int) -> list[Entry]:
@@ -48,12 +49,17 @@ class Change(envelope.Write):
         hider: Hider[Any],
         ids: Collection[int] | None,
         show: Callable[[int], None],
+        undone: Counter[int],
         *,
         defers: bool = False,
     ) -> None:
-        """`show` is told how many more have been dealt with. One that `defers` has another login to fall back on."""
+        """`show` is told how many more have been dealt with. One that `defers` has another login to fall back on.
+
+        `undone` counts, from turn to turn, how often each entry's hiding has been undone at once.
+        """
         super().__init__(live)
         self._hider, self._ids, self._show, self._defers, self.public = hider, ids, show, defers, False
+        self._undone = undone
         self.deferred: set[int] = set()  # those that this login cannot change safely
         self._batches: list[tuple[tuple[Entry, Bookmark | None], ...]] = []
         self._due: dict[int, tuple[Entry, Bookmark]] = {}  # by id: as it was, and as the site held it
@@ -144,11 +150,16 @@ class Change(envelope.Write):
                 after = replace(after, state="deleted", detail=journal.GONE)
             elif held.post.public == public:
                 after = replace(after, state="restored" if public else "hidden", modified_at=held.modified_at)
+            elif status < 500 and not public and held != target and self._undone[entry.id] < _MOST_UNDONE:
+                self._undone[entry.id] += 1  # another device has saved it since, so the next turn tries again
             elif status < 500:
                 after = self._as_it_was(after, REFUSED)
             else:
                 continue  # a server that is in trouble may yet do it
+            if after.state != "hiding":
+                del self._undone[entry.id]
             moves.append((entry, after))
+
         self.written = await self._record(moves)
         self._open = [entry for entry in self._open if entry.id not in {old.id for old, _ in moves}]
         harmed = any(old.altered != new.altered for old, new in moves)

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field, replace
@@ -60,6 +61,7 @@ class Hiding:
     def __init__(self, live: LiveSite) -> None:
         self._live = live
         self._jobs = self._harmed = 0
+        self._undone = Counter[int]()
         self.progress: Progress | None = None
         self.searches = Searches()
 
@@ -197,12 +199,14 @@ class Hiding:
         """One turn. None means: ask again."""
         live = self._live
         browser, token = await self._browser_login(), live.connection.token
-        write = changing.Change(live, self.hider(), ids, self._show, defers=bool(browser and token))
+        write = changing.Change(
+            live, self.hider(), ids, self._show, self._undone, defers=bool(browser and token)
+        )
         # As if attended in the background too: the user has asked, and meanwhile it is on show.
         if not await writing.take_turn(write, browser):
             return None
         if write.deferred and not write.written:
-            write = changing.Change(live, self.hider(), write.deferred, self._show)
+            write = changing.Change(live, self.hider(), write.deferred, self._show, self._undone)
             if not await writing.take_turn(write, token):
                 return None
         self._harmed += sum(bool(entry.altered) and entry.state != "restored" for entry in write.written)

@@ -178,6 +178,28 @@ def test_a_read_back_that_differs_shows_the_old_value_and_the_rest_go_on(scene, 
     assert (undone["failed"], undone["altered"][0]["reason"]) == (True, old), "undoing does not pass over it"
 
 
+@pytest.mark.parametrize(("edits", "writes", "hidden"), [(1, 2, URLS[:1]), (99, 3, [])])
+def test_an_edit_that_undoes_a_hide_before_the_read_back_is_no_refusal(scene, hiding, edits, writes, hidden):
+    scene.save_many(1)
+    sent = []
+
+    def phone_edits_just_after(arrival, forward):
+        reply = forward()
+        if is_change(arrival):
+            sent.append(arrival)
+            if len(sent) <= edits:
+                scene.elsewhere.save(URLS[0], "golf", f"Edit {len(sent)}", id=0)
+        return reply
+
+    scene.front.interfere = phone_edits_just_after
+    outcome = hiding.call("hide", urls=URLS[:1])
+    assert ([each["url"] for each in outcome["hidden"]], private(scene), len(sent)) == (
+        hidden,
+        hidden,
+        writes,
+    )
+
+
 def test_a_site_that_harms_every_bookmark_is_given_only_a_few(scene, hiding, monkeypatch):
     monkeypatch.setattr("proxy.sites.shaarli.hiding._BATCH", 1)
     scene.save_many(7)
