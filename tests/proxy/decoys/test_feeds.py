@@ -149,6 +149,7 @@ def test_only_the_feeds_read_last_are_kept(web, tmp_path, monkeypatch):
     for _ in range(4):
         home.refresh(after=31 * DAY)
     newest = {web.url + path for path in web.asked()[-15:]}
+    monkeypatch.setattr(fetching, "share", lambda *_: [])  # or some feed's turn may come within the hour
     home.refresh(after=HOUR)
     assert len(home.report()) == 20
     assert newest <= set(home.report())
