@@ -1,11 +1,11 @@
 """The safety rules, against the real Shaarli."""
 
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.helpers import next_second
 from tests.support.proxy_harness import ApiError
 from tests.support.shaarli_server import ShaarliUser, wait_until
 
@@ -148,7 +148,7 @@ def test_the_user_who_wants_a_decoys_page_gets_it_clean(scene):
 
 def test_an_import_wins_over_a_decoy_but_a_backup_of_one_does_not(scene):
     wanted, *others = scene.forge()
-    time.sleep(1)  # Shaarli's times are whole seconds, and no import comes within the one of a decoy
+    next_second()  # no import comes within the second of a decoy
     backup = scene.user.export().replace(f">{wanted['title']}</A>".encode(), b">Mine</A>")
     scene.user.import_file(backup, overwrite="on")
     assert scene.state_of(wanted) == "withdrawn"

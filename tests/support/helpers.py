@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,11 @@ def shared_data(name):
 def missing(reason):
     """Skip for want of a program, except in CI, where that would hide a broken install."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def next_second():
+    """Some sites give times in whole seconds."""
+    time.sleep(1.05)
 
 
 def tagveil(*arguments, **options):

@@ -1,7 +1,6 @@
 """What is hidden stays hidden, and what we say of it is true. On the real Shaarli, by a token alone."""
 
 import re
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from threading import Event
@@ -9,7 +8,7 @@ from threading import Event
 import pytest
 
 from tests.support.front_server import FrontServer
-from tests.support.helpers import tagveil
+from tests.support.helpers import next_second, tagveil
 from tests.support.hiding import DIAGNOSIS, Hiding, records
 from tests.support.proxy_harness import ApiError, ProxyThread
 from tests.support.shaarli_scene import Scene
@@ -59,11 +58,6 @@ def edit(scene, id, **changes):
     scene.elsewhere.api("PUT", f"/links/{id}", json={key: x for key, x in link.items() if x is not None})
 
 
-def a_second_passes():
-    began = int(time.time())
-    wait_until(lambda: int(time.time()) > began)  # Shaarli's times are whole seconds
-
-
 def in_terminal(proxy, *arguments):
     return tagveil("--home", proxy.home.data, *arguments)
 
@@ -100,7 +94,7 @@ def test_only_a_change_of_visibility_alone_publishes_a_hidden_bookmark(scene, hi
 def test_nor_does_a_mended_typo_or_a_new_address_publish_it(scene, hiding):
     for id in (0, 1):
         edit(scene, id, description="Ask teh doctor")
-    a_second_passes()
+    next_second()
     scene.proxy.sync()
     hiding.call("hide", urls=URLS[:4])
     edit(scene, 1, description="Ask the doctor")
@@ -121,9 +115,9 @@ def test_nor_does_a_mended_typo_or_a_new_address_publish_it(scene, hiding):
 
 
 def test_nor_does_a_slow_save_that_writes_back_the_datastore_as_it_was(scene, hiding):
-    a_second_passes()
+    next_second()
     edit(scene, 0, title="Edited once")
-    a_second_passes()
+    next_second()
     scene.proxy.sync()
     as_read = scene.shaarli.datastore.read_bytes()
     hiding.call("hide", urls=URLS[:1])

@@ -1,6 +1,5 @@
 """Every decoy comes back unless the user has singled it out, on every site and from any device."""
 
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -9,6 +8,7 @@ from threading import Event
 import pytest
 
 from tests.support import users
+from tests.support.helpers import next_second
 from tests.support.proxy_harness import ApiError
 from tests.support.scene import WAYS_IN, creates, text_of
 from tests.support.shaarli_server import wait_until
@@ -34,11 +34,6 @@ def assert_all_come_back(scene, count):
     outcome = scene.purge()
     assert (outcome["done"], outcome["skipped"], scene.decoys()) == (count, [], [])
     assert real(scene) == mine
-
-
-def next_second():
-    """Some sites give times in whole seconds."""
-    time.sleep(1.05)
 
 
 @on(*WAYS_IN)

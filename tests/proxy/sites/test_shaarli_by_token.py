@@ -83,9 +83,8 @@ def test_a_note_whose_permalink_starts_with_a_dash_is_found(site, proxy):
             break
         site.owner.api("DELETE", f"/links/{note['id']}")
     hiding = site.connect()
-    proxy.engine.site("links").live.store._run(
-        bookmarks.forget_ids, True
-    )  # as after a sync under a browser's login
+    # As after a sync under a browser's login.
+    proxy.engine.services.run(bookmarks.forget_ids, "links", write=True)
     assert (len(hiding.hide(all=True)["hidden"]), site.bookmarks()[0]["private"]) == (1, True)
 
 
